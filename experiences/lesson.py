@@ -1,0 +1,95 @@
+"""The text of an experience, as drafters write it, people edit it and agents receive it."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator
+
+Kind = Literal["procedure", "pitfall"]
+
+
+def _tidy(text: str) -> str:
+    # Browsers send CRLF; no database stores NUL or half a surrogate pair.
+    return re.sub("[\0\ud800-\udfff]", "", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+
+
+Text = Annotated[str, AfterValidator(_tidy)]
+
+
+def application_key(name: str) -> str:
+    """The form in which applications are compared: `EXCEL.EXE` and `excel` are the same."""
+    return name.strip().casefold().removesuffix(".exe")
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class FirstStep(Frozen):
+    observation: Text = ""
+    thought: Text = ""
+    control_label: Text = ""
+    control_text: Text = ""
+    function: Text = ""
+    args: dict[str, Any] = {}
+    status: Text = ""
+    comment: Text = ""
+
+
+class Tip(Frozen):
+    text: Text
+    # The step of the episode that it came from, counted from 1.
+    step: int | None = None
+
+
+class Lesson(Frozen):
+    request: Text
+    wordings: list[Text] = []
+    kind: Kind = "procedure"
+    applications: list[Text] = []
+    first_step: FirstStep = FirstStep()
+    # The whole route, the first step included. In a pitfall it is what was tried.
+    plan: list[Text] = []
+    tips: list[Tip] = []
+
+    @field_validator("wordings", "applications")
+    @classmethod
+    def _distinct(cls, texts: list[str]) -> list[str]:
+        return list(dict.fromkeys(filter(None, texts)))
+
+    @field_validator("plan")
+    @classmethod
+    def _no_empty_steps(cls, steps: list[str]) -> list[str]:
+        return list(filter(None, steps))
+
+    @field_validator("tips")
+    @classmethod
+    def _no_empty_tips(cls, tips: list[Tip]) -> list[Tip]:
+        return [tip for tip in tips if tip.text]
+
+    @property
+    def all_wordings(self) -> list[str]:
+        return list(dict.fromkeys([self.request, *self.wordings]))
+
+    @property
+    def tip_texts(self) -> list[str]:
+        return [tip.text for tip in self.tips]
+
+    @property
+    def example(self) -> dict[str, Any]:
+        """The first step in the agent's own reply format.
+
+        Its Plan is derived, so a step that a reviewer deletes cannot live on in a second copy.
+        """
+        step = self.first_step
+        return {
+            "Observation": step.observation,
+            "Thought": step.thought,
+            "ControlLabel": step.control_label,
+            "ControlText": step.control_text,
+            "Function": step.function,
+            "Args": step.args,
+            "Status": step.status,
+            "Plan": self.plan[1:],
+            "Comment": step.comment,
+        }
