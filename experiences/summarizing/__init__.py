@@ -1,0 +1,39 @@
+"""Turns an episode into a draft lesson, and retrieved lessons into a plan, with a model or without."""
+
+from experiences.summarizing.actions import describe_action
+from experiences.summarizing.builtin import draft_builtin
+from experiences.summarizing.client import Answer, ModelClient
+from experiences.summarizing.drafting import Draft, draft_with_model
+from experiences.summarizing.endpoint import Endpoint
+from experiences.summarizing.errors import ModelError, ReplyError
+from experiences.summarizing.planning import BUILT_IN, Plan, PlanStep, make_plan
+from experiences.summarizing.prompt import messages
+from experiences.summarizing.reply import Reply, parse_reply
+from experiences.summarizing.templates import TemplateError, Templates
+from experiences.summarizing.text import Language, language_of, short_error
+from experiences.summarizing.usage import Usage
+
+__all__ = [
+    "BUILT_IN",
+    "Answer",
+    "Draft",
+    "Endpoint",
+    "Language",
+    "ModelClient",
+    "ModelError",
+    "Plan",
+    "PlanStep",
+    "Reply",
+    "ReplyError",
+    "TemplateError",
+    "Templates",
+    "Usage",
+    "describe_action",
+    "draft_builtin",
+    "draft_with_model",
+    "language_of",
+    "make_plan",
+    "messages",
+    "parse_reply",
+    "short_error",
+]

@@ -1,0 +1,151 @@
+"""One action in plain words."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from experiences.readers.records import Action
+from experiences.summarizing.keys import describe_keys, key_name
+from experiences.summarizing.phrases import say
+from experiences.summarizing.text import Language, one_line, shorten
+
+
+def describe_action(action: Action, language: Language = "en") -> str:
+    if is_idle(action):
+        return say(language, "nothing")
+    describe = _DESCRIBERS.get(_name(action), _other)
+    # A known name with arguments we do not know is spelt out rather than guessed at.
+    return describe(action, language) or _other(action, language)
+
+
+def is_idle(action: Action) -> bool:
+    return _name(action) in ("", "noaction")
+
+
+def own_arguments(action: Action) -> dict[str, Any]:
+    """The arguments, less those that only repeat which control it is."""
+    repeats = {"id": action.control_label, "name": action.control}
+    return {key: value for key, value in action.arguments.items() if repeats.get(key) != str(value)}
+
+
+def _name(action: Action) -> str:
+    return re.sub(r"[\s_-]", "", action.function).lower()
+
+
+def _argument(action: Action, *names: str) -> Any:
+    return next((action.arguments[name] for name in names if action.arguments.get(name) is not None), None)
+
+
+def _is_on(value: object) -> bool:
+    return str(value).lower() == "true"
+
+
+def _control(action: Action, language: Language) -> str:
+    return say(language, "name", one_line(action.control, 100)) if action.control.strip() else ""
+
+
+def _point(action: Action, language: Language, prefix: str = "") -> str:
+    x, y = _argument(action, prefix + "x"), _argument(action, prefix + "y")
+    return "" if x is None or y is None else say(language, "point", x, y)
+
+
+def _click(action: Action, language: Language) -> str:
+    target = _control(action, language) or _point(action, language)
+    if not target and set(own_arguments(action)) - {"button", "double", "pressed"}:
+        return ""
+    how = f"{_name(action)} {_argument(action, 'button')}".lower()
+    if "double" in how or _is_on(_argument(action, "double")):
+        phrase = "double_click"
+    else:
+        phrase = next((f"{button}_click" for button in ("right", "middle") if button in how), "click")
+    text = say(language, phrase, target or say(language, "unnamed"))
+    held = _argument(action, "pressed")
+    return say(language, "holding", text, key_name(str(held))) if held else text
+
+
+def _type(action: Action, language: Language) -> str:
+    value = _argument(action, "text", "value", "content")
+    if value is None:
+        return ""
+    typed = str(value).replace("\r\n", "\n")
+    enter = typed.endswith(("\n", "{ENTER}"))
+    shown = typed.removesuffix("{ENTER}").strip("\n")
+    control = _control(action, language)
+    replacing = _is_on(_argument(action, "clear_current_text"))
+    if not shown and enter:
+        return say(language, "press", "Enter")
+    if not shown:
+        return say(language, "clear", control) if control and replacing else ""
+    quoted = say(language, "name", shorten(shown.replace("\n", "\\n").replace("\t", "\\t"), 200))
+    text = say(language, "type_into", quoted, control) if control else say(language, "type", quoted)
+    for phrase, applies in (("new_line", typed[0] == "\n"), ("replacing", replacing), ("and_enter", enter)):
+        if applies:
+            text = say(language, phrase, text)
+    return text
+
+
+def _press(action: Action, language: Language) -> str:
+    keys = _argument(action, "keys", "key", "text")
+    if isinstance(keys, list):
+        return say(language, "press", "+".join(key_name(str(key)) for key in keys)) if keys else ""
+    return "" if keys is None else describe_keys(str(keys), language)
+
+
+def _scroll(action: Action, language: Language) -> str:
+    direction = str(_argument(action, "direction")).lower()
+    if re.fullmatch(r"-?[1-9]\d*", notches := str(_argument(action, "wheel_dist"))):
+        direction = "down" if notches.startswith("-") else "up"
+    if direction not in ("up", "down"):
+        return ""
+    text, control = say(language, f"scroll_{direction}"), _control(action, language)
+    return say(language, "within", text, control) if control else text
+
+
+def _drag(action: Action, language: Language) -> str:
+    start, end = _point(action, language, "start_"), _point(action, language, "end_")
+    if not (start and end):
+        return ""
+    text, held = say(language, "drag", start, end), _argument(action, "key_hold")
+    return say(language, "holding", text, key_name(str(held))) if held else text
+
+
+def _wait(action: Action, language: Language) -> str:
+    if (seconds := _argument(action, "seconds")) is not None:
+        return say(language, "wait_for", seconds)
+    return "" if action.arguments or action.control else say(language, "wait")
+
+
+def _other(action: Action, language: Language) -> str:
+    text, control = one_line(action.function, 300), _control(action, language)
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", text):
+        if language == "en":
+            text = re.sub(r"_+|(?<=[a-z])(?=[A-Z])", " ", text).strip().capitalize()
+        text = say(language, "other_on", text, control) if control else say(language, "other", text)
+    else:
+        if re.match("[a-z]+ ", text):
+            text = text[0].upper() + text[1:]
+        if control and action.control.casefold() not in text.casefold():
+            text = say(language, "details", text, control)
+    details = ", ".join(f"{key}: {_value(value)}" for key, value in own_arguments(action).items())
+    return say(language, "details", text, one_line(details, 300)) if details else text
+
+
+def _value(value: object) -> str:
+    return f"'{value}'" if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+_DESCRIBERS: dict[str, Callable[[Action, Language], str]] = {
+    **dict.fromkeys(["click", "clickinput", "clickoncoordinates", "leftclick"], _click),
+    **dict.fromkeys(["doubleclick", "rightclick", "middleclick"], _click),
+    **dict.fromkeys(["setedittext", "settext", "type", "typetext", "inputtext", "fill"], _type),
+    **dict.fromkeys(["keyboardinput", "typekeys", "keypress", "press", "presskey", "key", "hotkey"], _press),
+    **dict.fromkeys(["wheelmouseinput", "scroll"], _scroll),
+    **dict.fromkeys(["dragoncoordinates", "drag"], _drag),
+    "wait": _wait,
+    "texts": lambda action, language: say(
+        language, "read", _control(action, language) or say(language, "unnamed")
+    ),
+    "summary": lambda action, language: say(language, "report"),
+    "annotation": lambda action, language: say(language, "look"),
+}

@@ -1,0 +1,78 @@
+"""A draft written by a model."""
+
+import re
+from dataclasses import dataclass
+
+from experiences.lesson import Lesson, Tip
+from experiences.readers.records import Action, EpisodeRecord
+from experiences.summarizing.actions import describe_action, is_idle
+from experiences.summarizing.client import ModelClient
+from experiences.summarizing.episodes import attempts_of, kind_of, other_wordings
+from experiences.summarizing.prompt import messages
+from experiences.summarizing.reply import Reply, parse_reply
+from experiences.summarizing.templates import Templates
+from experiences.summarizing.text import HAN, language_of
+
+# Words that any step may have, so they do not tell two steps apart.
+_COMMON = re.compile(r"\b(?:click|type|press|enter|into|and|then|the|in|on|a)\b|点击|输入|然后|[在中并按]")
+
+
+@dataclass(frozen=True)
+class Draft:
+    lesson: Lesson
+    model: str
+    # Whether the reply was mended or asked for again, which a reviewer should know.
+    repaired: bool
+    raw_reply: str
+
+
+def draft_with_model(
+    episode: EpisodeRecord, client: ModelClient, templates: Templates, instruction: str = ""
+) -> Draft:
+    """Raises ModelError when no model gives a usable reply."""
+    answer = client.ask(
+        lambda visual, budget: messages(episode, templates, visual, instruction, budget),
+        lambda text: parse_reply(text, templates),
+    )
+    reply = answer.value
+    wordings = [text for text in reply.wordings if text.casefold() != episode.request.strip().casefold()]
+    lesson = Lesson(
+        request=episode.request,
+        wordings=other_wordings(episode) + wordings,
+        kind=kind_of(episode),
+        applications=episode.applications,
+        first_step=reply.first_step,
+        plan=_whole_plan(reply, episode),
+        tips=[Tip(text=text) for text in reply.tips],
+    )
+    return Draft(lesson, answer.model, answer.repaired or reply.repaired, answer.raw_reply)
+
+
+def _whole_plan(reply: Reply, episode: EpisodeRecord) -> list[str]:
+    step, language = reply.first_step, language_of(episode.request)
+    action = Action(step.function, step.args, step.control_text, step.control_label)
+    if is_idle(action):
+        return reply.plan
+    first = describe_action(action, language)
+    route = [describe_action(attempt.action, language) for attempt in attempts_of(episode) if attempt.worked]
+    later = route[route.index(first) + 1 :] if first in route else route[1:]
+    doubled = bool(reply.plan) and _repeats_first(reply.plan, first, later)
+    return [first, *reply.plan[doubled:]]
+
+
+def _repeats_first(plan: list[str], first: str, later: list[str]) -> bool:
+    """Models often open Plan with the first step again. It does if it is more like that than the second."""
+    opening, ours, next_ones = _terms(plan[0]), _terms(first), _terms(later[0] if later else "")
+    if later and next_ones <= ours:
+        # No word sets the second step apart, so only the number of steps can tell.
+        return _share(ours, opening) >= 0.5 and len(plan) > len(later)
+    likeness = _share(ours - next_ones or ours, opening)
+    return plan[0] == first or (likeness >= 0.5 and _share(next_ones - ours, opening) == 0)
+
+
+def _terms(text: str) -> set[str]:
+    return set(re.findall(f"[{HAN}]|[^\\W{HAN}]+", _COMMON.sub(" ", text.lower())))
+
+
+def _share(terms: set[str], found: set[str]) -> float:
+    return len(terms & found) / len(terms) if terms else 0.0

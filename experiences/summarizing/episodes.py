@@ -1,0 +1,49 @@
+"""What both drafters take from an episode itself."""
+
+from dataclasses import dataclass
+
+from experiences.lesson import Kind
+from experiences.readers.records import Action, EpisodeRecord, StepRecord
+from experiences.summarizing.actions import is_idle
+
+
+@dataclass(frozen=True)
+class Attempt:
+    # The step's place in the episode, counted from 1.
+    number: int
+    step: StepRecord
+    action: Action
+
+    @property
+    def error(self) -> str:
+        """A step's own fault counts against its actions unless one of them is named as the cause."""
+        return self.action.error or ("" if any(a.error for a in self.step.actions) else self.step.error)
+
+    @property
+    def worked(self) -> bool:
+        return not self.error and self.step.status != "ERROR"
+
+
+def attempts_of(episode: EpisodeRecord) -> list[Attempt]:
+    return [
+        Attempt(number, step, action)
+        for number, step in enumerate(episode.steps, 1)
+        for action in step.actions
+        if not action.skipped and not is_idle(action)
+    ]
+
+
+def ended_badly(episode: EpisodeRecord) -> bool:
+    gave_up = bool(episode.steps) and episode.steps[-1].status in ("FAIL", "ERROR")
+    return episode.outcome == "failure" or (episode.outcome == "unknown" and gave_up)
+
+
+def kind_of(episode: EpisodeRecord) -> Kind:
+    attempts = attempts_of(episode)
+    nothing_worked = bool(attempts) and not any(attempt.worked for attempt in attempts)
+    return "pitfall" if ended_badly(episode) or nothing_worked else "procedure"
+
+
+def other_wordings(episode: EpisodeRecord) -> list[str]:
+    """Old UFO versions ask by the round's request, not by the subtask."""
+    return [episode.round_request] if episode.round_request.strip() != episode.request.strip() else []

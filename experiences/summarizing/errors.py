@@ -1,0 +1,16 @@
+"""How asking a model can fail."""
+
+
+class ModelError(Exception):
+    """No usable answer came. The message is fit to show and never holds the key."""
+
+    def __init__(self, message: str, *, transient: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        # Whether the same call may work later.
+        self.transient = transient
+        # The seconds that the server asked us to wait.
+        self.retry_after = retry_after
+
+
+class ReplyError(ModelError):
+    """The model answered, but not as asked. The message is also sent back to it for the repair."""

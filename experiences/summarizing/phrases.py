@@ -1,0 +1,70 @@
+"""Every sentence that is written without a model, in English and Chinese."""
+
+from experiences.summarizing.text import Language
+
+_PHRASES = {
+    "name": ("'{}'", "“{}”"),
+    "then": (", then ", "，然后"),
+    "space": (" ", ""),
+    "stop": (".", "。"),
+    "times": ("{} ({} times)", "{}（{} 次）"),
+    "details": ("{} ({})", "{}（{}）"),
+    "click": ("Click {}", "点击{}"),
+    "double_click": ("Double-click {}", "双击{}"),
+    "right_click": ("Right-click {}", "右键点击{}"),
+    "middle_click": ("Middle-click {}", "中键点击{}"),
+    "holding": ("{} while holding {}", "按住 {1} 并{0}"),
+    "unnamed": ("an unnamed control", "一个未命名的控件"),
+    "point": ("the point ({}, {})", "坐标 ({}, {})"),
+    "drag": ("Drag from {} to {}", "从{} 拖动到{}"),
+    "type": ("Type {}", "输入{}"),
+    "type_into": ("Type {} into {}", "在{1}中输入{0}"),
+    "new_line": ("{} on a new line", "{}（另起一行）"),
+    "replacing": ("{}, replacing its text", "{}（替换原有内容）"),
+    "clear": ("Clear {}", "清空{}"),
+    "and_enter": ("{} and press Enter", "{}并按 Enter"),
+    "press": ("Press {}", "按 {}"),
+    "scroll_up": ("Scroll up", "向上滚动"),
+    "scroll_down": ("Scroll down", "向下滚动"),
+    "within": ("{} in {}", "在{1}中{0}"),
+    "read": ("Read the text of {}", "读取{}的文本"),
+    "report": ("Read the result from the screen and report it", "从屏幕上读取结果并汇报"),
+    "look": ("Take a closer look at the controls", "仔细查看界面上的控件"),
+    "wait": ("Wait", "等待"),
+    "wait_for": ("Wait {} s", "等待 {} 秒"),
+    "nothing": ("Do nothing", "不执行操作"),
+    "other": ("{}", "执行 {}"),
+    "other_on": ("{} {}", "对{1}执行 {0}"),
+    "window_of": ("The window {} ({}) is open.", "窗口{}（{}）已打开。"),
+    "window": ("The window {} is open.", "窗口{}已打开。"),
+    "application": ("{} is open.", "{} 已打开。"),
+    "control": ("The control {} is on the screen.", "界面上有控件{}。"),
+    "task": ("The task is: {}", "任务：{}"),
+    "begin": ("The first step is: {}", "第一步：{}"),
+    "failed": ("{} failed", "{}失败"),
+    "step": ("“{}”", "「{}」"),
+    "retried": ("Trying it again worked.", "重试后成功。"),
+    "retried_after": ("It worked after this: {}", "先执行以下操作后再试即成功：{}"),
+    "worked_next": ("What worked next: {}", "随后成功的操作：{}"),
+    "noted": ("The agent noted: {}", "智能体的说明：{}"),
+    "tried": ("This route did not finish the task: {}", "以下做法未能完成任务：{}"),
+    "stopped_at": ("It stopped at {}", "停在{}这一步"),
+    "stopped_early": ("The attempt stopped before any action.", "尚未执行任何操作就已停止。"),
+    "reason": ("The reason given: {}", "给出的原因：{}"),
+    "disabled": ("the control was disabled", "控件不可用"),
+    "hidden": ("the control was not visible", "控件不可见"),
+    "missing": ("the control was not found", "找不到控件"),
+    "timeout": ("it timed out", "操作超时"),
+    "warning": ("Warning: {}", "注意：{}"),
+}
+
+
+def say(language: Language, phrase: str, *values: object) -> str:
+    english, chinese = _PHRASES[phrase]
+    return (chinese if language == "zh" else english).format(*values)
+
+
+def sentences(language: Language, *parts: str) -> str:
+    """The parts that are not empty, each ended with a full stop."""
+    ended = [part if part[-1] in ".!?。！？…" else part + say(language, "stop") for part in parts if part]
+    return say(language, "space").join(ended)

@@ -1,0 +1,143 @@
+"""Reads a model's summary: lenient about form, strict about substance."""
+
+import json
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Any
+
+from experiences.lesson import FirstStep
+from experiences.summarizing.errors import ReplyError
+from experiences.summarizing.templates import Templates
+from experiences.textfiles import storable
+
+MOST_WORDINGS = 4
+_REQUIRED = ("Observation", "Thought", "Function", "Plan", "Tips")
+_NUMBERING = re.compile(
+    r"^\s*(?:[-*•]\s+)?(?:[(（]\d+[)）]\.?|\d{1,2}(?:\.(?!\d)|[)、．])"
+    r"|step \d+\s*[:.]|第.{1,3}步[:：，]|步骤 ?\d+[:：])?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    first_step: FirstStep
+    # As the model gave it, which should be the steps after the first.
+    plan: list[str]
+    tips: list[str]
+    wordings: list[str]
+    # Whether its JSON had to be mended.
+    repaired: bool
+
+
+def parse_reply(text: str, templates: Templates | None = None) -> Reply:
+    """Raises ReplyError. With `templates`, a copy of one of their examples is rejected too."""
+    fields, repaired = json_object(text)
+    for wrapper in ("response", "example"):
+        if isinstance(fields.get(wrapper), dict):
+            fields = fields | by_plain_key(fields[wrapper])
+    if missing := [key for key in _REQUIRED if key.lower() not in fields]:
+        raise ReplyError(f"it lacks {', '.join(missing)}")
+    first_step = FirstStep(
+        observation=_text(fields, "Observation"),
+        thought=_text(fields, "Thought"),
+        control_label=_text(fields, "ControlLabel"),
+        control_text=_text(fields, "ControlText"),
+        function=_text(fields, "Function"),
+        args=_arguments(fields.get("args")),
+        status=_text(fields, "Status").upper(),
+        comment=_text(fields, "Comment"),
+    )
+    plan = [step for step in text_list(fields, "Plan") if step.strip("<>. ") != "FINISH"]
+    tips = list(dict.fromkeys(text_list(fields, "Tips")))
+    if not re.search(r"\w", first_step.observation + first_step.thought):
+        raise ReplyError("Observation and Thought are empty")
+    if not (first_step.function or plan or tips):
+        raise ReplyError("Function, Plan and Tips are all empty")
+    if templates:
+        examples = templates.visual.example_replies + templates.nonvisual.example_replies
+        if any(_copies(fields, by_plain_key(example)) for example in examples):
+            raise ReplyError("it copies the example instead of describing the recorded steps")
+    try:
+        wordings = text_list(fields, "Wordings")[:MOST_WORDINGS]
+    except ReplyError:
+        wordings = []
+    return Reply(first_step, plan, tips, wordings, repaired)
+
+
+def json_object(text: str) -> tuple[dict[str, Any], bool]:
+    """The object in a reply, keyed as `by_plain_key` does, and whether it had to be mended."""
+    text = re.sub(r"\A\s*<think>.*?(</think>|\Z)", "", text, flags=re.DOTALL)
+    opening = re.search(r"""\{\s*["'“]""", text) or re.search(r"\{", text)
+    if not opening:
+        raise ReplyError("it holds no JSON object" if text.strip() else "it is empty")
+    text, repaired = text[opening.start() :], False
+    try:
+        try:
+            value, end = json.JSONDecoder(strict=False).raw_decode(text)
+            if text[end:].lstrip(", \r\n").startswith("{"):
+                raise ReplyError("it holds more than one JSON object")
+        except json.JSONDecodeError:
+            # Mending would turn a cut-off reply into valid JSON holding half a sentence.
+            if text.count("{") > text.count("}"):
+                raise ReplyError("it breaks off before the JSON object ends") from None
+            import json_repair
+
+            value, repaired = json_repair.loads(text[: text.rindex("}") + 1]), True
+        if isinstance(value, dict):
+            return by_plain_key(storable(value)), repaired
+    except (RecursionError, ValueError):
+        pass
+    raise ReplyError("it is not one valid JSON object")
+
+
+def by_plain_key(fields: dict[Any, Any]) -> dict[str, Any]:
+    """`ControlText`, `control_text` and `Control Text` all become `controltext`."""
+    return {re.sub(r"[\s_]", "", str(key)).lower(): value for key, value in fields.items()}
+
+
+def text_list(fields: dict[str, Any], key: str) -> list[str]:
+    """A list of texts, or one text with an item a line, without bullets or numbers."""
+    value = fields.get(key.lower()) or []
+    if isinstance(value, str):
+        value = re.split(r"\n|(?<=[.;。；])\s*(?=[(（]\d+[)）])", value)
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ReplyError(f"{key} must be a list of strings")
+    return [text for item in value if re.search(r"\w", text := unnumbered(item))]
+
+
+def unnumbered(text: str) -> str:
+    return _NUMBERING.sub("", text).strip()
+
+
+def _text(fields: dict[str, Any], key: str) -> str:
+    value = fields.get(key.lower())
+    if isinstance(value, dict | list) and value:
+        raise ReplyError(f"{key} must be a string")
+    return str(value) if value or value == 0 else ""
+
+
+def _arguments(value: Any) -> dict[str, Any]:
+    if isinstance(value, str) and value.strip():
+        try:
+            value = storable(json.loads(value))
+        except (ValueError, RecursionError):
+            raise ReplyError("Args must be a JSON object") from None
+    if value and not isinstance(value, dict):
+        raise ReplyError("Args must be a JSON object")
+    return value or {}
+
+
+def _copies(reply: dict[str, Any], example: dict[str, Any]) -> bool:
+    """One like field can be chance, as a similar task has a similar plan. Two are not."""
+    alike = 0
+    for key in ("observation", "thought", "plan", "tips"):
+        ours, theirs = (_words(fields.get(key)) for fields in (reply, example))
+        alike += bool(theirs) and SequenceMatcher(None, ours, theirs).ratio() > 0.85
+    return alike >= 2
+
+
+def _words(value: object) -> list[str]:
+    text = " ".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    return re.findall(r"[a-z]+|[^\W\d]", text[:2000].lower())

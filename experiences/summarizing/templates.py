@@ -1,0 +1,118 @@
+"""Prompt templates, in the layout of UFO's own files."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+
+from experiences.textfiles import decode
+
+PROMPTS = Path(__file__).parent / "prompts"
+
+
+class TemplateError(ValueError):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path}: {cause}")
+
+
+@dataclass(frozen=True)
+class Template:
+    # Complete, with the functions and examples filled in.
+    system: str
+    # Takes {user_request}.
+    user: str
+    example_replies: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Templates:
+    visual: Template
+    nonvisual: Template
+
+    @classmethod
+    def load(
+        cls,
+        prompt: str | Path | None = None,
+        examples: str | Path | None = None,
+        apis: str | Path | None = None,
+    ) -> Self:
+        paths = [
+            prompt or PROMPTS / "summary.yaml",
+            examples or PROMPTS / "examples.yaml",
+            apis or PROMPTS / "apis.yaml",
+        ]
+        return cls(_template(paths, "visual"), _template(paths, "nonvisual"))
+
+
+def read_yaml(path: Path) -> dict[Any, Any]:
+    try:
+        content = yaml.safe_load(decode(path.read_bytes()))
+    except OSError as error:
+        raise TemplateError(path, f"cannot be read ({error.strerror})") from error
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}" if mark else ""
+        raise TemplateError(path, f"is not valid YAML{where}: {getattr(error, 'problem', error)}") from error
+    if not isinstance(content, dict | None):
+        raise TemplateError(path, "must hold keys and values")
+    return content or {}
+
+
+def _template(paths: list[str | Path], mode: str) -> Template:
+    prompt_path, examples_path, apis_path = (_for_mode(path, mode) for path in paths)
+    prompt = {"user": "{user_request}", **read_yaml(prompt_path)}
+    examples = _examples(examples_path)
+    shown = "\n\n".join(
+        f"Example request: {request}\nExample reply: {json.dumps(reply, ensure_ascii=False, default=str)}"
+        for request, reply in examples
+    )
+    key = "system_nonvisual" if mode == "nonvisual" and prompt.get("system_nonvisual") else "system"
+    system = _fill(prompt_path, prompt, key, apis=_apis(apis_path), examples=shown)
+    _fill(prompt_path, prompt, "user", user_request="")
+    return Template(system, prompt["user"], [reply for _, reply in examples])
+
+
+def _for_mode(pattern: str | Path, mode: str) -> Path:
+    """The mode's own file, or the other mode's if only that exists."""
+    paths = [
+        Path(str(pattern).replace("{mode}", name)).expanduser() for name in (mode, "visual", "nonvisual")
+    ]
+    return next((path for path in paths if path.exists()), paths[0])
+
+
+def _fill(path: Path, prompt: dict[Any, Any], key: str, **values: str) -> str:
+    text = prompt.get(key)
+    if not isinstance(text, str) or not text.strip():
+        raise TemplateError(path, f"needs a text under '{key}'")
+    try:
+        return text.format(**values)
+    except (LookupError, ValueError, AttributeError, TypeError) as error:
+        allowed = " and ".join(f"{{{name}}}" for name in values)
+        cause = f"'{key}' may only use {allowed}, and other braces must be doubled ({error})"
+        raise TemplateError(path, cause) from error
+
+
+def _examples(path: Path) -> list[tuple[str, dict[str, Any]]]:
+    examples = []
+    for name, example in read_yaml(path).items():
+        if not str(name).startswith("example"):
+            continue
+        if not isinstance(example, dict) or not isinstance(example.get("Response"), dict | None):
+            raise TemplateError(path, f"'{name}' needs a Request, and a Response that holds keys and values")
+        if example.get("Response"):
+            reply = {**example["Response"], "Tips": example.get("Tips") or []}
+            examples.append((example.get("Sub-task") or example.get("Request") or "", reply))
+    return examples
+
+
+def _apis(path: Path) -> str:
+    entries = []
+    for name, api in read_yaml(path).items():
+        if name == "version":
+            continue
+        if not isinstance(api, dict):
+            raise TemplateError(path, f"'{name}' needs a summary and a usage")
+        entries.append(f"- {name}: {api.get('summary') or ''}\n  {api.get('usage') or ''}".rstrip())
+    return "\n".join(entries)

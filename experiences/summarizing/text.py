@@ -1,0 +1,58 @@
+"""Small helpers for text that comes from logs."""
+
+import re
+from typing import Literal
+
+Language = Literal["en", "zh"]
+
+HAN = "\u3400-\u9fff"
+_QUOTED = re.compile(r""""[^"]*"|“[^”]*”|‘[^’]*’|「[^」]*」|《[^》]*》|(?<![A-Za-z])'[^']*'""")
+_KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7af]")
+_WRAPPER = re.compile(r"^(?:(?:An error occurred|Error calling tool '[^']*'|Error)\s*[:：]\s*)+", re.I)
+_TRACEBACK = "Traceback (most recent call last)"
+_CODE_OR_PATH = re.compile(
+    r"""
+    \w(?:Error|Exception)\b | Traceback | Errno | WinError | NoneType | \b0x[0-9a-fA-F]+ | <\w.*> | \{.*\}
+    | object\ (?:is\ not|has\ no) | (?:keyword|positional)\ argument | is\ not\ defined | out\ of\ range
+    | \(-?\d{6,}, | \b[a-z_]+\.[a-z_.]+\.[A-Z]\w+ | \.py\b
+    | [A-Za-z]:[\\/] | \\\S+\\ | (?<![A-Za-z0-9])~?/[^\s/]+/
+    """,
+    re.VERBOSE,
+)
+
+
+def language_of(text: str) -> Language:
+    """Chinese or, for anything else, English. Names and quoted text do not decide it."""
+    unquoted = _QUOTED.sub(" ", text)
+    if re.search(r"\w", unquoted):
+        text = unquoted
+    if _KANA_OR_HANGUL.search(text):
+        return "en"
+    characters = len(re.findall(f"[{HAN}]", text))
+    return "zh" if characters > len(re.findall("[A-Za-z][A-Za-z0-9_.]*", text)) else "en"
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def one_line(text: str, limit: int) -> str:
+    return shorten(" ".join(text.split()), limit)
+
+
+def short_error(text: str) -> str:
+    """The line of an error that says what went wrong, without its traceback."""
+    lines = [line for line in text.strip().splitlines() if line.strip()]
+    starts = [index for index, line in enumerate(lines) if _TRACEBACK in line]
+    if starts:
+        # Frames are indented; the exception is the first line after them that is not.
+        after = [line for line in lines[starts[-1] + 1 :] if not re.match(r'\s|File "', line)]
+        lines = after or [text.partition(_TRACEBACK)[0].strip() or "An error occurred"]
+    line = lines[0].strip() if lines else ""
+    return one_line(_WRAPPER.sub("", line) or line, 200)
+
+
+def plain_words(text: str, limit: int = 300) -> str:
+    """The text on one line, or nothing if it holds an exception, code or a path."""
+    line = one_line(text, limit)
+    return "" if _CODE_OR_PATH.search(line) else line

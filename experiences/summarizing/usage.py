@@ -1,0 +1,59 @@
+"""What a call used and cost. What is not known is None."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from experiences.summarizing.endpoint import Endpoint
+
+
+@dataclass(frozen=True)
+class Usage:
+    model: str
+    input_tokens: int | None
+    output_tokens: int | None
+    # In US dollars.
+    cost: float | None
+
+
+def usage_of(endpoint: Endpoint, reported: object, prices: Mapping[str, Any]) -> Usage:
+    counts = reported if isinstance(reported, dict) else {}
+    read, written = _count(counts.get("prompt_tokens")), _count(counts.get("completion_tokens"))
+    if read is None or written is None:
+        return Usage(endpoint.model, read, written, None)
+    cost = _listed_cost(endpoint, read, written, prices)
+    return Usage(
+        endpoint.model, read, written, _public_cost(endpoint, read, written) if cost is None else cost
+    )
+
+
+def _count(value: object) -> int | None:
+    # Servers that do not count say 0.
+    return value if isinstance(value, int) and value > 0 else None
+
+
+def _listed_cost(endpoint: Endpoint, read: int, written: int, prices: Mapping[str, Any]) -> float | None:
+    listed = {str(name).strip().lower(): price for name, price in prices.items()}
+    provider = "azure" if endpoint.api_type == "aoai" else endpoint.api_type
+    for name in (f"{provider}/{endpoint.model}", endpoint.model):
+        with suppress(KeyError, TypeError, ValueError):
+            price = listed[name.lower()]
+            cost = (read * float(price["input"]) + written * float(price["output"])) / 1000
+            if math.isfinite(cost) and cost >= 0:
+                return cost
+    return None
+
+
+def _public_cost(endpoint: Endpoint, read: int, written: int) -> float | None:
+    if endpoint.api_type == "ollama":
+        return None
+    import genai_prices
+
+    tokens = genai_prices.Usage(input_tokens=read, output_tokens=written)
+    for address in (endpoint.base_url or None, None):
+        with suppress(LookupError, ValueError):
+            price = genai_prices.calc_price(tokens, endpoint.model, provider_api_url=address)
+            return float(price.total_price) or None
+    return None
