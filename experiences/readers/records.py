@@ -21,11 +21,18 @@ class Limits:
     steps: int = 2_000
     image_pixels: int = 50_000_000
     nesting: int = 100
+    # A log, a screenshot or a zip inside a zip is held in memory whole.
+    file_bytes: int = 256 * 1024**2
+    # How much of a prompt log is kept once its images are gone.
+    prompt_log_bytes: int = 64 * 1024**2
 
 
 @dataclass(frozen=True)
 class Attachment:
-    """A file that is read only when wanted, so that a big import holds one at a time."""
+    """A file that is read only when wanted, so that a big import holds one at a time.
+
+    `read` raises ReadError if the file turns out to be damaged or too large.
+    """
 
     name: str
     read: Callable[[], bytes] = field(compare=False)
@@ -105,10 +112,16 @@ class SessionRecord:
     originals: list[Attachment] = field(default_factory=list)
     # What was odd but did not stop the import, such as a cut-off last row.
     warnings: list[str] = field(default_factory=list)
+    # The sender's own answers, in formats that carry them.
+    save: bool | None = None
+    run_id: str = ""
+    # Applications that were picked, whether or not a step was then taken in them.
+    chosen_applications: list[str] = field(default_factory=list)
 
     @property
     def applications(self) -> list[str]:
-        return list(dict.fromkeys(app for episode in self.episodes for app in episode.applications))
+        used = [app for episode in self.episodes for app in episode.applications]
+        return list(dict.fromkeys(used or self.chosen_applications))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,61 @@
+"""Checks screenshots and scales them down."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from PIL import Image, UnidentifiedImageError
+
+from experiences.readers.records import Limits, ReadError
+
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
+# Pillow calls a JPEG that holds several pictures MPO.
+_EXTENSIONS = {"PNG": "png", "JPEG": "jpg", "MPO": "jpg", "WEBP": "webp", "GIF": "gif", "BMP": "bmp"}
+
+
+@dataclass(frozen=True)
+class ImageInfo:
+    width: int
+    height: int
+    # Without the dot.
+    extension: str
+
+
+def inspect_image(data: bytes, limits: Limits) -> ImageInfo:
+    too_large = f"the limit is {limits.image_pixels:,} pixels."
+    with _opened(data, too_large) as image:
+        width, height = image.size
+        if width * height > limits.image_pixels:
+            raise ReadError(f"The image is {width:,} by {height:,} pixels; {too_large}")
+        image.load()
+        return ImageInfo(width, height, _EXTENSIONS[image.format or ""])
+
+
+def scaled_jpeg(data: bytes, longest_side: int) -> bytes:
+    """Scale down, never up, an image that `inspect_image` has accepted. Transparency becomes white."""
+    with _opened(data, "it cannot be scaled.") as image:
+        if image.mode == "I;16":  # converting would clip it to white
+            image = image.point(lambda value: value / 257)
+        scaled = image.convert("RGBA" if image.has_transparency_data else "RGB")
+        scaled.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS)
+        flat = Image.new("RGB", scaled.size, "white")
+        flat.paste(scaled, mask=scaled if scaled.mode == "RGBA" else None)
+        output = io.BytesIO()
+        flat.save(output, "JPEG", quality=85)
+        return output.getvalue()
+
+
+@contextmanager
+def _opened(data: bytes, too_large: str) -> Iterator[Image.Image]:
+    try:
+        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+            yield image
+    except ReadError:
+        raise
+    except UnidentifiedImageError as error:
+        raise ReadError("Not a PNG, JPEG, WebP, GIF or BMP image.") from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise ReadError(f"The image is too large; {too_large}") from error
+    except Exception as error:  # Pillow's decoders raise many kinds
+        raise ReadError("The image is damaged or cut short.") from error

@@ -1,0 +1,143 @@
+"""JSON documents, logs of JSON rows, and the loosely typed values in them."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from experiences.readers.records import Limits, ReadError
+from experiences.textfiles import decode, storable
+
+Row = dict[str, Any]
+
+# What may stand between rows: space, an array's punctuation, and marks left by joining files.
+_BETWEEN_ROWS = re.compile(r"[\s,\[\]\0\ufeff\x1a\x1e]*")
+_OBJECT_START = re.compile(r'\{\s*"')
+_MOST_FAULTS = 1_000
+
+
+@dataclass(frozen=True)
+class Damage:
+    """A stretch of a log that holds no whole row."""
+
+    line: int
+
+
+def parse_json(data: bytes, limits: Limits) -> object:
+    """Parse one JSON document, in any encoding, into storable values."""
+    text = decode(data).rstrip("\x1a")
+    if not text.strip():
+        raise ReadError("Expected JSON, but found nothing.")
+    try:
+        value = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at")
+        raise ReadError(f"Not valid JSON: {cause} at line {error.lineno}, column {error.colno}.") from error
+    except ValueError as error:
+        raise ReadError("Not valid JSON: a number has too many digits.") from error
+    except RecursionError as error:
+        raise _too_deep(limits) from error
+    return checked(value, limits)
+
+
+def checked(value: object, limits: Limits) -> Any:
+    """Refuse a value that is nested too deeply; otherwise make it storable."""
+    level = [value]
+    for _ in range(limits.nesting + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return storable(value)
+        level = [
+            child for item in containers for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise _too_deep(limits)
+
+
+def _too_deep(limits: Limits) -> ReadError:
+    return ReadError(f"The JSON is nested too deeply; the limit is {limits.nesting} levels.")
+
+
+def scan_rows(text: str, is_row: Callable[[Row], bool], limits: Limits) -> Iterator[Row | Damage]:
+    """Yield a log's rows, whether one to a line, pretty-printed, run together or in an array.
+
+    After damage, `is_row` tells the next real row from the objects nested in the broken one.
+    """
+    decoder = json.JSONDecoder()
+    position = faults = counted_to = 0
+    line = 1
+    in_damage = False
+    while True:
+        gap = _BETWEEN_ROWS.match(text, position)
+        start = gap.end() if gap else position
+        if start == len(text):
+            return
+        try:
+            value, position = decoder.raw_decode(text, start)
+        except RecursionError as error:
+            raise _too_deep(limits) from error
+        except ValueError:
+            value, position = None, start + 1
+            faults += 1
+        if isinstance(value, dict) and is_row(value):
+            in_damage = False
+            yield checked(value, limits)
+            continue
+        if faults > _MOST_FAULTS:
+            raise ReadError(f"More than {_MOST_FAULTS:,} places are not valid JSON.")
+        if not in_damage:
+            in_damage = True
+            line += text.count("\n", counted_to, start)
+            counted_to = start
+            yield Damage(line)
+        following = _OBJECT_START.search(text, position if isinstance(value, dict) else start + 1)
+        position = following.start() if following else len(text)
+
+
+def row_hash(row: Row) -> str:
+    """The same for every spelling of a row: any key order, spacing or escapes, and 1.0 or 1."""
+    canonical = json.dumps(_whole_numbers(row), sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode("ascii")).hexdigest()
+
+
+def _whole_numbers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_whole_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if value is None or value in ([], {}):
+        return ""
+    return json.dumps(_whole_numbers(value), ensure_ascii=False)
+
+
+def as_dict(value: object) -> Row:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    return [] if value is None else [value]
+
+
+def as_number(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    try:
+        number = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
+
+
+def as_int(value: object) -> int | None:
+    number = as_number(value)
+    return None if number is None else round(number)

@@ -1,0 +1,186 @@
+"""The plain JSON session, which any agent can write."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from experiences.readers.files import File, Folder
+from experiences.readers.jsontext import as_text, checked, parse_json, row_hash
+from experiences.readers.records import (
+    Action,
+    Attachment,
+    EpisodeRecord,
+    Limits,
+    Outcome,
+    OutcomeSource,
+    ReadError,
+    SessionRecord,
+    StepRecord,
+)
+from experiences.textfiles import decode, storable
+
+DESCRIPTION = 'a plain JSON session (an object with "request" and "steps")'
+FILE_PATTERNS = ("*.json",)
+
+_SESSION_KEY = re.compile(r'"(request|steps)"\s*:')
+_MOST_PROBLEMS_NAMED = 5
+
+Required = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class _Input(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if value is not None}
+        return data
+
+
+class PlainStep(_Input):
+    action: Required = Field(description="What was done, such as click or type.")
+    arguments: dict[str, Any] = Field(default={}, description="The action's arguments.")
+    control: str = Field(default="", description="The name of the control that was acted on.")
+    observation: str = Field(default="", description="What the agent saw before acting.")
+    thought: str = Field(default="", description="Why it chose this action.")
+    result: Any = Field(default="", description="What the action returned: text or any JSON.")
+    error: Any = Field(default="", description="Why the action failed. Leave it out if it worked.")
+    screenshot: str = Field(
+        default="",
+        description="The screen before the action: base64, a data: URL or, in a zip, a relative file name.",
+    )
+
+
+class PlainSession(_Input):
+    request: Required = Field(description="What the agent was asked to do.")
+    steps: list[PlainStep] = Field(min_length=1)
+    app: str = Field(default="", description="The application, such as EXCEL.EXE.")
+    outcome: Outcome = Field(default="unknown", description="How the run ended, by the agent's account.")
+    save: bool | None = Field(default=None, description="Whether to summarise it; beats SAVE_EXPERIENCE.")
+    run_id: str = Field(default="", description="Ties the session to the run's retrievals and outcome.")
+
+    @field_validator("outcome", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return (value.strip().lower() or "unknown") if isinstance(value, str) else value
+
+
+def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
+    head = decode(file.head()).lstrip()
+    keys = set(_SESSION_KEY.findall(head))
+    if not keys or not head.startswith("{"):
+        return
+    try:
+        data = parse_json(file.read(limits.upload_bytes), limits)
+    except ReadError:
+        if "steps" in keys:
+            raise
+        return
+    if _is_session(data):
+        session = read_session(data, limits, name=file.name, folder=folder)
+        session.path = file.path
+        yield session
+
+
+def _is_session(data: Any) -> bool:
+    """Loose enough that a session with a mistake is told so, rather than passed over."""
+    if "steps" not in data:
+        return isinstance(data.get("request"), str) and not {"app", "outcome", "run_id"}.isdisjoint(data)
+    steps = data["steps"] if isinstance(data["steps"], list) else []
+    return "request" in data or any(isinstance(step, dict) and "action" in step for step in steps)
+
+
+def read_session(
+    data: object, limits: Limits, *, name: str = "", folder: Folder | None = None
+) -> SessionRecord:
+    """`folder` is where screenshots that are given by file name are looked for."""
+    session = _validated(data, limits)
+    name = storable(name)
+    app = session.app.strip()
+    warnings: list[str] = []
+    steps = []
+    for number, step in enumerate(session.steps, 1):
+        record = _step(step, app)
+        try:
+            record.screenshot = _screenshot(step.screenshot.strip(), number, folder, limits)
+        except ReadError as error:
+            warnings.append(f"Step {number}: {error}")
+        steps.append(record)
+
+    source: OutcomeSource = "" if session.outcome == "unknown" else "agent"
+    text_only = session.model_dump(exclude_defaults=True, exclude={"steps": {"__all__": {"screenshot"}}})
+    rows = [{"request": session.request, "app": app}, *text_only["steps"]]
+    return SessionRecord(
+        path=name,
+        name=name,
+        format="plain",
+        request=session.request,
+        row_hashes=[row_hash(row) for row in rows],
+        episodes=[
+            EpisodeRecord(session.request, steps=steps, outcome=session.outcome, outcome_source=source)
+        ],
+        outcome=session.outcome,
+        outcome_source=source,
+        originals=[Attachment("session.json", lambda: json.dumps(text_only, ensure_ascii=False).encode())],
+        warnings=warnings,
+        save=session.save,
+        run_id=session.run_id.strip(),
+    )
+
+
+def _validated(data: object, limits: Limits) -> PlainSession:
+    if not isinstance(data, dict):
+        raise ReadError(f"Expected {DESCRIPTION}.")
+    steps = data.get("steps")
+    if isinstance(steps, list) and len(steps) > limits.steps:
+        raise ReadError(f"The session has {len(steps):,} steps; the limit is {limits.steps:,}.")
+    try:
+        return PlainSession.model_validate(checked(data, limits))
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].partition(' or instance of')[0]}"
+            for problem in error.errors()[:_MOST_PROBLEMS_NAMED]
+        ]
+        raise ReadError(f"Not a valid session. {'; '.join(problems)}.") from error
+
+
+def _step(step: PlainStep, app: str) -> StepRecord:
+    action = Action(
+        function=step.action,
+        arguments=step.arguments,
+        control=step.control.strip(),
+        result=as_text(step.result),
+        error="The action failed." if step.error is True else as_text(step.error or ""),
+    )
+    return StepRecord([action], app, observation=step.observation.strip(), thought=step.thought.strip())
+
+
+def _screenshot(value: str, number: int, folder: Folder | None, limits: Limits) -> Attachment | None:
+    if not value:
+        return None
+    if value[:5].lower() == "data:":
+        value = value.partition(",")[2]
+    elif "." in value:  # never part of base64
+        file = folder.find(value) if folder else None
+        if not file:
+            raise ReadError(f"the screenshot {value[:200]} is not among the session's files.")
+        return file.attachment(limits)
+    letters = "".join(value.split()).rstrip("=")
+    if len(letters) % 4 == 1 or not re.fullmatch(r"[A-Za-z0-9+/_-]+", letters):
+        raise ReadError("the screenshot is not valid base64.")
+    return Attachment(f"screenshot of step {number}", partial(base64.urlsafe_b64decode, letters + "=="))

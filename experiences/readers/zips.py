@@ -1,0 +1,121 @@
+"""A zip as a folder. Nothing is extracted, so no member's name ever reaches the file system."""
+
+import io
+import stat
+import struct
+import unicodedata
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+from experiences.readers.files import File, Folder, check_contents, check_size, is_junk, path_parts, reading
+from experiences.readers.records import Limits, ReadError
+from experiences.textfiles import decode, storable
+
+_ENCRYPTED_FLAG = 0x1
+_UTF8_FLAG = 0x800
+_UNICODE_PATH_FIELD = 0x7075
+_MOST_ZIPS_DEEP = 3
+
+Member = tuple[list[str], zipfile.ZipInfo]
+
+
+@dataclass
+class Unpacked:
+    """What a zip and the zips inside it have used of the limits, which they share."""
+
+    files: int = 0
+    size: int = 0
+    depth: int = 0
+
+
+def is_zip(file: File) -> bool:
+    return file.head().startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+@contextmanager
+def open_zip(file: File, limits: Limits, unpacked: Unpacked) -> Iterator[Folder]:
+    check_size(file.name, file.size, limits.upload_bytes, "an upload or zip")
+    if unpacked.depth >= _MOST_ZIPS_DEEP:
+        raise ReadError(f"{file.name} is nested too deeply; the limit is {_MOST_ZIPS_DEEP} zips deep.")
+    with reading(file.name):
+        # Seeking backwards in a compressed member would unpack it again each time.
+        stream = io.BytesIO(file.read(limits.file_bytes)) if file.in_zip else file.open()
+    with stream:
+        with reading(file.name):
+            archive = zipfile.ZipFile(stream)
+        infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+        files, size = unpacked.files + len(infos), unpacked.size + sum(info.file_size for info in infos)
+        check_contents(file.name, files, size, limits)
+        name = file.name[:-4] if file.name.lower().endswith(".zip") else file.name
+        unpacked.files, unpacked.size = files, size
+        unpacked.depth += 1
+        try:
+            yield _folder(archive, _members(infos), name, file.path, 0)
+        finally:
+            unpacked.depth -= 1
+
+
+def _members(infos: list[zipfile.ZipInfo]) -> list[Member]:
+    members = {}
+    for info, name in zip(infos, _names(infos), strict=True):
+        parts = path_parts(unicodedata.normalize("NFC", storable(name)))
+        if parts and not any(map(is_junk, parts)) and not stat.S_ISLNK(info.external_attr >> 16):
+            members[tuple(parts)] = (parts, info)  # of two with one name, the later is the newer
+    return list(members.values())
+
+
+def _names(infos: list[zipfile.ZipInfo]) -> list[str]:
+    """Windows writes names in its code page without saying which. All are judged together."""
+    stated = [_stated_name(info) for info in infos]
+    raw = [info.orig_filename.encode("cp437") for info, name in zip(infos, stated, strict=True) if not name]
+    joined = b"\n".join(name.translate(None, b"\0\r\n") for name in raw) + b"\n"
+    text = decode(joined)
+    if text == joined.decode("cp1252", "replace") or text.count("\n") != len(raw):
+        text = joined.decode("cp850")  # Western Windows zips in its DOS code page
+    guessed = iter(text.split("\n"))
+    return [name or next(guessed) for name in stated]
+
+
+def _stated_name(info: zipfile.ZipInfo) -> str:
+    if info.flag_bits & _UTF8_FLAG:
+        return info.filename or "."
+    extra = info.extra
+    while len(extra) >= 4:
+        kind, length = struct.unpack("<HH", extra[:4])
+        body, extra = extra[4 : 4 + length], extra[4 + length :]
+        checksum = struct.pack("<L", zlib.crc32(info.orig_filename.encode("cp437")))
+        if kind == _UNICODE_PATH_FIELD and body[1:5] == checksum:
+            return body[5:].decode("utf-8", "replace")
+    return ""
+
+
+def _folder(archive: zipfile.ZipFile, members: list[Member], name: str, path: str, level: int) -> Folder:
+    def list_entries() -> Iterator[File | Folder]:
+        subfolders = defaultdict(list)
+        for parts, info in members:
+            part = parts[level]
+            if len(parts) == level + 1:
+                opener = partial(_open_member, archive, info, part)
+                yield File(part, f"{path}/{part}", info.file_size, opener, in_zip=True)
+            else:
+                subfolders[part].append((parts, info))
+        for part, inside in subfolders.items():
+            # A folder called ".." is only a label here, but must not become a session's name.
+            yield _folder(archive, inside, name if part == ".." else part, f"{path}/{part}", level + 1)
+
+    return Folder(name, path, list_entries)
+
+
+def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> IO[bytes]:
+    if info.flag_bits & _ENCRYPTED_FLAG:
+        raise ReadError(f"{name} is encrypted. Zip the files again without a password.")
+    if info.compress_type == zipfile.ZIP_BZIP2:
+        # zipfile cannot bound how much one read of BZip2 unpacks to.
+        raise ReadError(f"{name} uses BZip2 compression, which is not supported. Zip it with Deflate.")
+    return archive.open(info)
