@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from experiences.lesson import FirstStep, Lesson, Tip
+from experiences.lesson import FirstStep, Lesson, Tip, application_key
 from experiences.readers.records import EpisodeRecord
 from experiences.summarizing.actions import describe_action, own_arguments
 from experiences.summarizing.episodes import Attempt, attempts_of, ended_badly, kind_of, other_wordings
@@ -45,8 +45,15 @@ def draft_builtin(episode: EpisodeRecord) -> Lesson:
 
 
 def _in_words(attempts: list[Attempt], language: Language) -> list[str]:
+    texts, current = [], ""
+    for attempt in attempts:
+        application = attempt.step.application or current
+        if current and application_key(application) != application_key(current):
+            texts.append(say(language, "switch", application))
+        texts.append(describe_action(attempt.action, language))
+        current = application
     steps = []
-    for text, repeats in groupby(describe_action(attempt.action, language) for attempt in attempts):
+    for text, repeats in groupby(texts):
         count = len(list(repeats))
         steps.append(say(language, "times", text, count) if count > 1 else text)
     return steps

@@ -35,6 +35,7 @@ _PHRASES = {
     "nothing": ("Do nothing", "不执行操作"),
     "other": ("{}", "执行 {}"),
     "other_on": ("{} {}", "对{1}执行 {0}"),
+    "switch": ("Switch to {}", "切换到 {}"),
     "window_of": ("The window {} ({}) is open.", "窗口{}（{}）已打开。"),
     "window": ("The window {} is open.", "窗口{}已打开。"),
     "application": ("{} is open.", "{} 已打开。"),

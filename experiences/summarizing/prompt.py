@@ -101,6 +101,7 @@ def _step(number: int, step: StepRecord, limit: int) -> dict[str, Any]:
     return _filled(
         {
             "Step": number,
+            "Application": step.application,
             "Status": step.status,
             "Error": short_error(step.error),
             "Actions": [_action(action, limit) for action in step.actions if not action.skipped],

@@ -82,14 +82,21 @@ def json_object(text: str) -> tuple[dict[str, Any], bool]:
             # Mending would turn a cut-off reply into valid JSON holding half a sentence.
             if text.count("{") > text.count("}"):
                 raise ReplyError("it breaks off before the JSON object ends") from None
-            import json_repair
-
-            value, repaired = json_repair.loads(text[: text.rindex("}") + 1]), True
+            value, repaired = _mend(text[: text.rindex("}") + 1]), True
         if isinstance(value, dict):
             return by_plain_key(storable(value)), repaired
     except (RecursionError, ValueError):
         pass
     raise ReplyError("it is not one valid JSON object")
+
+
+def _mend(text: str) -> Any:
+    import json_repair
+
+    # json_repair drops a string's last line break, which in typed text stands for Enter.
+    stand_in = "\ue000"
+    guarded = re.sub(r"""(?<!\\)\\n(?=["'])""", stand_in, text)
+    return json.loads(json_repair.repair_json(guarded, ensure_ascii=False).replace(stand_in, "\\n"))
 
 
 def by_plain_key(fields: dict[Any, Any]) -> dict[str, Any]:
