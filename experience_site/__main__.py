@@ -1,0 +1,3 @@
+from experience_site.cli import main
+
+main()

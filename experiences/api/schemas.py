@@ -1,0 +1,81 @@
+from typing import Any, Literal
+
+from ninja import Schema
+from pydantic import ConfigDict, Field
+
+from experiences.readers.records import Outcome
+
+
+class Problem(Schema):
+    detail: str
+
+
+class Query(Schema):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    request: str = Field(examples=["Save the report as a PDF"])
+    app: str | None = Field(None, description="`EXCEL.EXE` and `excel` are the same.", examples=["word"])
+    top_k: int | None = Field(None, ge=1, le=100, description="Never more than the server's setting.")
+    run_id: str | None = Field(None, max_length=200, description="Joins this answer to the run's session.")
+
+
+class ServedExperience(Schema):
+    id: int
+    revision: int
+    kind: Literal["procedure", "pitfall"]
+    score: float
+    request: str
+    app_list: list[str]
+    example: dict[str, Any]
+    plan: list[str]
+    tips: list[str]
+    url: str
+
+
+class Retrieved(Schema):
+    retrieval_id: int
+    experiences: list[ServedExperience]
+    reason: str | None = Field(None, description="Why the list is empty. Absent when it is not.")
+
+
+class PlanStep(Schema):
+    text: str
+    sources: list[int] = Field(description="Experience ids. Empty when no experience backs the step.")
+
+
+class Planned(Schema):
+    retrieval_id: int
+    steps: list[PlanStep]
+    tips: list[str]
+    generated_by: str
+    reason: str | None = Field(None, description="Why there are no steps, or why the model was not used.")
+
+
+class ImportedEpisode(Schema):
+    request: str
+    steps: int
+
+
+class ImportedSession(Schema):
+    id: int
+    request: str
+    applications: list[str]
+    outcome: Outcome
+    episodes: list[ImportedEpisode]
+    warnings: list[str]
+
+
+class Failure(Schema):
+    path: str
+    reason: str
+
+
+class ImportReport(Schema):
+    imported: list[ImportedSession]
+    updated: list[ImportedSession]
+    unchanged: list[str]
+    failed: list[Failure]
+
+
+class NothingImported(ImportReport, Problem):
+    pass

@@ -1,0 +1,70 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from ninja import Router, Status
+from pydantic import BaseModel, Field, ValidationError
+
+from experiences.api.auth import AgentRequest
+from experiences.api.schemas import ImportReport, NothingImported, Problem
+from experiences.readers import parse_json
+from experiences.readers.plain import PlainSession, PlainStep, read_session
+from experiences.readers.records import ReadError, Unreadable
+from experiences.services import ingest
+
+router = Router(tags=["Teaching"])
+
+
+class UploadFields(BaseModel):
+    save: bool | None = Field(None, description="Whether to summarise it. Beats SAVE_EXPERIENCE.")
+    run_id: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
+
+
+def _request_body() -> dict[str, Any]:
+    """One route takes two kinds of body, which the framework cannot describe by itself."""
+    upload = UploadFields.model_json_schema() | {"required": ["file"]}
+    upload["properties"]["file"] = {"type": "string", "format": "binary"}
+    plain = PlainSession.model_json_schema()
+    del plain["$defs"]
+    plain["properties"]["steps"]["items"] = PlainStep.model_json_schema()
+    content = {"application/json": {"schema": plain}, "multipart/form-data": {"schema": upload}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+@router.post(
+    "/sessions",
+    response={200: ImportReport, 422: NothingImported, frozenset({401, 411, 413}): Problem},
+    openapi_extra=_request_body(),
+)
+def upload_sessions(request: AgentRequest) -> Any:
+    """Send finished runs: a zip of log folders, a trajectory file, or one session as JSON.
+
+    Sending the same thing again adds nothing. The status is 422 when nothing in it could be read.
+    """
+    try:
+        report = (
+            _import_form(request) if request.content_type == "multipart/form-data" else _import_json(request)
+        )
+    except ReadError as error:
+        report = ingest.Report(failed=[Unreadable("request body", str(error))])
+    if report.all_failed:
+        return Status(422, asdict(report) | {"detail": f"{report.failed[0].path}: {report.failed[0].reason}"})
+    return asdict(report)
+
+
+def _import_json(request: AgentRequest) -> ingest.Report:
+    limits = settings.CONFIG.limits
+    # Not `request.body`, whose small limit is meant for forms.
+    record = read_session(parse_json(request.read(), limits), limits)
+    return ingest.import_records([record], ingest.Delivery(key=request.auth))
+
+
+def _import_form(request: AgentRequest) -> ingest.Report:
+    try:
+        fields = UploadFields.model_validate({k: v.strip() for k, v in request.POST.dict().items() if v})
+    except ValidationError as error:
+        raise ReadError("; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())) from None
+    if "file" not in request.FILES:
+        raise ReadError("The form has no file. Send the zip or trajectory in a field named 'file'.")
+    delivery = ingest.Delivery(key=request.auth, run_id=fields.run_id, save=fields.save)
+    return ingest.import_uploads(request.FILES.getlist("file"), delivery)

@@ -1,0 +1,174 @@
+"""Every setting: its type, its default, and which source wins."""
+
+import difflib
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+
+from experiences.readers.records import Limits
+from experiences.summarizing import Endpoint
+from experiences.textfiles import decode
+
+MEGABYTE = 1024**2
+
+
+class ConfigError(Exception):
+    pass
+
+
+def _word(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _names(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _block(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        return value
+    return {str(name).strip().upper(): item for name, item in value.items()}
+
+
+SavePolicy = Annotated[Literal["always", "auto", "ask", "always_not"], BeforeValidator(_word)]
+Block = Annotated[dict[str, Any], BeforeValidator(_block)]
+
+
+class Price(BaseModel):
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    RAG_EXPERIENCE: bool = False
+    RAG_EXPERIENCE_RETRIEVED_TOPK: int = Field(5, ge=1, le=100)
+    SAVE_EXPERIENCE: SavePolicy = "auto"
+    EXPERIENCE_EMBEDDING_MODEL: str = "ibm-granite/granite-embedding-107m-multilingual"
+
+    EXPERIENCE_MODEL: str = ""
+    OPENAI_API_KEY: str = Field("", repr=False)
+    OPENAI_BASE_URL: str = ""
+    APP_AGENT: Block = Field({}, repr=False)
+    BACKUP_AGENT: Block = Field({}, repr=False)
+    PRICES: dict[str, Price] = {}
+    EXPERIENCE_MODEL_TIMEOUT: PositiveInt = 120
+    EXPERIENCE_PROMPT: str = ""
+    EXPERIENCE_EXAMPLE_PROMPT: str = ""
+    API_PROMPT: str = ""
+
+    DATABASE_URL: str = Field("", repr=False)
+    EXPERIENCE_URL: str = Field("", pattern=r"^(https?://[^/\s]+/?)?$")
+    EXPERIENCE_ALLOWED_HOSTS: Annotated[list[str], BeforeValidator(_names)] = []
+
+    EXPERIENCE_MAX_UPLOAD_MB: PositiveInt = Limits.upload_bytes // MEGABYTE
+    EXPERIENCE_MAX_UNPACKED_MB: PositiveInt = Limits.unpacked_bytes // MEGABYTE
+    EXPERIENCE_MAX_FILES: PositiveInt = Limits.files
+    EXPERIENCE_MAX_STEPS: PositiveInt = Limits.steps
+    EXPERIENCE_MAX_MEGAPIXELS: PositiveInt = Limits.image_pixels // 10**6
+    EXPERIENCE_MAX_NESTING: int = Field(Limits.nesting, ge=10, le=200)
+    EXPERIENCE_MAX_QUERY_CHARACTERS: PositiveInt = 10_000
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(
+            upload_bytes=self.EXPERIENCE_MAX_UPLOAD_MB * MEGABYTE,
+            unpacked_bytes=self.EXPERIENCE_MAX_UNPACKED_MB * MEGABYTE,
+            files=self.EXPERIENCE_MAX_FILES,
+            steps=self.EXPERIENCE_MAX_STEPS,
+            image_pixels=self.EXPERIENCE_MAX_MEGAPIXELS * 10**6,
+            nesting=self.EXPERIENCE_MAX_NESTING,
+        )
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        """The model and its backup. Empty until one is named, whatever keys the environment holds."""
+        primary = dict(self.APP_AGENT)
+        if self.EXPERIENCE_MODEL:
+            shorthand = {
+                "API_MODEL": self.EXPERIENCE_MODEL,
+                "API_KEY": self.OPENAI_API_KEY,
+                "API_BASE": self.OPENAI_BASE_URL,
+            }
+            primary |= {name: value for name, value in shorthand.items() if value}
+        elif not primary.get("API_KEY"):
+            primary["API_KEY"] = self.OPENAI_API_KEY
+            primary["API_BASE"] = primary.get("API_BASE") or self.OPENAI_BASE_URL
+        endpoints = []
+        for name, block in (("APP_AGENT", primary), ("BACKUP_AGENT", self.BACKUP_AGENT)):
+            if block.get("API_MODEL") or block.get("API_DEPLOYMENT_ID"):
+                try:
+                    endpoints.append(Endpoint.from_block(block))
+                except ValueError as error:
+                    raise ConfigError(f"{name}: {error}") from error
+        return endpoints
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    values: Mapping[str, Any]
+
+
+def source_of(setting: str, sources: Sequence[Source]) -> str:
+    return next((source.name for source in sources if setting in source.values), "default")
+
+
+def combine(sources: Sequence[Source]) -> Config:
+    """The settings that result when each source beats those after it."""
+    values: dict[str, Any] = {}
+    for source in reversed(sources):
+        values |= source.values
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        setting = str(problem["loc"][0])
+        place = ".".join(map(str, problem["loc"]))
+        shown = f" is {problem['input']!r}" if Config.model_fields[setting].repr else " is not valid"
+        raise ConfigError(f"{place} ({source_of(setting, sources)}){shown}: {problem['msg']}.") from None
+
+
+def known_settings(values: Mapping[Any, Any]) -> dict[str, Any]:
+    """Our settings among `values`, whatever their case and spacing. An empty one counts as not set."""
+    tidy = {
+        str(name).strip().upper(): value.strip() if isinstance(value, str) else value
+        for name, value in values.items()
+    }
+    return {
+        name: value for name, value in tidy.items() if name in Config.model_fields and value not in ("", None)
+    }
+
+
+def from_environment(environment: Mapping[str, str] = os.environ) -> Source:
+    return Source("environment", known_settings(environment))
+
+
+def read_yaml_settings(path: Path) -> dict[Any, Any]:
+    try:
+        values = yaml.safe_load(decode(path.read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except (yaml.YAMLError, OSError, ValueError) as error:
+        # The parser's own message quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else str(path)
+        raise ConfigError(f"{place}: {getattr(error, 'problem', error)}.") from None
+    if not isinstance(values, dict | None):
+        raise ConfigError(f"{path} must hold lines of the form NAME: value, with a space after the colon.")
+    return values or {}
+
+
+def from_file(path: Path) -> Source:
+    values = read_yaml_settings(path)
+    # Blocks are often pasted from UFO's files, so only a near miss of one of our names is an error.
+    for name in {str(name).strip().upper() for name in values} - set(Config.model_fields):
+        if close := difflib.get_close_matches(name, Config.model_fields, n=1, cutoff=0.9):
+            raise ConfigError(f"{path}: there is no setting {name}. Did you mean {close[0]}?")
+    return Source(path.name, known_settings(values))

@@ -1,0 +1,66 @@
+import json
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from experiences.search import EmbeddingError
+from experiences.services.errors import Refused
+
+
+class ProductCommand(BaseCommand):
+    """Makes the schema on first use, and turns a refusal into one line and a non-zero exit."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
+    }
+    may_upgrade = False
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        # Declared for --help only: the entry point takes it out before Django starts.
+        parser.add_argument("--demo", action="store_true", help="use the demo's separate home folder")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            self._prepare_schema()
+            return super().execute(*args, **options)
+        except (Refused, EmbeddingError, OSError) as error:
+            raise CommandError(error) from error
+        except DatabaseError as error:
+            raise CommandError(f"The database failed: {' '.join(str(error).split())}") from error
+
+    def print_json(self, value: Any) -> None:
+        # ASCII escapes survive every console and pipe.
+        self.stdout.write(json.dumps(value, indent=2))
+
+    def tell(self, text: str) -> None:
+        """For the person watching, apart from the command's result."""
+        self.stderr.write(text, style_func=str)
+
+    def show_progress(self, text: str) -> None:
+        if sys.stderr.isatty():
+            self.stderr.write(f"\r{text:<70}\r", style_func=str, ending="")
+
+    def _prepare_schema(self) -> None:
+        executor = MigrationExecutor(connection)
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return
+        with FileLock(settings.HOME / "prepare.lock"):
+            if executor.loader.applied_migrations and not self.may_upgrade:
+                raise CommandError(
+                    "The database is from an older version. Run the setup command to upgrade it."
+                )
+            call_command("migrate", verbosity=0, interactive=False)

@@ -1,0 +1,50 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from experiences.management.base import ProductCommand
+from experiences.models import Session
+from experiences.services import ingest, saving
+
+
+class Command(ProductCommand):
+    help = "Import agents' sessions from log folders, trees of them, zips or files."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument(
+            "--save", action="store_true", help="summarise them, whatever SAVE_EXPERIENCE says"
+        )
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, paths: list[Path], save: bool, json: bool, **options: Any) -> None:
+        delivery = ingest.Delivery(save=save or None)
+        report = ingest.import_paths(paths, delivery, progress=lambda so_far: self.show_progress(str(so_far)))
+        self.show_progress("")
+        if json:
+            self.print_json(asdict(report))
+        else:
+            self._describe(report)
+        if report.failed:
+            first, others = report.failed[0], len(report.failed) - 1
+            raise CommandError(
+                f"{first.path}: {first.reason}" + (f" ({others} more failed)" if others else "")
+            )
+
+    def _describe(self, report: ingest.Report) -> None:
+        for verb, sessions in (("imported", report.imported), ("updated", report.updated)):
+            for session in sessions:
+                self.stdout.write(
+                    f"{verb:<9} {session['id']:>4}  {' '.join(session['request'].split())[:100]}"
+                )
+                for warning in session["warnings"]:
+                    self.stdout.write(f"{'':<16}note: {warning}")
+        for failure in report.failed:
+            self.stdout.write(f"failed    {failure.path}: {failure.reason}")
+        self.stdout.write(f"{report}.")
+        if waiting := Session.objects.awaiting_answer().count():
+            self.stdout.write(
+                f"Waiting for Save or Don't save on the Review page: {waiting}. {saving.why_waiting()}"
+            )

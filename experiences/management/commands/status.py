@@ -1,0 +1,32 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from experiences.management.base import ProductCommand
+from experiences.services import indexing, status
+
+LABELS = {
+    "sessions": "Sessions",
+    "awaiting_answer": "Sessions waiting for Save",
+    "awaiting_summary": "Episodes to summarise",
+    "failed_summaries": "Failed summaries",
+    "queue": "Decisions waiting",
+    "indexed": "In the index file",
+}
+
+
+class Command(ProductCommand):
+    help = "Count what is stored and what is waiting."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, json: bool, **options: Any) -> None:
+        counts = status.counts() | {"indexed": indexing.indexed_count()}
+        if json:
+            self.print_json(counts)
+            return
+        for name, label in LABELS.items():
+            self.stdout.write(f"{label:<28}{counts[name]:>8,}")
+        for state, count in counts["experiences"].items():
+            self.stdout.write(f"{f'Experiences {state}':<28}{count:>8,}")

@@ -1,0 +1,32 @@
+from experiences.models.accounts import AgentKey, LoginLink, Role, User
+from experiences.models.applications import Application
+from experiences.models.experiences import Decision, Evidence, Experience, Revision
+from experiences.models.library import Library, Setting, Vector
+from experiences.models.runs import Outcome, OutcomeSource, Retrieval, Run, Served
+from experiences.models.sessions import Episode, ModelCall, OriginalLog, Screenshot, Session, Step
+
+__all__ = [
+    "AgentKey",
+    "Application",
+    "Decision",
+    "Episode",
+    "Evidence",
+    "Experience",
+    "Library",
+    "LoginLink",
+    "ModelCall",
+    "OriginalLog",
+    "Outcome",
+    "OutcomeSource",
+    "Retrieval",
+    "Revision",
+    "Role",
+    "Run",
+    "Screenshot",
+    "Served",
+    "Session",
+    "Setting",
+    "Step",
+    "User",
+    "Vector",
+]

@@ -1,0 +1,56 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the one before it may."""
+
+    VIEWER = "viewer"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+class User(AbstractUser):
+    role = models.CharField(max_length=10, choices=Role, default=Role.VIEWER)
+
+    def has_role(self, role: Role) -> bool:
+        return self.is_active and Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def can_review(self) -> bool:
+        return self.has_role(Role.REVIEWER)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.has_role(Role.ADMIN)
+
+
+class AgentKeyQuerySet(models.QuerySet["AgentKey"]):
+    def active(self) -> "AgentKeyQuerySet":
+        return self.filter(revoked_at=None)
+
+
+class AgentKey(models.Model):
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    # The first characters, by which a person can tell which key a machine holds.
+    hint = models.CharField(max_length=12)
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True)
+    last_seen_at = models.DateTimeField(null=True)
+
+    objects = AgentKeyQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class LoginLink(models.Model):
+    digest = models.CharField(max_length=64, unique=True)
+    # With no user, the link creates the first admin.
+    user = models.ForeignKey(User, models.CASCADE, null=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Login link for {self.user or 'the first admin'}"

@@ -1,0 +1,47 @@
+import uuid
+
+from django.db import models
+
+
+class Library(models.Model):
+    """The one row that counts changes to experiences."""
+
+    # Tells an index made from this database from one made from another.
+    identity = models.UUIDField(default=uuid.uuid4)
+    version = models.PositiveBigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Library at version {self.version}"
+
+    @classmethod
+    def get(cls) -> "Library":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def lock(cls) -> "Library":
+        """Inside a transaction: wait for other writers, so that versions are committed in order."""
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]
+
+
+class Vector(models.Model):
+    """The embedding of one text by one model. Kept, so that no text is embedded twice."""
+
+    model = models.CharField(max_length=300)
+    text_digest = models.CharField(max_length=64)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "text_digest"], name="one_vector_per_text")]
+
+    def __str__(self) -> str:
+        return f"Vector by {self.model}"
+
+
+class Setting(models.Model):
+    """A value set on the Settings page."""
+
+    name = models.CharField(max_length=100, primary_key=True)
+    value = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,196 @@
+from functools import cached_property
+
+from django.core.files.storage import default_storage
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from experiences.models.accounts import AgentKey, User
+from experiences.models.applications import Application
+from experiences.models.runs import Judged, Run
+from experiences.readers.records import Action, Attachment, EpisodeRecord, StepRecord
+
+
+class Screenshot(models.Model):
+    """An image, stored once under the hash of its content."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    extension = models.CharField(max_length=8)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    @property
+    def file_name(self) -> str:
+        return f"screenshots/{self.digest[:2]}/{self.digest}.{self.extension}"
+
+    @property
+    def thumbnail_name(self) -> str:
+        return f"thumbnails/{self.digest[:2]}/{self.digest}.jpg"
+
+    def read(self) -> bytes:
+        with default_storage.open(self.file_name) as file:
+            return file.read()
+
+
+def _attachment(screenshot: Screenshot | None) -> Attachment | None:
+    return Attachment(screenshot.file_name, screenshot.read) if screenshot else None
+
+
+class SessionQuerySet(models.QuerySet["Session"]):
+    def awaiting_answer(self) -> "SessionQuerySet":
+        """Not summarised unasked, and nobody has said Save or Don't save."""
+        unsaved = Episode.objects.filter(state=Episode.State.UNSAVED)
+        return self.filter(save_answer=None, pk__in=unsaved.values("session"))
+
+
+class Session(Judged):
+    # The hash of the parsed rows. `row_hashes` shows whether another copy is older or has grown.
+    digest = models.CharField(max_length=64, db_index=True)
+    row_hashes = models.JSONField()
+    name = models.CharField(max_length=255, db_index=True)
+    format = models.CharField(max_length=40)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="sessions")
+    key = models.ForeignKey(AgentKey, models.PROTECT, null=True, related_name="sessions")
+    uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    request = models.TextField()
+    applications = models.ManyToManyField(Application, related_name="sessions")
+    step_count = models.PositiveIntegerField(default=0)
+    cost = models.FloatField(null=True)
+    warnings = models.JSONField(default=list)
+    save_answer = models.BooleanField(null=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    objects = SessionQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.request or self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("session", args=[self.pk])
+
+    @property
+    def sender(self) -> str:
+        return str(self.key or self.uploaded_by or "the command line")
+
+
+class OriginalLog(models.Model):
+    """A text log as it was sent, so that a better reader can read it again."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="originals")
+    name = models.CharField(max_length=255)
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def file_name(self) -> str:
+        return f"originals/{self.digest[:2]}/{self.digest}.gz"
+
+
+class EpisodeQuerySet(models.QuerySet["Episode"]):
+    def awaiting_summary(self) -> "EpisodeQuerySet":
+        return self.filter(state=Episode.State.WAITING)
+
+    def claimable(self) -> "EpisodeQuerySet":
+        return self.awaiting_summary().filter(run_after__lte=timezone.now())
+
+    def failed(self) -> "EpisodeQuerySet":
+        return self.filter(state=Episode.State.FAILED)
+
+    def enqueue(self) -> int:
+        # Clearing the lease voids the work of a worker that holds an older version of the episode.
+        return self.update(
+            state=Episode.State.WAITING, attempts=0, run_after=timezone.now(), lease="", error=""
+        )
+
+
+class Episode(Judged):
+    """The steps that serve one subtask in one application. The row is also its entry in the worker's queue."""
+
+    class State(models.TextChoices):
+        UNSAVED = "unsaved"
+        WAITING = "waiting"
+        SUMMARISED = "summarised"
+        FAILED = "failed"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="episodes")
+    position = models.PositiveIntegerField()
+    round_request = models.TextField()
+    subtask = models.TextField(blank=True)
+    step_count = models.PositiveIntegerField(default=0)
+    final_screenshot = models.ForeignKey(Screenshot, models.SET_NULL, null=True, related_name="+")
+
+    state = models.CharField(max_length=12, choices=State, default=State.UNSAVED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    # The end of the lease while a worker holds it; the end of the backoff after a failure.
+    run_after = models.DateTimeField(default=timezone.now)
+    lease = models.CharField(max_length=32, blank=True)
+    error = models.TextField(blank=True)
+
+    objects = EpisodeQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["session_id", "position"]
+        constraints = [models.UniqueConstraint(fields=["session", "position"], name="one_episode_per_place")]
+        indexes = [models.Index(fields=["state", "run_after"])]
+
+    def __str__(self) -> str:
+        return self.request
+
+    @property
+    def request(self) -> str:
+        return self.subtask or self.round_request
+
+    def to_record(self) -> EpisodeRecord:
+        return EpisodeRecord(
+            round_request=self.round_request,
+            subtask=self.subtask,
+            steps=[step.record for step in self.steps.select_related("screenshot")],
+            outcome=self.outcome,  # type: ignore[arg-type]
+            outcome_source=self.outcome_source,  # type: ignore[arg-type]
+            outcome_reason=self.outcome_reason,
+            final_screenshot=_attachment(self.final_screenshot),
+        )
+
+
+class Step(models.Model):
+    episode = models.ForeignKey(Episode, models.CASCADE, related_name="steps")
+    # Within the episode, from 1.
+    number = models.PositiveIntegerField()
+    # The fields of a `StepRecord`, less its screenshot.
+    content = models.JSONField()
+    screenshot = models.ForeignKey(Screenshot, models.SET_NULL, null=True, related_name="steps")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["episode", "number"], name="one_step_per_number")]
+
+    def __str__(self) -> str:
+        return f"Step {self.number}"
+
+    @cached_property
+    def record(self) -> StepRecord:
+        actions = [Action(**action) for action in self.content["actions"]]
+        return StepRecord(**self.content | {"actions": actions, "screenshot": _attachment(self.screenshot)})
+
+
+class ModelCall(models.Model):
+    """What one answered call to a model used. A null is "unknown"."""
+
+    # Null for a plan.
+    episode = models.ForeignKey(Episode, models.SET_NULL, null=True, related_name="model_calls")
+    model = models.CharField(max_length=200)
+    input_tokens = models.PositiveBigIntegerField(null=True)
+    output_tokens = models.PositiveBigIntegerField(null=True)
+    cost = models.FloatField(null=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Call to {self.model}"

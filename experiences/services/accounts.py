@@ -1,0 +1,107 @@
+"""People, agent keys and one-time links."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from experiences.models import AgentKey, Library, LoginLink, Role, User
+from experiences.services.errors import Refused
+
+LINK_LIFETIME = timedelta(hours=24)
+
+
+def _digest(secret: str) -> str:
+    # These secrets are long and random, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def add_user(name: str, role: str, password: str | None = None) -> User:
+    """Without a password, the person gets in by a one-time link and then chooses one."""
+    user = User(username=name.strip(), role=role)
+    if User.objects.filter(username__iexact=user.username).exists():
+        raise Refused(f"There is already a user named {user.username}.")
+    user.set_password(password)
+    try:
+        user.full_clean()
+        if password is not None:
+            validate_password(password, user)
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from None
+    user.save()
+    return user
+
+
+def user_named(name: str, role: Role = Role.VIEWER) -> User:
+    user = User.objects.filter(username__iexact=name.strip(), is_active=True).first()
+    if user is None:
+        raise Refused(f"There is no active user named {name}. Add one with add_user.")
+    if not user.has_role(role):
+        raise Refused(f"{user} is a {user.role}; this needs the {role} role.")
+    return user
+
+
+@transaction.atomic
+def change_user(user: User, *, role: str, active: bool) -> None:
+    if role not in Role.values:
+        raise Refused(f"There is no role named {role}.")
+    Library.lock()  # Two admins must not remove each other at once.
+    user.role, user.is_active = role, active
+    user.save(update_fields=["role", "is_active"])
+    if not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
+        raise Refused("The last admin has to stay an admin. Make somebody else one first.")
+
+
+def add_key(name: str) -> tuple[AgentKey, str]:
+    """The new key and its secret, which is not stored and cannot be shown again."""
+    name = name.strip()
+    if not 0 < len(name) <= 100 or not name.isprintable():
+        raise Refused("A key needs a name of 1 to 100 characters, such as the machine's.")
+    secret = f"eb_{secrets.token_hex(24)}"
+    return AgentKey.objects.create(name=name, digest=_digest(secret), hint=secret[:9]), secret
+
+
+def revoke_key(key: AgentKey) -> None:
+    AgentKey.objects.active().filter(pk=key.pk).update(revoked_at=timezone.now())
+
+
+def authenticate_key(secret: str) -> AgentKey | None:
+    key = AgentKey.objects.active().filter(digest=_digest(secret.strip())).first()
+    now = timezone.now()
+    if key and (key.last_seen_at is None or now - key.last_seen_at > timedelta(minutes=1)):
+        AgentKey.objects.filter(pk=key.pk).update(last_seen_at=now)
+    return key
+
+
+def make_link(user: User | None) -> str:
+    """The path of a one-time link that logs `user` in or, for nobody, creates the first admin."""
+    token = secrets.token_urlsafe(24)
+    LoginLink.objects.filter(expires_at__lt=timezone.now()).delete()
+    LoginLink.objects.create(digest=_digest(token), user=user, expires_at=timezone.now() + LINK_LIFETIME)
+    return reverse("login-link", args=[token])
+
+
+def find_link(token: str) -> LoginLink | None:
+    link = LoginLink.objects.filter(digest=_digest(token), expires_at__gt=timezone.now()).first()
+    if link is None:
+        return None
+    usable = link.user.is_active if link.user else not User.objects.exists()
+    return link if usable else None
+
+
+def use_link(link: LoginLink) -> bool:
+    """True for the first caller only."""
+    deleted, _ = LoginLink.objects.filter(pk=link.pk).delete()
+    return bool(deleted)
+
+
+@transaction.atomic
+def add_first_admin(link: LoginLink, name: str, password: str) -> User:
+    if User.objects.exists() or not use_link(link):
+        raise Refused("The first admin has been created already.")
+    return add_user(name, Role.ADMIN, password)

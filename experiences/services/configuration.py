@@ -1,0 +1,40 @@
+"""The settings in force: the environment, then config.yaml, then the Settings page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from experiences import config
+from experiences.models import Setting
+
+PAGE = "Settings page"
+
+
+def sources() -> list[config.Source]:
+    return [*settings.CONFIG_SOURCES, config.Source(PAGE, dict(Setting.objects.values_list("name", "value")))]
+
+
+def current() -> config.Config:
+    return config.combine(sources())
+
+
+def change(values: Mapping[str, Any]) -> None:
+    config.combine([config.Source(PAGE, values)])  # Store nothing that could not be read back.
+    for name, value in values.items():
+        Setting.objects.update_or_create(name=name, defaults={"value": value})
+
+
+def server_address(request: HttpRequest | None = None) -> str:
+    """Where links lead: EXPERIENCE_URL, else where the request came to, else where `serve` last ran."""
+    if settings.CONFIG.EXPERIENCE_URL:
+        return settings.CONFIG.EXPERIENCE_URL.rstrip("/")
+    if request:
+        return f"{request.scheme}://{request.get_host()}"
+    remembered = settings.HOME / "address"
+    return remembered.read_text(encoding="utf-8") if remembered.exists() else "http://127.0.0.1:8000"
+
+
+def remember_address(address: str) -> None:
+    (settings.HOME / "address").write_text(address, encoding="utf-8")

@@ -1,0 +1,36 @@
+"""Made-up sessions, loaded through the real importer, drafter and review."""
+
+from pathlib import Path
+
+from experiences.models import AgentKey, Experience, Role, Session, User
+from experiences.services import accounts, drafting, ingest, review, saving
+
+SESSIONS = Path(__file__).resolve().parent.parent / "demo_sessions"
+# These stay in the queue for the newcomer; the other drafts are approved.
+LEFT_TO_REVIEW = [
+    "export-pdf",
+    "freeze-header-row",
+    "freeze-header-row-again",
+    "pivot-by-region-zh",
+    "rename-locked-file",
+    "schedule-email",
+]
+FAILED_BUT_SAVED = "rename-locked-file"
+
+
+def load() -> User:
+    """Fill an empty demo home, or finish filling it. Returns the demo's admin."""
+    user = User.objects.filter(username="demo").first() or accounts.add_user("demo", Role.ADMIN)
+    if user.decisions.exists():
+        return user
+    key = AgentKey.objects.first() or accounts.add_key("demo-machine")[0]
+    folders = sorted(path for path in SESSIONS.iterdir() if path.is_dir())
+    # The oldest draft opens first, so it should be the one with most to show.
+    folders.sort(key=lambda folder: folder.name != LEFT_TO_REVIEW[0])
+    ingest.import_paths(folders, ingest.Delivery(key=key))
+    saving.answer(Session.objects.filter(name=FAILED_BUT_SAVED), save=True)
+    while drafting.summarise_next():
+        pass
+    for draft in Experience.objects.in_queue().exclude(head__episode__session__name__in=LEFT_TO_REVIEW):
+        review.approve(draft, by=user, seen=draft.version)
+    return user

@@ -1,0 +1,53 @@
+"""Which sessions are summarised: an answer if there is one, else SAVE_EXPERIENCE."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from experiences.models import Episode, Outcome, Session
+from experiences.services import configuration
+
+WHY_WAITING = {
+    "always": "They arrived while SAVE_EXPERIENCE had another value.",
+    "auto": "SAVE_EXPERIENCE is auto, so only sessions judged successful are summarised unasked.",
+    "ask": "SAVE_EXPERIENCE is ask, so no session is summarised until a person says so.",
+    "always_not": "SAVE_EXPERIENCE is always_not, so no session is summarised unasked.",
+}
+
+
+def is_wanted(session: Session) -> bool:
+    if session.save_answer is not None:
+        return session.save_answer
+    policy = configuration.current().SAVE_EXPERIENCE
+    return policy == "always" or (policy == "auto" and session.outcome == Outcome.SUCCESS)
+
+
+def why_waiting() -> str:
+    return WHY_WAITING[configuration.current().SAVE_EXPERIENCE]
+
+
+def follow_changes(session: Session, changed: list[Episode]) -> None:
+    """Queue what a session's arrival, growth or late verdict leaves to summarise."""
+    episodes = session.episodes.all()
+    stale = episodes.filter(pk__in=[episode.pk for episode in changed])
+    if is_wanted(session):
+        (episodes.filter(state=Episode.State.UNSAVED) | stale).enqueue()
+    elif session.save_answer is None:
+        # A draft that was made unasked must not go on claiming a success that has been overturned.
+        stale.exclude(state=Episode.State.UNSAVED).enqueue()
+
+
+@transaction.atomic
+def answer(sessions: QuerySet[Session], *, save: bool) -> int:
+    """Store Save or Don't save for these sessions, and say how many there were."""
+    count = 0
+    ids = list(sessions.values_list("pk", flat=True))
+    for start in range(0, len(ids), 500):
+        batch = ids[start : start + 500]
+        count += Session.objects.filter(pk__in=batch).update(save_answer=save)
+        episodes = Episode.objects.filter(session__in=batch)
+        if save:
+            episodes.filter(state=Episode.State.UNSAVED).enqueue()
+        else:
+            unfinished = episodes.filter(state__in=[Episode.State.WAITING, Episode.State.FAILED])
+            unfinished.update(state=Episode.State.UNSAVED, lease="", error="")
+    return count

@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.db.models import Count
+
+from experiences.models import Episode, Experience, Session
+
+
+def counts() -> dict[str, Any]:
+    by_state = dict(Experience.objects.values_list("state").annotate(Count("pk")))
+    return {
+        "sessions": Session.objects.count(),
+        "awaiting_answer": Session.objects.awaiting_answer().count(),
+        "awaiting_summary": Episode.objects.awaiting_summary().count(),
+        "failed_summaries": Episode.objects.failed().count(),
+        "queue": Experience.objects.in_queue().count(),
+        "experiences": {state: by_state.get(state, 0) for state in Experience.State.values},
+    }

@@ -1,0 +1,53 @@
+"""Embeddings, kept in the database so that a rebuild embeds nothing again."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from django.conf import settings
+
+from experiences.lesson import Lesson
+from experiences.models import Vector
+from experiences.search import Embedder, Vectors, blend, embedder_named
+
+# Small enough that a request waiting for the same model is not kept long.
+EMBED_AT_ONCE = 16
+LOOK_UP_AT_ONCE = 500
+
+
+def search_embedder() -> Embedder:
+    return embedder_named(settings.CONFIG.EXPERIENCE_EMBEDDING_MODEL)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def stored(texts: Iterable[str], embedder: Embedder) -> dict[str, Vectors]:
+    by_digest = {_digest(text): text for text in texts}
+    digests = list(by_digest)
+    found = {}
+    for start in range(0, len(digests), LOOK_UP_AT_ONCE):
+        rows = Vector.objects.filter(
+            model=embedder.name, text_digest__in=digests[start : start + LOOK_UP_AT_ONCE]
+        )
+        for digest, data in rows.values_list("text_digest", "data"):
+            found[by_digest[digest]] = np.frombuffer(data, "<f4")
+    return found
+
+
+def for_texts(texts: Sequence[str], embedder: Embedder) -> dict[str, Vectors]:
+    """Never call this inside a transaction: it may run the model."""
+    found = stored(texts, embedder)
+    missing = sorted(set(texts) - set(found), key=len)
+    for start in range(0, len(missing), EMBED_AT_ONCE):
+        batch = missing[start : start + EMBED_AT_ONCE]
+        found.update(zip(batch, embedder.embed(batch), strict=True))
+        rows = [Vector(model=embedder.name, text_digest=_digest(t), data=found[t].tobytes()) for t in batch]
+        Vector.objects.bulk_create(rows, ignore_conflicts=True)
+    return found
+
+
+def for_lessons(lessons: Sequence[Lesson]) -> list[Vectors]:
+    found = for_texts([text for lesson in lessons for text in lesson.all_wordings], search_embedder())
+    return [blend(np.stack([found[text] for text in lesson.all_wordings])) for lesson in lessons]

@@ -1,0 +1,67 @@
+"""The background work. Each job has a thread, so a slow model never delays the index."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.db import close_old_connections
+
+from experiences.models import Episode, Experience, Library
+from experiences.search import EmbeddingError
+from experiences.services import drafting, indexing, vectors
+
+logger = logging.getLogger(__name__)
+
+IDLE_SECONDS = 0.5
+SECONDS_AFTER_ERROR = 10
+
+# Does a piece of work, and says whether there was any.
+Job = Callable[[], bool]
+
+
+class KeepIndexLevel:
+    def __init__(self) -> None:
+        self.version = -1
+
+    def __call__(self) -> bool:
+        version = Library.get().version
+        if version == self.version and indexing.index_file().exists():
+            return False
+        indexing.sync_index()
+        # Drafts are embedded ahead, so that an approval finds its vector waiting.
+        drafts = Experience.objects.in_queue().filter(version__gt=self.version).select_related("head")
+        vectors.for_lessons([draft.current.lesson for draft in drafts])
+        self.version = version
+        return True
+
+
+def drain(progress: Callable[[int], None] = lambda left: None) -> None:
+    """Work until nothing waits, sitting out any backoff."""
+    while left := Episode.objects.awaiting_summary().count():
+        progress(left)
+        if not drafting.summarise_next():
+            time.sleep(IDLE_SECONDS)
+    indexing.sync_index()
+
+
+def run(stop: threading.Event) -> None:
+    jobs: list[Job] = [drafting.summarise_next, KeepIndexLevel()]
+    for job in jobs:
+        # Stopping in the middle of a job loses nothing, so nobody waits for these threads.
+        threading.Thread(target=_repeat, args=(job, stop), daemon=True).start()
+    while not stop.wait(IDLE_SECONDS):  # An endless wait cannot be interrupted on Windows.
+        pass
+
+
+def _repeat(job: Job, stop: threading.Event) -> None:
+    pause = 0.0
+    while not stop.wait(pause):
+        try:
+            close_old_connections()
+            pause = 0 if job() else IDLE_SECONDS
+        except Exception as error:
+            logger.error(
+                "The worker will try again: %s", error, exc_info=not isinstance(error, EmbeddingError)
+            )
+            pause = SECONDS_AFTER_ERROR

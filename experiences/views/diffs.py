@@ -1,0 +1,50 @@
+"""What changed between two texts of an experience, word by word."""
+
+import difflib
+import json
+import re
+
+from django.utils.html import format_html, format_html_join
+
+from experiences.lesson import Lesson
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
+
+
+def word_diff(old: str, new: str) -> str:
+    before, after = WORD.findall(old), WORD.findall(new)
+    pieces = []
+    for change, i, j, k, m in difflib.SequenceMatcher(
+        None, before, after, autojunk=len(before) > 2000
+    ).get_opcodes():
+        removed, added = "".join(before[i:j]), "".join(after[k:m])
+        if change == "equal":
+            pieces.append(added)
+            continue
+        if removed:
+            pieces.append(format_html("<del>{}</del>", removed))
+        if added:
+            pieces.append(format_html("<ins>{}</ins>", added))
+    return format_html_join("", "{}", ([piece] for piece in pieces))
+
+
+def changes(old: Lesson, new: Lesson) -> list[tuple[str, str]]:
+    """The name and the marked-up text of each part that differs."""
+    before, after = _parts(old), _parts(new)
+    return [(name, word_diff(before[name], text)) for name, text in after.items() if text != before[name]]
+
+
+def _parts(lesson: Lesson) -> dict[str, str]:
+    example = lesson.example | {
+        "Args": json.dumps(lesson.first_step.args, ensure_ascii=False, sort_keys=True)
+    }
+    return {
+        "Request": lesson.request,
+        "Kind": lesson.kind,
+        "Applications": ", ".join(lesson.applications),
+        "Other wordings": "\n".join(lesson.wordings),
+        "Tips": "\n".join(lesson.tip_texts),
+        **example,
+        "Plan": "\n".join(lesson.plan),
+    }

@@ -1,0 +1,37 @@
+"""Errors as a page for people, as JSON for agents, and as one line for htmx to show."""
+
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+
+def problem(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
+    if request.path.startswith("/api/") or "HX-Request" in request.headers:
+        return JsonResponse({"detail": detail}, status=status)
+    # Rendered without the request, so that it needs no database.
+    return HttpResponse(render_to_string("error.html", {"title": title, "detail": detail}), status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        detail = "This server does not know itself by that name. Add the name to EXPERIENCE_ALLOWED_HOSTS."
+    else:
+        detail = f"The request could not be read: {exception}"
+    return problem(request, 400, "Bad request", detail)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(request, 403, "Not allowed", str(exception) or "Your role does not allow this.")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    detail = f"The form is out of date, or cookies are off. Reload the page and try again. ({reason})"
+    return problem(request, 403, "The form has expired", detail)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(request, 404, "Not found", "There is nothing at this address.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return problem(request, 500, "Something went wrong", "The server failed. Its log says why.")

@@ -1,0 +1,72 @@
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import BaseUserCreationForm, PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from experiences.models import LoginLink, User
+from experiences.services import accounts
+from experiences.services.errors import Refused
+from experiences.views.common import Request
+from experiences.views.errors import problem
+
+BACKEND = "django.contrib.auth.backends.ModelBackend"
+
+
+class Login(LoginView):
+    template_name = "accounts/login.html"
+    extra_context = {"has_users": User.objects.exists}
+
+
+class FirstAdminForm(BaseUserCreationForm):
+    class Meta:
+        model = User
+        fields = ["username"]
+
+
+@login_not_required
+@never_cache
+@require_http_methods(["GET", "POST"])
+def one_time_link(request: HttpRequest, token: str) -> HttpResponse:
+    link = accounts.find_link(token)
+    if link and link.user is None:
+        return _first_admin(request, link)
+    if link is None or link.user is None or not accounts.use_link(link):
+        detail = "A link works once, within a day. Ask an admin for another, or run the login_link command."
+        return problem(request, 410, "This link has been used or has expired", detail)
+    auth.login(request, link.user, BACKEND)
+    # A link is also the way back in for somebody who has forgotten their password.
+    request.session["came_by_link"] = True
+    return redirect("overview" if settings.DEMO or link.user.has_usable_password() else "password")
+
+
+def _first_admin(request: HttpRequest, link: LoginLink) -> HttpResponse:
+    form = FirstAdminForm(request.POST or None, label_suffix="")
+    if form.is_valid():
+        try:
+            user = accounts.add_first_admin(
+                link, form.cleaned_data["username"], form.cleaned_data["password1"]
+            )
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            auth.login(request, user, BACKEND)
+            return redirect("overview")
+    return render(request, "accounts/first_admin.html", {"form": form})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def password(request: Request) -> HttpResponse:
+    must_know_old = request.user.has_usable_password() and not request.session.get("came_by_link")
+    form_class = PasswordChangeForm if must_know_old else SetPasswordForm
+    form = form_class(request.user, request.POST or None, label_suffix="")
+    if form.is_valid():
+        auth.update_session_auth_hash(request, form.save())
+        request.session.pop("came_by_link", None)
+        messages.success(request, "Your password is set.")
+        return redirect("overview")
+    return render(request, "settings/password.html", {"form": form})

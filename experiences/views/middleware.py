@@ -1,0 +1,39 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse
+
+from experiences.views.errors import problem
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def refuse_large_uploads(handle: Handler) -> Handler:
+    """By the declared length, before any of the body is read."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        length = request.headers.get("Content-Length", "")
+        if not length and "chunked" in request.headers.get("Transfer-Encoding", ""):
+            return problem(request, 411, "No length", "Send a Content-Length: chunked bodies cannot be read.")
+        if length.isdecimal() and int(length) > settings.CONFIG.limits.upload_bytes:
+            limit = settings.CONFIG.EXPERIENCE_MAX_UPLOAD_MB
+            detail = f"The upload is over the limit of {limit:,} MB (EXPERIENCE_MAX_UPLOAD_MB)."
+            return problem(request, 413, "Too large", detail)
+        return handle(request)
+
+    return middleware
+
+
+class RequireLogin(LoginRequiredMiddleware):
+    def process_view(self, request: HttpRequest, *args: Any) -> Any:  # type: ignore[override]
+        # The API checks keys itself.
+        return None if request.path.startswith("/api/v1/") else super().process_view(request, *args)
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        if "HX-Request" in request.headers:
+            # A redirect would swap the login page over what the person has typed.
+            detail = "Your login has expired. Log in again in another tab, then repeat this."
+            return problem(request, 401, "Logged out", detail)
+        return super().handle_no_permission(request, view_func)

@@ -1,0 +1,61 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from experiences.models import Role, User
+from experiences.services import accounts, configuration
+from experiences.services.errors import Refused
+from experiences.views.common import Request, needs
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+@needs(Role.ADMIN)
+def people(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return _page(request)
+    try:
+        person = accounts.add_user(
+            request.POST.get("name", "").replace("\0", ""), request.POST.get("role", "")
+        )
+    except Refused as refusal:
+        return _page(request, status=422, refusal=refusal)
+    return _page_with_link(request, person)
+
+
+@require_POST
+@needs(Role.ADMIN)
+def change(request: Request, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    active = {"yes": True, "no": False}.get(request.POST.get("active", ""), person.is_active)
+    try:
+        accounts.change_user(person, role=request.POST.get("role", person.role), active=active)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("people")
+    messages.success(
+        request, f"{person} has the {person.role} role." if active else f"{person} is deactivated."
+    )
+    return redirect("people" if person != request.user or person.is_admin else "overview")
+
+
+@never_cache
+@require_POST
+@needs(Role.ADMIN)
+def link(request: Request, pk: int) -> HttpResponse:
+    return _page_with_link(request, get_object_or_404(User, pk=pk, is_active=True))
+
+
+def _page_with_link(request: Request, person: User) -> HttpResponse:
+    return _page(
+        request, invited=person, link=configuration.server_address(request) + accounts.make_link(person)
+    )
+
+
+def _page(request: Request, status: int = 200, **context: Any) -> HttpResponse:
+    context |= {"people": User.objects.order_by("-is_active", "username"), "roles": Role.choices}
+    return render(request, "settings/people.html", context, status=status)

@@ -1,0 +1,99 @@
+from dataclasses import asdict
+
+from django.contrib import messages
+from django.db.models import Count, Exists, OuterRef
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from experiences.lesson import application_key
+from experiences.models import Application, Episode, Experience, OriginalLog, Outcome, Role, Session
+from experiences.services import files, ingest, saving
+from experiences.views.common import Request, go_back, needs, number, page_of, parameter, search_words
+from experiences.views.stage import stage_context
+
+UNSAVED_EPISODE = Exists(Episode.objects.filter(session=OuterRef("pk"), state=Episode.State.UNSAVED))
+
+
+@require_safe
+def session_list(request: Request) -> HttpResponse:
+    found = Session.objects.all()
+    for word in search_words(request):
+        found = found.filter(request__icontains=word) | found.filter(name__icontains=word)
+    if app := parameter(request, "app"):
+        found = found.filter(applications__key=application_key(app))
+    match parameter(request, "show"):
+        case "waiting":
+            found = found.awaiting_answer()
+        case "failed":
+            found = found.filter(pk__in=Episode.objects.failed().values("session"))
+        case "declined":
+            found = found.filter(save_answer=False)
+    counts = dict(found.values_list("outcome").annotate(Count("pk")))
+    if outcome := parameter(request, "outcome"):
+        found = found.filter(outcome=outcome)
+    rows = found.annotate(unsaved=UNSAVED_EPISODE).select_related("key", "uploaded_by").defer("row_hashes")
+    context = {
+        "page": page_of(request, rows.prefetch_related("applications").order_by("-pk")),
+        "facets": [("", "All", sum(counts.values()))]
+        + [(value, label, counts.get(value, 0)) for value, label in Outcome.choices],
+        "applications": Application.objects.all(),
+    }
+    return render(request, "sessions/list.html", context)
+
+
+@require_safe
+def session(request: Request, pk: int) -> HttpResponse:
+    session = get_object_or_404(Session.objects.annotate(unsaved=UNSAVED_EPISODE), pk=pk)
+    episodes = list(session.episodes.all())
+    position = number(request.GET.get("episode"))
+    episode = next((e for e in episodes if e.position == position), episodes[0] if episodes else None)
+    context = {
+        "session": session,
+        "episodes": episodes,
+        "lessons": Experience.objects.filter(evidence__episode=episode).select_related("head")
+        if episode
+        else [],
+    }
+    return render(request, "sessions/detail.html", context | stage_context(request, episode))
+
+
+@require_safe
+def stage(request: Request, pk: int) -> HttpResponse:
+    return render(
+        request, "sessions/stage.html#step", stage_context(request, get_object_or_404(Episode, pk=pk))
+    )
+
+
+@require_POST
+@needs(Role.REVIEWER)
+def answer(request: Request, pk: int) -> HttpResponse:
+    session = get_object_or_404(Session, pk=pk)
+    save = request.POST.get("save") == "yes"
+    saving.answer(Session.objects.filter(pk=pk), save=save)
+    messages.success(
+        request, "Saved. Its drafts will appear in Review." if save else "Kept, but not summarised."
+    )
+    return go_back(request, session.get_absolute_url())
+
+
+@require_http_methods(["GET", "POST"])
+@needs(Role.REVIEWER)
+def upload(request: Request) -> HttpResponse:
+    if request.method == "GET":
+        return render(request, "sessions/upload.html")
+    delivery = ingest.Delivery(user=request.user, save=True if request.POST.get("save") else None)
+    return JsonResponse(asdict(ingest.import_uploads(request.FILES.getlist("file"), delivery)))
+
+
+@require_safe
+def original(request: Request, pk: int) -> HttpResponse:
+    log = get_object_or_404(OriginalLog, pk=pk)
+    try:
+        response = HttpResponse(files.read_original(log), content_type="application/octet-stream")
+    except FileNotFoundError:
+        raise Http404 from None
+    file_name = "".join(filter(str.isprintable, log.name.rpartition("/")[2]))
+    response["Content-Disposition"] = content_disposition_header(True, file_name) or "attachment"
+    return response

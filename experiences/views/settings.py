@@ -1,0 +1,73 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from experiences.config import Config, source_of
+from experiences.models import Role
+from experiences.services import configuration
+from experiences.views.common import Request, require_role
+
+
+class SettingsForm(forms.Form):
+    RAG_EXPERIENCE = forms.BooleanField(
+        label="Serve experiences to agents",
+        help_text="When off, agents get none and are told why. People can still search.",
+        required=False,
+    )
+    RAG_EXPERIENCE_RETRIEVED_TOPK = forms.IntegerField(
+        label="Most experiences in one answer", min_value=1, max_value=100
+    )
+    SAVE_EXPERIENCE = forms.ChoiceField(
+        label="Summarise unasked",
+        help_text="Applies to sessions that arrive from now on. The others wait for Save or Don't save.",
+        choices=[
+            ("auto", "Successful sessions (auto)"),
+            ("always", "Every session (always)"),
+            ("ask", "None: a person decides (ask)"),
+            ("always_not", "None (always_not)"),
+        ],
+    )
+
+    def __init__(self, data: Any, config: Config, *, editable: bool) -> None:
+        super().__init__(data, initial=config.model_dump(), label_suffix="")
+        sources = configuration.sources()
+        self.rows = [(field, source_of(field.name, sources)) for field in self]
+        for field, source in self.rows:
+            field.field.disabled = not editable or source not in ("default", configuration.PAGE)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def settings_page(request: Request) -> HttpResponse:
+    config = configuration.current()
+    form = SettingsForm(request.POST or None, config, editable=request.user.is_admin)
+    if request.method == "POST":
+        require_role(request, Role.ADMIN)
+        if form.is_valid():
+            configuration.change({name: form.cleaned_data[name] for name in form.changed_data})
+            messages.success(request, "Settings saved.")
+            return redirect("settings")
+    sources = configuration.sources()
+    context = {
+        "form": form,
+        "config": config,
+        "home": settings.HOME,
+        "others": [
+            (name, _shown(name, getattr(config, name)), source_of(name, sources))
+            for name in Config.model_fields
+            if name not in form.fields
+        ],
+    }
+    return render(request, "settings/general.html", context)
+
+
+def _shown(name: str, value: Any) -> str:
+    if not value:
+        return ""
+    if not Config.model_fields[name].repr:
+        return "set, and not shown"
+    return ", ".join(value) if isinstance(value, list | dict) else str(value)

@@ -1,0 +1,31 @@
+// Behaviour shared by all pages. Listeners sit on the document, so they outlive htmx swaps.
+import { on, toast } from "./dom.js";
+import "./editor.js";
+import "./stage.js";
+
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  let message = `The server answered ${xhr.status}. Nothing was changed.`;
+  try { message = JSON.parse(xhr.responseText).detail ?? message; } catch { /* A proxy's page, not ours. */ }
+  toast(message, "error");
+});
+document.addEventListener("htmx:sendError", () => toast("The server cannot be reached. What you typed is still here.", "error"));
+
+function dismissSoon() {
+  for (const message of document.querySelectorAll(".toast:not(.error)")) setTimeout(() => message.remove(), 6000);
+}
+dismissSoon();
+document.addEventListener("htmx:afterSettle", dismissSoon);
+on("click", ".toast", (message) => message.remove());
+
+on("submit", "form[data-confirm]", (form, event) => {
+  if (!confirm(form.dataset.confirm)) event.preventDefault();
+});
+
+on("click", "[data-copy]", async (button) => {
+  const code = button.parentElement.querySelector("code");
+  getSelection().selectAllChildren(code);
+  // The clipboard API is missing over plain HTTP, except on localhost.
+  const copied = await navigator.clipboard?.writeText(code.textContent).then(() => true, () => false);
+  toast(copied || document.execCommand("copy") ? "Copied." : "Press Ctrl+C to copy the selected text.");
+  dismissSoon();
+});

@@ -1,0 +1,17 @@
+export function on(type, selector, handle) {
+  // Capturing also catches events that do not bubble, such as toggle.
+  document.addEventListener(type, (event) => {
+    const target = event.target.closest?.(selector);
+    if (target) handle(target, event);
+  }, true);
+}
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function toast(text, level = "") {
+  document.getElementById("toasts").replaceChildren(element("p", { className: `toast ${level}` }, text));
+}

@@ -1,0 +1,60 @@
+// Editing an experience in place.
+import { on } from "./dom.js";
+
+const markEdited = () => document.getElementById("lesson").toggleAttribute("data-edited", true);
+
+on("input", "#lesson fieldset", markEdited);
+
+on("click", "[data-row]", (button) => {
+  const section = button.closest("[data-rows]");
+  const row = button.closest("li");
+  switch (button.dataset.row) {
+    case "add": {
+      const list = section.querySelector(".editable");
+      list.append(section.querySelector("template").content.cloneNode(true));
+      list.lastElementChild.querySelector("textarea").focus();
+      return;
+    }
+    // The neighbour moves rather than the row, so that the button keeps the focus.
+    case "up":
+      if (row.previousElementSibling) row.after(row.previousElementSibling);
+      break;
+    case "down":
+      if (row.nextElementSibling) row.before(row.nextElementSibling);
+      break;
+    case "delete":
+      (row.nextElementSibling?.querySelector("textarea") ?? section.querySelector(".add")).focus();
+      row.remove();
+  }
+  markEdited();
+});
+
+on("toggle", ".popover[open]", (popover) => popover.querySelector("input").focus());
+
+on("keydown", ".popover", (popover, event) => {
+  if (event.isComposing) return;
+  if (event.key === "Escape") {
+    popover.open = false;
+    popover.querySelector("summary").focus();
+  } else if (event.key === "Enter" && event.target.dataset.enterPresses) {
+    event.preventDefault();
+    popover.querySelector(`button[value="${event.target.dataset.enterPresses}"]`).click();
+  }
+});
+
+on("click", "[data-discard]", () => document.getElementById("lesson").removeAttribute("data-edited"));
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector("#lesson[data-edited]")) event.preventDefault();
+});
+
+// A reviewer must see all that they approve, also where text boxes do not grow by themselves.
+if (!CSS.supports("field-sizing", "content")) {
+  const fit = () => {
+    for (const box of document.querySelectorAll(".lesson textarea")) {
+      box.style.height = "0";
+      box.style.height = `${box.scrollHeight + 2}px`;
+    }
+  };
+  fit();
+  for (const type of ["input", "resize", "htmx:afterSettle"]) addEventListener(type, fit);
+}

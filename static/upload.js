@@ -1,0 +1,107 @@
+// Dropped or chosen files, sent one run at a time so that a big tree stays under the upload limit.
+import { element, on } from "./dom.js";
+import { zip } from "./zip.js";
+
+const form = document.getElementById("upload");
+const $ = (id) => document.getElementById(id);
+let sending = Promise.resolve();
+
+on("change", "input[type=file]", (input) => {
+  enqueue([...input.files].map((file) => ({ path: file.webkitRelativePath || file.name, file })));
+  input.value = "";
+});
+addEventListener("dragover", (event) => {
+  event.preventDefault();
+  form.classList.add("dragging");
+});
+addEventListener("dragleave", () => form.classList.remove("dragging"));
+addEventListener("drop", async (event) => {
+  event.preventDefault();
+  form.classList.remove("dragging");
+  const walks = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => {
+    const entry = item.webkitGetAsEntry(), file = item.getAsFile();
+    return entry?.isDirectory ? walk(entry) : [{ path: file.name, file }];
+  });
+  enqueue((await Promise.all(walks)).flat());
+});
+
+async function walk(entry) {
+  if (entry.isFile) return [{ path: entry.fullPath.slice(1), file: await new Promise((ok, fail) => entry.file(ok, fail)) }];
+  const reader = entry.createReader(), found = [];
+  for (let batch; (batch = await new Promise((ok, fail) => reader.readEntries(ok, fail))).length; ) {
+    found.push(...await Promise.all(batch.map(walk)));
+  }
+  return found.flat();
+}
+
+// Each UFO log folder and each zip is an upload; whatever else was dropped goes by its top folder.
+function parcels(entries) {
+  const folderOf = (path) => path.slice(0, path.lastIndexOf("/") + 1);
+  const runs = new Set(entries.filter(({ path }) => /(^|\/)response\.log$/i.test(path)).map(({ path }) => folderOf(path)));
+  const grouped = new Map();
+  for (const entry of entries) {
+    const folder = folderOf(entry.path);
+    const isRun = runs.has(folder), isZip = /\.zip$/i.test(entry.path);
+    // Beside runs lie UFO's control trees and reports, which hold no sessions.
+    if (!isRun && !isZip && folder && runs.size && (/\/(ui_trees|xml)\/$/.test(folder) || !/\.jsonl?$/i.test(entry.path))) continue;
+    const name = isZip ? entry.path : isRun ? folder.slice(0, -1) || "dropped files" : entry.path.split("/")[0];
+    if (!grouped.has(name)) grouped.set(name, []);
+    grouped.get(name).push(entry);
+  }
+  return [...grouped].map(([name, files]) => ({ name, files, size: files.reduce((sum, { file }) => sum + file.size, 1) }));
+}
+
+function enqueue(entries) {
+  sending = sending.then(() => sendAll(parcels(entries)));
+}
+
+async function sendAll(all) {
+  const bar = form.querySelector("progress");
+  const totals = { imported: 0, updated: 0, unchanged: 0, failed: 0 };
+  bar.max = all.reduce((sum, parcel) => sum + parcel.size, 0) || 1;
+  bar.value = 0;
+  $("progress").hidden = bar.hidden = false;
+  for (const [index, parcel] of all.entries()) {
+    $("progress-text").textContent = `Importing ${index + 1} of ${all.length}: ${parcel.name}`;
+    const before = bar.value;
+    const report = await send(parcel, (share) => { bar.value = before + share * parcel.size; })
+      .catch((error) => ({ failed: [{ path: parcel.name, reason: error.message }] }));
+    bar.value = before + parcel.size;
+    for (const kind in totals) {
+      totals[kind] += report[kind]?.length ?? 0;
+      $("report").prepend(...(report[kind] ?? []).map((item) => row(kind, item)));
+    }
+  }
+  const counted = Object.entries(totals).filter(([, count]) => count).map(([kind, count]) => `${count} ${kind}`);
+  $("progress-text").textContent = counted.length ? `Done: ${counted.join(", ")}.` : "There were no files in that.";
+  bar.hidden = true;
+  if (totals.imported + totals.updated) $("go-review").hidden = false;
+}
+
+async function send({ name, files }, onProgress) {
+  const body = new FormData(form);
+  const alone = files.length === 1 && files[0].path === name;
+  body.set("file", alone ? files[0].file : await zip(files), name.split("/").pop());
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", form.action);
+    request.setRequestHeader("HX-Request", "true"); // Asks for errors as JSON.
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onerror = () => reject(new Error("The upload was cut off: the server cannot be reached, or it is over the size limit."));
+    request.onload = () => request.status === 200
+      ? resolve(request.response)
+      : reject(new Error(request.response?.detail ?? `The server answered ${request.status}.`));
+    request.send(body);
+  });
+}
+
+function row(kind, item) {
+  const style = { imported: "success", updated: "pending", failed: "failure" }[kind] ?? "";
+  const title = item.id
+    ? element("a", { className: "title", href: `/sessions/${item.id}/` }, item.request || "(no request)")
+    : element("span", {}, item.path ?? item);
+  const notes = (item.warnings ?? [item.reason ?? "Already here."]).map((note) => element("p", { className: "muted" }, note));
+  const label = kind[0].toUpperCase() + kind.slice(1);
+  return element("li", {}, element("div", { className: "grow" }, title, ...notes), element("span", { className: `badge ${style}` }, label));
+}
