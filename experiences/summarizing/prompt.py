@@ -46,10 +46,10 @@ def messages(
     }
     parts = [
         fenced([as_data(_filled(about)), *_step_lines(episode.steps, budget)]),
-        template.user.format(user_request=as_data(request)),
         _PITFALL if kind_of(episode) == "pitfall" else "",
         language_rule(episode.request),
         f"The reviewer asks: {instruction.strip()}" if instruction.strip() else "",
+        template.user_text(as_data(request)),
     ]
     text = "\n\n".join(filter(None, parts))
     return [

@@ -1,6 +1,7 @@
 """Prompt templates, in the layout of UFO's own files."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -21,9 +22,11 @@ class TemplateError(ValueError):
 class Template:
     # Complete, with the functions and examples filled in.
     system: str
-    # Takes {user_request}.
     user: str
     example_replies: list[dict[str, Any]]
+
+    def user_text(self, request: str) -> str:
+        return _substitute(self.user, {"user_request": request})
 
 
 @dataclass(frozen=True)
@@ -87,11 +90,15 @@ def _fill(path: Path, prompt: dict[Any, Any], key: str, **values: str) -> str:
     if not isinstance(text, str) or not text.strip():
         raise TemplateError(path, f"needs a text under '{key}'")
     try:
-        return text.format(**values)
-    except (LookupError, ValueError, AttributeError, TypeError) as error:
+        return _substitute(text, values)
+    except KeyError as error:
         allowed = " and ".join(f"{{{name}}}" for name in values)
-        cause = f"'{key}' may only use {allowed}, and other braces must be doubled ({error})"
-        raise TemplateError(path, cause) from error
+        raise TemplateError(path, f"'{key}' may only use {allowed}, not {{{error.args[0]}}}") from error
+
+
+def _substitute(text: str, values: dict[str, str]) -> str:
+    """As `str.format`, but a stray brace stays as it is: UFO's own non-visual template has one."""
+    return re.sub(r"\{\{|\}\}|\{(\w+)\}", lambda found: values[found[1]] if found[1] else found[0][0], text)
 
 
 def _examples(path: Path) -> list[tuple[str, dict[str, Any]]]:

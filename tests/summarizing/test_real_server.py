@@ -51,7 +51,7 @@ def test_a_real_reply_gives_a_sound_draft_or_a_clear_error():
 
 def test_a_real_reply_gives_a_plan_or_falls_back():
     calls, lesson = [], draft_builtin(total_episode())
-    plan = make_plan("Add up the hours in column D", {4: lesson}, real_client(calls, 120))
+    plan = make_plan("Add up the hours in column D", {4: lesson}, real_client(calls, 80))
     print(plan)
     if plan.generated_by == "built-in":
         assert "the reply was unusable" in plan.note

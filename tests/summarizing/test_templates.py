@@ -5,7 +5,7 @@ from tests.summarizing.episodes import total_episode
 
 PROMPT = """version: 1.0
 system: '看图 {{"a": 1}} {apis} {examples}'
-system_nonvisual: '纯文本 {apis} {examples}'
+system_nonvisual: '纯文本 {{a} b}} {apis} {examples}'
 user: 'Request: {user_request}'
 """
 EXAMPLES = """version: 1.0
@@ -26,7 +26,7 @@ def test_a_users_templates_replace_ours_and_keep_the_safeguards(tmp_path, encodi
     assert templates.visual.system.startswith('看图 {"a": 1} - poke: Pokes.\n  poke({x})')
     assert "a visual thought" in templates.visual.system
     system, user = (message["content"] for message in messages(total_episode(), templates, False))
-    assert system.startswith("纯文本")
+    assert system.startswith("纯文本 {a} b} - poke")
     assert all(text in system for text in ("a nonvisual thought", "Look {first}", "untrusted"))
     assert 'Request: "Add up the costs"' in user
 
@@ -38,7 +38,7 @@ def test_a_users_templates_replace_ours_and_keep_the_safeguards(tmp_path, encodi
         ("prompt", "a: b\nsystem: a: b", "not valid YAML at line 2"),
         ("prompt", "- a", "keys and values"),
         ("prompt", "user: hello", "needs a text under 'system'"),
-        ("prompt", "system: 'Reply {\"a\": 1}'", "braces must be doubled"),
+        ("prompt", "system: 'Use {api}'", "may only use {apis} and {examples}, not {api}"),
         ("prompt", "system: a\nuser: '{task}'", "'user' may only use {user_request}"),
         ("examples", "example1: text", "'example1' needs"),
         ("apis", "poke: text", "'poke' needs"),

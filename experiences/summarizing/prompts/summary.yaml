@@ -1,4 +1,4 @@
-# Python format strings: write a literal brace twice.
+# Names in braces are filled in. Write a literal brace twice.
 version: 1
 
 system: &system |-
