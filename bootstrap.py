@@ -116,7 +116,7 @@ def install(requirements: "list[str]") -> None:
             shutil.rmtree(record)
     if sys.platform == "linux":
         install_cpu_torch()
-    if not pip_install(*requirements):
+    if not pip_install("--prefer-binary", *requirements):
         sys.exit("The install failed; pip's message is above. Run it again to go on, or see docs/install.md.")
 
 
