@@ -66,12 +66,12 @@ def _click(action: Action, language: Language) -> str:
 
 def _type(action: Action, language: Language) -> str:
     value = _argument(action, "text", "value", "content")
+    control = _control(action, language)
     if value is None:
-        return ""
+        return say(language, "type_somewhere", control) if control and not own_arguments(action) else ""
     typed = str(value).replace("\r\n", "\n")
     enter = typed.endswith(("\n", "{ENTER}"))
     shown = typed.removesuffix("{ENTER}").strip("\n")
-    control = _control(action, language)
     replacing = _is_on(_argument(action, "clear_current_text"))
     if not shown and enter:
         return say(language, "press", "Enter")

@@ -19,6 +19,7 @@ _PHRASES = {
     "drag": ("Drag from {} to {}", "从{} 拖动到{}"),
     "type": ("Type {}", "输入{}"),
     "type_into": ("Type {} into {}", "在{1}中输入{0}"),
+    "type_somewhere": ("Type into {}", "在{}中输入"),
     "new_line": ("{} on a new line", "{}（另起一行）"),
     "replacing": ("{}, replacing its text", "{}（替换原有内容）"),
     "clear": ("Clear {}", "清空{}"),

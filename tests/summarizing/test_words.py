@@ -51,6 +51,7 @@ def test_keys(keys, words):
         (Action("click", {"x": 0, "y": 9}), "Click the point (0, 9)", "点击坐标 (0, 9)"),
         (Action("click", {"selector": "#go"}), "Click (selector: '#go')", "执行 click（selector: '#go'）"),
         (Action("insert_table", {"rows": 2}), "Insert table (rows: 2)", "执行 insert_table（rows: 2）"),
+        (Action("type", control="Title"), "Type into 'Title'", "在“Title”中输入"),
         (Action("hover", control="Help"), "Hover 'Help'", "对“Help”执行 hover"),
         (Action("open the File menu", control="File"), "Open the File menu", "Open the File menu"),
         (Action("保存"), "保存", "保存"),
