@@ -112,7 +112,7 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
 
 
 class Episode(Judged):
-    """The steps that serve one subtask in one application. The row is also its entry in the worker's queue."""
+    """The steps that serve one subtask in one application. The row is also the worker's queue entry."""
 
     class State(models.TextChoices):
         UNSAVED = "unsaved"

@@ -96,6 +96,9 @@ def import_records(
 
 
 def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
+    run_id = delivery.run_id or record.run_id
+    if len(run_id) > 200:
+        raise ReadError("run_id is longer than 200 characters.")
     screenshots = _store_screenshots(record)
     originals = [files.store_original(attachment) for attachment in record.originals]
     rows = [row_hash[:16] for row_hash in record.row_hashes]
@@ -103,7 +106,6 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
 
     with transaction.atomic():
         Library.lock()  # Two copies of one session may arrive at once.
-        run_id = delivery.run_id or record.run_id
         run = Run.objects.get_or_create(key=delivery.key, name=run_id)[0] if run_id else None
         session = _find(record, rows, run, delivery)
         is_new = session is None
@@ -155,6 +157,8 @@ def _find(record: SessionRecord, rows: list[str], run: Run | None, delivery: Del
     if same := sessions.filter(digest=_digest(rows)).first():
         return same
     same_place = sessions.filter(key=delivery.key, uploaded_by=delivery.user, name=record.name[:255])
+    if not record.name:
+        same_place = sessions.none()  # Two attempts at one request may well begin alike.
     if run:
         same_place |= sessions.filter(run=run)
     for session in same_place.filter(request=record.request).reverse().iterator():

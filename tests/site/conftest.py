@@ -1,0 +1,70 @@
+import pytest
+from django.test import Client
+
+from experiences import config
+from experiences.search import EmbeddingError
+from experiences.services import accounts, vectors
+from tests.site.helpers import PASSWORD, Agent
+
+
+@pytest.fixture(autouse=True)
+def home(settings, tmp_path, db):
+    settings.HOME = tmp_path / "家"
+    settings.HOME.mkdir()
+    settings.MEDIA_ROOT = settings.HOME / "files"
+    return settings.HOME
+
+
+@pytest.fixture
+def configure(settings):
+    """Set settings as the environment would."""
+
+    def set_values(**values):
+        settings.CONFIG_SOURCES = [config.Source("environment", values), *settings.CONFIG_SOURCES]
+        settings.CONFIG = config.combine(settings.CONFIG_SOURCES)
+
+    return set_values
+
+
+@pytest.fixture(scope="session")
+def embedder(missing):
+    try:
+        vectors.search_embedder().embed(["Ready"])
+    except EmbeddingError as error:
+        missing(str(error))
+    return vectors.search_embedder()
+
+
+@pytest.fixture
+def viewer():
+    return accounts.add_user("viewer", "viewer", PASSWORD)
+
+
+@pytest.fixture
+def reviewer():
+    return accounts.add_user("reviewer", "reviewer", PASSWORD)
+
+
+@pytest.fixture
+def admin():
+    return accounts.add_user("admin", "admin", PASSWORD)
+
+
+@pytest.fixture
+def as_user():
+    def log_in(user):
+        client = Client()
+        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return log_in
+
+
+@pytest.fixture
+def desk(as_user, reviewer):
+    return as_user(reviewer)
+
+
+@pytest.fixture
+def agent():
+    return Agent("machine-1")

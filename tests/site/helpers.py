@@ -1,0 +1,86 @@
+import io
+import json
+import zipfile
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.test import Client
+
+from experiences.lesson import FirstStep, Lesson, Tip
+from experiences.models import Revision
+from experiences.services import accounts, drafting, ingest, review
+from experiences.views.lesson_form import LessonForm
+
+PASSWORD = "correct horse battery"
+
+
+class Agent:
+    def __init__(self, name):
+        self.key, self.secret = accounts.add_key(name)
+        self.http = Client(headers={"Authorization": f"Bearer {self.secret}"})
+
+    def post(self, route, **body):
+        return self.http.post(f"/api/v1/{route}", body, content_type="application/json")
+
+    def retrieve(self, request, **options):
+        response = self.post("retrieve", request=request, **options)
+        assert response.status_code == 200, response.content
+        return response.json()["experiences"]
+
+    def upload(self, folder, **fields):
+        file = SimpleUploadedFile("logs.zip", zipped(folder))
+        return self.http.post("/api/v1/sessions", {"file": file, **fields})
+
+
+def zipped(folder):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path in sorted(folder.rglob("*")):
+            archive.write(path, path.relative_to(folder.parent))
+    return buffer.getvalue()
+
+
+def lesson(request="Freeze the top row", app="EXCEL.EXE", tips=("Scroll to the top first.",), **fields):
+    defaults = {
+        "plan": ["Click 'View'", "Click 'Freeze Panes'"],
+        "first_step": FirstStep(function="click_input", control_text="View", args={"button": "left"}),
+    }
+    return Lesson(request=request, applications=[app], tips=[Tip(text=t) for t in tips], **defaults | fields)
+
+
+def draft(*args, **kwargs):
+    return review.create(lesson(*args, **kwargs), review.Authorship(Revision.Origin.BUILTIN))
+
+
+def approved(by, *args, **kwargs):
+    item = draft(*args, **kwargs)
+    return review.approve(item, by=by, seen=item.version)
+
+
+def import_folder(folder, **delivery):
+    return ingest.import_paths([folder], ingest.Delivery(**delivery))
+
+
+def summarise_all():
+    while drafting.summarise_next():
+        pass
+
+
+def form_data(item, **changes):
+    """What a browser posts from the page of `item`."""
+    shown = item.current.lesson
+    data = LessonForm(shown).initial | {
+        "version": item.version,
+        "revision": item.current.number,
+        "plan": shown.plan,
+        "wording": shown.wordings,
+        "tip": shown.tip_texts,
+        "tip_step": [tip.step or "" for tip in shown.tips],
+    }
+    return data | changes
+
+
+def command(*args):
+    output = io.StringIO()
+    call_command(*map(str, args), stdout=output)
+    return json.loads(output.getvalue()) if "--json" in args else output.getvalue()

@@ -1,0 +1,16 @@
+from experiences.models import Experience, Session, Step
+from experiences.services import demo
+
+
+def test_the_demo_loads_once_with_something_at_every_stage():
+    demo.load()
+    sessions, waiting = Session.objects.count(), Experience.objects.in_queue().count()
+    demo.load()
+    assert (Session.objects.count(), Experience.objects.in_queue().count()) == (sessions, waiting)
+    assert sessions >= 12
+    assert waiting >= 4
+    assert Experience.objects.approved().count() >= 5
+    assert Session.objects.awaiting_answer().exists()
+    assert Experience.objects.filter(head__kind="pitfall").exists()
+    assert not Step.objects.filter(screenshot=None).exists()
+    assert sum(path.stat().st_size for path in demo.SESSIONS.rglob("*")) < 4_000_000

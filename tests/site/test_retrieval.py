@@ -1,0 +1,153 @@
+import pytest
+
+from experiences.models import Experience, Retrieval
+from experiences.services import indexing, review
+from tests.fake_model import FakeModel
+from tests.site.helpers import approved, command, draft, lesson
+
+pytestmark = pytest.mark.usefixtures("embedder")
+
+FREEZE = "Freeze the top row"
+
+
+def ids(experiences):
+    return [experience["id"] for experience in experiences]
+
+
+def test_an_empty_library_answers_with_an_empty_list(agent):
+    draft()
+    answer = agent.post("retrieve", request=FREEZE).json()
+    assert answer["experiences"] == []
+    assert "approved" in answer["reason"]
+
+
+def test_the_nearest_comes_first_in_the_documented_shape(agent, reviewer):
+    approved(reviewer, "Send an e-mail with an attachment", "OUTLOOK.EXE")
+    item = approved(reviewer)
+    answer = agent.post("retrieve", request="freeze the first row of the sheet", run_id="r1").json()
+    best = answer["experiences"][0]
+    assert set(answer) == {"retrieval_id", "experiences"}
+    assert best | {"score": 0, "example": 0} == {
+        "id": item.pk,
+        "revision": 1,
+        "kind": "procedure",
+        "score": 0,
+        "request": FREEZE,
+        "app_list": ["EXCEL.EXE"],
+        "example": 0,
+        "plan": ["Click 'View'", "Click 'Freeze Panes'"],
+        "tips": ["Scroll to the top first."],
+        "url": f"http://testserver/experiences/{item.pk}/",
+    }
+    assert (
+        " ".join(best["example"])
+        == "Observation Thought ControlLabel ControlText Function Args Status Plan Comment"
+    )
+    retrieval = Retrieval.objects.get(pk=answer["retrieval_id"])
+    assert (retrieval.run.name, retrieval.served.first().revision) == ("r1", item.live)
+
+
+def test_a_chinese_request_finds_an_english_experience(agent, reviewer):
+    approved(reviewer, "Send an e-mail with an attachment")
+    item = approved(reviewer, "Print two copies of the document")
+    assert agent.retrieve("把文档打印两份")[0]["id"] == item.pk
+
+
+def test_only_the_approved_text_is_ever_served(agent, reviewer):
+    item = approved(reviewer, tips=["old"])
+    item = review.edit(item, lesson(tips=["new"]), by=reviewer, seen=item.version)
+    assert [e["tips"] for e in agent.retrieve(FREEZE)] == [["old"]]
+    item = review.approve(item, by=reviewer, seen=item.version)
+    assert [e["tips"] for e in agent.retrieve(FREEZE)] == [["new"]]
+    item = review.suspend(item, by=reviewer, reason="Harmful")
+    assert agent.retrieve(FREEZE) == []
+    review.approve(item, by=reviewer, seen=item.version)
+    assert ids(agent.retrieve(FREEZE)) == [item.pk]
+
+
+def test_a_stale_index_never_leaks(agent, reviewer):
+    approved(reviewer)
+    assert agent.retrieve(FREEZE)
+    Experience.objects.update(state="suspended")  # Without raising the library's version.
+    assert agent.retrieve(FREEZE) == []
+
+
+def test_the_application_filter_comes_before_the_nearest(agent, reviewer):
+    for number in range(25):
+        approved(reviewer, f"Freeze the top {number} rows", "calc")
+    item = approved(reviewer, "Freeze the header row", "EXCEL.EXE")
+    for spelling in ("excel", "Excel.exe", " EXCEL.EXE "):
+        assert ids(agent.retrieve("Freeze the top 3 rows", app=spelling)) == [item.pk]
+    assert "word" in agent.post("retrieve", request=FREEZE, app="word").json()["reason"]
+
+
+def test_the_setting_is_the_most_an_agent_gets(agent, reviewer, configure):
+    for request in ("Freeze the top row", "Freeze the top row and first column", "Freeze the top two rows"):
+        approved(reviewer, request, plan=[request])
+    configure(RAG_EXPERIENCE_RETRIEVED_TOPK=2)
+    assert [len(agent.retrieve(FREEZE, top_k=k)) for k in (None, 1, 3)] == [2, 1, 2]
+
+
+def test_switched_off_agents_are_told_why_and_people_still_search(agent, reviewer, desk, configure):
+    item = approved(reviewer)
+    configure(RAG_EXPERIENCE=False)
+    for route, field in (("retrieve", "experiences"), ("plan", "steps")):
+        answer = agent.post(route, request=FREEZE).json()
+        assert answer[field] == []
+        assert "RAG_EXPERIENCE" in answer["reason"]
+    assert ids(command("search", FREEZE, "--json")["experiences"]) == [item.pk]
+    assert item.get_absolute_url() in desk.get("/try/", {"q": FREEZE}).text
+    assert Retrieval.objects.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({}, "request"),
+        ({"request": " "}, "empty"),
+        ({"request": "x" * 10_001}, "10,000"),
+        ({"request": "x", "top_k": 0}, "top_k"),
+    ],
+)
+def test_a_bad_query_names_its_cause(agent, body, cause):
+    response = agent.post("retrieve", **body)
+    assert response.status_code == 422
+    assert cause in response.json()["detail"]
+
+
+def test_without_a_model_the_plan_is_the_best_procedure(agent, reviewer):
+    approved(reviewer, FREEZE, kind="pitfall", plan=["Click 'Split'"], tips=["Split does not freeze."])
+    item = approved(reviewer, "Freeze the first row")
+    plan = agent.post("plan", request=FREEZE).json()
+    assert plan["steps"] == [{"text": text, "sources": [item.pk]} for text in item.live.lesson.plan]
+    assert plan["generated_by"] == "built-in"
+    assert any("Split does not freeze." in tip for tip in plan["tips"])
+
+
+def test_a_models_step_without_a_source_is_marked(desk, reviewer, configure):
+    item = approved(reviewer)
+    steps = [{"text": "Open View", "sources": [item.pk]}, {"text": "Guess", "sources": [999]}]
+    with FakeModel({"steps": steps, "tips": []}) as model:
+        configure(EXPERIENCE_MODEL="small", OPENAI_BASE_URL=model.base_url)
+        page = desk.get("/try/plan/", {"q": FREEZE}).text
+    assert page.count("No source") == page.count(item.get_absolute_url()) == 1
+
+
+def test_sync_index_says_what_it_added_and_removed(reviewer):
+    kept, withdrawn = approved(reviewer), approved(reviewer, "Other")
+    assert command("sync_index").startswith("Added 2, removed 0.")
+    review.suspend(withdrawn, by=reviewer, reason="Wrong")
+    review.approve(kept, by=reviewer, seen=kept.version, edited=lesson("Reworded"))
+    assert command("sync_index").startswith("Added 1, removed 2.")
+    assert command("sync_index").startswith("Added 0, removed 0.")
+    assert command("status", "--json")["indexed"] == 1
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:100], lambda data: data[:400] + b"x" + data[401:]])
+def test_a_damaged_index_is_rebuilt_without_embedding_again(agent, reviewer, embedder, monkeypatch, damage):
+    item = approved(reviewer)
+    indexing.sync_index()
+    indexing.index_file().write_bytes(damage(indexing.index_file().read_bytes()))
+    assert ids(agent.retrieve(FREEZE)) == [item.pk]
+    monkeypatch.setattr(embedder, "embed", None)
+    assert indexing.sync_index().added == 1

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+
+from experiences import config
+
+
+def load(tmp_path, text, encoding="utf-8", **environment):
+    path = tmp_path / "config.yaml"
+    path.write_bytes(text.encode(encoding))
+    return config.combine([config.from_environment(environment), config.from_file(path)])
+
+
+def test_the_environment_beats_the_file_which_beats_the_default(tmp_path):
+    loaded = load(tmp_path, "RAG_EXPERIENCE: true\nSAVE_EXPERIENCE: ask", SAVE_EXPERIENCE="always")
+    assert (loaded.RAG_EXPERIENCE, loaded.SAVE_EXPERIENCE) == (True, "always")
+    assert config.Config().RAG_EXPERIENCE is False
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_a_file_reads_the_same_however_it_was_saved_and_typed(tmp_path, encoding):
+    text = '# 设置\r\nsave_experience : " Ask "\r\nRAG_EXPERIENCE: "True"\r\nAPP_AGENT:\r\nAPI_PROMPT: 提示词.yaml\r\n'
+    assert load(tmp_path, text, encoding) == config.Config(
+        SAVE_EXPERIENCE="ask", RAG_EXPERIENCE=True, API_PROMPT="提示词.yaml"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("RAG_EXPERIENCE: perhaps", r"RAG_EXPERIENCE \(config.yaml\) is 'perhaps'"),
+        ("SAVE_EXPERIENCE: never", "SAVE_EXPERIENCE.*always_not"),
+        ("RAG_EXPERIENCE_RETRIEVED_TOPK: 0", "TOPK"),
+        ("RAG_EXPERIANCE: true", "Did you mean RAG_EXPERIENCE"),
+        ("RAG_EXPERIENCE:true", "space after the colon"),
+        ("a: 1\n\tb: 2", "line 2"),
+    ],
+)
+def test_a_mistake_names_itself(tmp_path, text, message):
+    with pytest.raises(config.ConfigError, match=message):
+        load(tmp_path, text)
+
+
+def test_a_key_in_the_environment_does_not_replace_a_blocks_own(tmp_path):
+    text = "APP_AGENT: {API_MODEL: m, API_KEY: own, API_BASE: 'http://localhost:1/v1'}"
+    assert load(tmp_path, text, OPENAI_API_KEY="other").endpoints[0].api_key == "own"
+    assert load(tmp_path, "", OPENAI_API_KEY="other").endpoints == []
+
+
+def test_the_manual_lists_every_setting():
+    manual = (Path(__file__).parents[1] / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert [name for name in config.Config.model_fields if f"`{name}`" not in manual] == []
