@@ -22,7 +22,7 @@ class UploadFields(BaseModel):
 
 def _request_body() -> dict[str, Any]:
     """One route takes two kinds of body, which the framework cannot describe by itself."""
-    upload = UploadFields.model_json_schema() | {"required": ["file"]}
+    upload: dict[str, Any] = UploadFields.model_json_schema() | {"required": ["file"]}
     upload["properties"]["file"] = {"type": "string", "format": "binary"}
     plain = PlainSession.model_json_schema()
     del plain["$defs"]

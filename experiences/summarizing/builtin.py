@@ -92,7 +92,7 @@ def _failure_tips(attempts: list[Attempt], language: Language) -> list[Tip]:
         text = describe_action(attempt.action, language)
         if attempt.worked or text in tips:
             continue
-        failed = say(language, "failed", say(language, "step", text))
+        failed = say(language, "failed", text)
         if cause := _cause(attempt.error, language):
             failed = say(language, "details", failed, cause)
         later = [other for other in attempts[index + 1 :] if other.worked and other.step.status != "FAIL"]
@@ -129,7 +129,7 @@ def _where_it_stopped(episode: EpisodeRecord, attempts: list[Attempt], language:
     parts = [say(language, "tried", " → ".join(route)) if route else say(language, "stopped_early")]
     if len(route) > 1:
         last = describe_action(attempts[-1].action, language)
-        parts.append(say(language, "stopped_at", say(language, "step", last)))
+        parts.append(say(language, "stopped_at", last))
     # A comment explains the failure only if the agent knew that it had failed.
     comment = plain_words(episode.steps[-1].comment) if episode.steps and episode.steps[-1].failed else ""
     if reason := comment or plain_words(episode.outcome_reason):

@@ -27,7 +27,7 @@ def refuse_large_uploads(handle: Handler) -> Handler:
 
 
 class RequireLogin(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, *args: Any) -> Any:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *args: Any) -> Any:
         # The API checks keys itself.
         return None if request.path.startswith("/api/v1/") else super().process_view(request, *args)
 

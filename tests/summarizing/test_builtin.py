@@ -11,7 +11,7 @@ def test_the_plan_is_what_worked_and_the_tip_is_what_did_not():
     formula = "Type '=SUM(B:B)' into 'Formula Bar' and press Enter"
     assert (lesson.kind, lesson.applications, lesson.wordings) == ("procedure", ["EXCEL.EXE"], [])
     assert lesson.plan == ["Type 'B7' into 'Name Box' and press Enter", formula]
-    tip = f"“Click 'AutoSum'” failed (the control was disabled). What worked next: {formula}."
+    tip = f"This step failed: Click 'AutoSum' (the control was disabled). What worked next: {formula}."
     assert lesson.tips == [Tip(text=tip, step=2)]
 
 
@@ -46,7 +46,7 @@ def test_the_first_step_is_the_first_action_that_worked_and_describes_a_silent_l
 )
 def test_exceptions_and_paths_stay_out_of_tips(error):
     assert draft_builtin(episode_of(click("A", error=error), click("B"))).tip_texts == [
-        "“Click 'A'” failed. What worked next: Click 'B'."
+        "This step failed: Click 'A'. What worked next: Click 'B'."
     ]
     stopped = StepRecord([click("A")], status="FAIL", comment=error)
     lesson = draft_builtin(episode_of(stopped, outcome="failure", outcome_reason=error))
@@ -56,10 +56,10 @@ def test_exceptions_and_paths_stay_out_of_tips(error):
 def test_a_second_try_is_told_apart_from_another_way():
     broken = click("Save", error="A name is needed.")
     assert draft_builtin(episode_of(broken, broken, click("Save"))).tip_texts == [
-        "“Click 'Save'” failed (A name is needed). Trying it again worked."
+        "This step failed: Click 'Save' (A name is needed). Trying it again worked."
     ]
     assert draft_builtin(episode_of(broken, typing("Name", "x"), click("Save"))).tip_texts == [
-        "“Click 'Save'” failed (A name is needed). It worked after this: Type 'x' into 'Name'."
+        "This step failed: Click 'Save' (A name is needed). It worked after this: Type 'x' into 'Name'."
     ]
 
 
@@ -67,7 +67,7 @@ def test_a_chinese_pitfall_says_what_was_tried_and_where_it_stopped():
     last = StepRecord([click("打印")], status="FAIL", comment="没有打印机。")
     lesson = draft_builtin(episode_of(click("文件"), last, request="打印文档", outcome="failure"))
     assert (lesson.kind, lesson.plan) == ("pitfall", ["点击“文件”", "点击“打印”"])
-    text = "以下做法未能完成任务：点击“文件” → 点击“打印”。停在「点击“打印”」这一步。给出的原因：没有打印机。"
+    text = "以下做法未能完成任务：点击“文件” → 点击“打印”。最后一步：点击“打印”。给出的原因：没有打印机。"
     assert lesson.tips == [Tip(text=text, step=2)]
 
 
@@ -81,7 +81,7 @@ def test_a_false_claim_of_success_is_not_given_as_the_reason():
 def test_when_nothing_worked_there_is_no_procedure(outcome):
     lesson = draft_builtin(episode_of(click("A", error="It is locked"), outcome=outcome))
     assert (lesson.kind, lesson.plan, lesson.first_step.status) == ("pitfall", ["Click 'A'"], "FAIL")
-    assert lesson.tip_texts[-1] == "“Click 'A'” failed (It is locked)."
+    assert lesson.tip_texts[-1] == "This step failed: Click 'A' (It is locked)."
 
 
 def test_an_episode_without_actions():

@@ -22,7 +22,7 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
-        counts = status.counts() | {"indexed": indexing.indexed_count()}
+        counts: dict[str, Any] = status.counts() | {"indexed": indexing.indexed_count()}
         if json:
             self.print_json(counts)
             return
