@@ -13,13 +13,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from django.conf import settings
 
 from experiences.config import Config
 from experiences.management.processes import Address, web_command
+from experiences.services.indexing import index_file
 
 ROOT = Path(__file__).resolve().parent.parent
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
-PATIENCE = 120
+INDEX = index_file().relative_to(settings.HOME)
+PATIENCE = 60
 
 unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
 
@@ -49,12 +52,12 @@ def running(command, environment, log):
             command, cwd=ROOT, env=environment, stdout=output, stderr=output, start_new_session=True
         )
 
-    def wait_for(pattern):
+    def wait_for(condition):
         deadline = time.monotonic() + PATIENCE
-        while not (match := re.search(pattern, text := log.read_text(encoding="utf-8", errors="replace"))):
-            assert process.poll() is None and time.monotonic() < deadline, text
+        while not (result := condition()):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_bytes()
             time.sleep(0.1)
-        return match[0]
+        return result
 
     try:
         yield process, wait_for
@@ -85,10 +88,10 @@ def refusal(environment, address):
 def test_it_offers_the_first_admin_link_and_ctrl_c_stops_everything(environment, address, tmp_path, send):
     log = tmp_path / "log"
     with running([*MANAGE, "serve", "--bind", str(address)], environment, log) as (server, wait_for):
-        link = wait_for(rf"{address.url}/login/\S+(?=\n)")
+        link = wait_for(lambda: re.search(rf"{address.url}/login/\S+(?=\n)", log.read_text("utf-8")))[0]
         assert json.loads(get(f"{address.url}/healthz")) == {"status": "ok"}
         assert 'name="password1"' in get(link)
-        wait_for("The worker will try again")  # It is up, and misses its model.
+        wait_for((Path(environment["EXPERIENCE_HOME"]) / INDEX).exists)  # The worker is up.
 
         getattr(os, send)(server.pid, signal.SIGINT)
 
@@ -112,11 +115,8 @@ def test_a_mistyped_setting_is_named_in_one_line(environment, address):
 def test_the_windows_web_server_serves(environment, address, tmp_path):
     subprocess.run([*MANAGE, "setup"], env=environment, check=True)
     command = [sys.executable, "-m", *web_command(address, "win32")]
-    with running(command, environment, tmp_path / "log") as (server, _):
-        deadline = time.monotonic() + PATIENCE
-        while not address.answers():
-            assert server.poll() is None and time.monotonic() < deadline, (tmp_path / "log").read_bytes()
-            time.sleep(0.1)
+    with running(command, environment, tmp_path / "log") as (_, wait_for):
+        wait_for(address.answers)
         assert json.loads(get(f"{address.url}/healthz")) == {"status": "ok"}
         stylesheet = re.search(r'/static/[^"]+\.css', get(f"{address.url}/login/"))[0]
         assert "{" in get(address.url + stylesheet)
