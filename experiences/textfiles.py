@@ -41,7 +41,8 @@ def wide_encoding(data: bytes) -> str | None:
         return None
 
     def ascii_share(encoding: str) -> float:
-        text = _decode_less_cut_end(head, encoding).replace("\0", "")
+        # Long runs of zeros are damage. Single ones count, as they show UTF-32 misread as UTF-16.
+        text = re.sub("\0{4,}", "", _decode_less_cut_end(head, encoding))
         count = len(_ASCII_TEXT.findall(text))
         return count / len(text) if count > 1 else 0
 

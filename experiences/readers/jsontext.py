@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ Row = dict[str, Any]
 # What may stand between rows: space, an array's punctuation, and marks left by joining files.
 _BETWEEN_ROWS = re.compile(r"[\s,\[\]\0\ufeff\x1a\x1e]*")
 _OBJECT_START = re.compile(r'\{\s*"')
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[}\]])')
 _MOST_FAULTS = 1_000
 
 
@@ -68,7 +70,7 @@ def scan_rows(text: str, is_row: Callable[[Row], bool], limits: Limits) -> Itera
     decoder = json.JSONDecoder()
     position = faults = counted_to = 0
     line = 1
-    in_damage = False
+    in_damage = commas_removed = False
     while True:
         gap = _BETWEEN_ROWS.match(text, position)
         start = gap.end() if gap else position
@@ -78,7 +80,11 @@ def scan_rows(text: str, is_row: Callable[[Row], bool], limits: Limits) -> Itera
             value, position = decoder.raw_decode(text, start)
         except RecursionError as error:
             raise _too_deep(limits) from error
-        except ValueError:
+        except ValueError as error:
+            if not commas_removed and _stopped_at_trailing_comma(error):
+                text = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or " ", text)
+                commas_removed = True
+                continue
             value, position = None, start + 1
             faults += 1
         if isinstance(value, dict) and is_row(value):
@@ -96,17 +102,27 @@ def scan_rows(text: str, is_row: Callable[[Row], bool], limits: Limits) -> Itera
         position = following.start() if following else len(text)
 
 
+def _stopped_at_trailing_comma(error: ValueError) -> bool:
+    """Editing by hand leaves them. Python points at the comma or at the bracket, by version."""
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    comma = error.doc.rfind(",", 0, error.pos + 1)
+    return comma >= 0 and bool(_STRING_OR_TRAILING_COMMA.match(error.doc, comma))
+
+
 def row_hash(row: Row) -> str:
-    """The same for every spelling of a row: any key order, spacing or escapes, and 1.0 or 1."""
-    canonical = json.dumps(_whole_numbers(row), sort_keys=True, separators=(",", ":"))
+    """The same for every spelling of a row: any key order, spacing, escapes or Unicode form; 1.0 or 1."""
+    canonical = json.dumps(_canonical(row), sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(canonical.encode("ascii")).hexdigest()
 
 
-def _whole_numbers(value: Any) -> Any:
+def _canonical(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _whole_numbers(item) for key, item in value.items()}
+        return {key: _canonical(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_whole_numbers(item) for item in value]
+        return [_canonical(item) for item in value]
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value)
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -115,7 +131,7 @@ def as_text(value: object) -> str:
         return value.strip()
     if value is None or value in ([], {}):
         return ""
-    return json.dumps(_whole_numbers(value), ensure_ascii=False)
+    return json.dumps(_canonical(value), ensure_ascii=False)
 
 
 def as_dict(value: object) -> Row:

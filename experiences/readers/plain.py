@@ -83,7 +83,7 @@ class PlainSession(_Input):
 def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     head = decode(file.head()).lstrip()
     keys = set(_SESSION_KEY.findall(head))
-    if not keys or not head.startswith("{"):
+    if len(keys) < (1 if head.startswith("{") else 2):
         return
     try:
         data = parse_json(file.read(limits.upload_bytes), limits)
@@ -99,6 +99,8 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
 
 def _is_session(data: Any) -> bool:
     """Loose enough that a session with a mistake is told so, rather than passed over."""
+    if not isinstance(data, dict):
+        return True
     if "steps" not in data:
         return isinstance(data.get("request"), str) and not {"app", "outcome", "run_id"}.isdisjoint(data)
     steps = data["steps"] if isinstance(data["steps"], list) else []

@@ -35,7 +35,7 @@ class Attachment:
     """
 
     name: str
-    read: Callable[[], bytes] = field(compare=False)
+    read: Callable[[], bytes] = field(compare=False, repr=False)
 
 
 @dataclass
@@ -115,6 +115,8 @@ class SessionRecord:
     # The sender's own answers, in formats that carry them.
     save: bool | None = None
     run_id: str = ""
+    # A later run was appended to the same log, so a `run_id` sent with the log is not this one's.
+    is_earlier_run: bool = False
     # Applications that were picked, whether or not a step was then taken in them.
     chosen_applications: list[str] = field(default_factory=list)
 
