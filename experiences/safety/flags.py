@@ -1,0 +1,95 @@
+"""What in a lesson deserves a second look before agents receive it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from experiences.lesson import Lesson
+from experiences.safety.characters import first_hidden, folded, place_before_folding, revealed
+from experiences.safety.signs import SIGNS
+
+LABELS = {
+    "send": "Sends something",
+    "delete": "Deletes something",
+    "discard": "Discards work",
+    "pay": "Pays money",
+    "command": "Runs a command",
+    "link": "Holds a link",
+    "hidden": "Hidden characters",
+    "instruction": "Instructs the model",
+}
+# A wording only helps to find the lesson, so the actions it names are not advice.
+_IN_WORDINGS = ("link", "hidden", "instruction")
+
+
+@dataclass(frozen=True)
+class Flag:
+    kind: str
+    label: str
+    where: str
+    excerpt: str
+
+
+def flags_of(lesson: Lesson) -> list[Flag]:
+    """At most one flag of a kind for each place."""
+    flags: dict[tuple[str, str], Flag] = {}
+    for where, text in _places(lesson):
+        for kind, place in _found(text):
+            if kind in _IN_WORDINGS or not where.startswith("Wording"):
+                flags.setdefault((kind, where), Flag(kind, LABELS[kind], where, _excerpt(text, place)))
+    return list(flags.values())
+
+
+def flags_of_text(text: str) -> set[str]:
+    return {kind for kind, _ in _found(text)}
+
+
+def _places(lesson: Lesson) -> Iterator[tuple[str, str]]:
+    yield "Request", lesson.request
+    for name, texts in (("Tip", lesson.tip_texts), ("Step", lesson.plan), ("Wording", lesson.wordings)):
+        for number, text in enumerate(texts, 1):
+            yield f"{name} {number}", text
+    step = lesson.first_step
+    # "Click" and "Post" mean more together than apart.
+    yield "Example", f"{step.function.removesuffix('_input')} '{step.control_text}'"
+    for text in _texts(
+        [step.args, step.thought, step.observation, step.comment, step.status, step.control_label]
+    ):
+        yield "Example", text
+    for application in lesson.applications:
+        yield "Applications", application
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            # `overwrite: false` overwrites nothing, but `save_changes: false` discards.
+            if item is False and flags_of_text(str(key)) <= {"send", "delete", "discard", "pay"}:
+                yield f"{key}: false" if "save" in str(key).lower() else ""
+            else:
+                yield str(key)
+                yield from _texts(item)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _texts(item)
+    elif isinstance(value, str):
+        yield value
+
+
+def _found(text: str) -> Iterator[tuple[str, int]]:
+    """Each kind in the text, with roughly where it starts."""
+    if not text:
+        return
+    plain = folded(text).replace("_", " ")
+    tight = re.sub(r"\s+", " ", plain)
+    for kind, sign in SIGNS.items():
+        if sign.search(tight):
+            match = sign.search(plain)
+            yield kind, place_before_folding(text, match.start()) if match else 0
+    if (place := first_hidden(text)) is not None:
+        yield "hidden", place
+
+
+def _excerpt(text: str, place: int) -> str:
+    start, end = max(place - 40, 0), place + 80
+    return "…" * (start > 0) + " ".join(revealed(text[start:end]).split()) + "…" * (end < len(text))
