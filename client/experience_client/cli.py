@@ -1,0 +1,150 @@
+import argparse
+import io
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from experience_client import check, connection, installation, launcher, pull, push
+from experience_client.client import Client
+from experience_client.errors import ClientError, ServerError, say
+
+# No file marks the end of a run, so `push --watch` waits for its logs to fall quiet.
+QUIET_SECONDS = 60
+PULL_ATTEMPTS = 20
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A Windows code page lacks most characters.
+    try:
+        if arguments[:1] == ["ufo"]:  # What follows is UFO's, --help too.
+            return launcher.launch(arguments[2:] if arguments[1:2] == ["--"] else arguments[1:])
+        options = _parser().parse_args(arguments)
+        return 0 if options.command(options) else 1
+    except (ClientError, OSError) as error:
+        say(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("experience-client", description="Connects UFO to Experience Base.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    connect = commands.add_parser("connect", help="check a server's address and a key, and remember them")
+    connect.add_argument("url", metavar="URL")
+    connect.add_argument("key", metavar="KEY")
+    connect.set_defaults(command=_connect)
+
+    checker = commands.add_parser("check", help="say whether this machine will get experiences")
+    checker.add_argument(
+        "folder", nargs="?", type=_path, default=".", help="UFO's folder (default: this one)"
+    )
+    checker.set_defaults(command=lambda options: check.check(options.folder))
+
+    commands.add_parser("ufo", help="start UFO with the team's library; takes UFO's own arguments")
+
+    pusher = commands.add_parser("push", help="send new and changed runs")
+    pusher.add_argument("logs", metavar="LOGS", type=_path, help="UFO's logs folder")
+    pusher.set_defaults(command=_push)
+
+    puller = commands.add_parser("pull", help="keep a UFO store level with the library")
+    puller.add_argument("folder", metavar="FOLDER", type=_path, help="UFO's EXPERIENCE_SAVED_PATH")
+    puller.add_argument("--ufo-version", type=int, choices=(1, 2, 3), help="default: that of the UFO found")
+    puller.set_defaults(command=_pull)
+
+    for command in (pusher, puller):
+        command.add_argument("--watch", action="store_true", help="go on until Ctrl+C")
+        command.add_argument(
+            "--interval", type=_seconds, default=10, help="seconds between looks (default: 10)"
+        )
+    return parser
+
+
+def _path(text: str) -> Path:
+    # Windows turns the end of "C:\logs\" into a quote.
+    return Path(text.rstrip('"')).expanduser().absolute()
+
+
+def _seconds(text: str) -> float:
+    if not 0 < float(text) <= 86_400:
+        raise argparse.ArgumentTypeError("expected more than 0 seconds and at most a day")
+    return float(text)
+
+
+def _connect(options: argparse.Namespace) -> bool:
+    client = Client(options.url, options.key, timeout=10)
+    status = client.status()
+    connection.remember(client.url, client.key)
+    print(f"Connected to {client.url} as '{status.key}'. Remembered in {connection.path()}.")
+    for name, value in (("EXPERIENCE_URL", client.url), ("EXPERIENCE_KEY", client.key)):
+        if os.environ.get(name, "").rstrip("/") not in ("", value):
+            say(f"{name} is set to something else, and wins. Unset it to use this connection.")
+    print("Next, in UFO's folder: experience-client check")
+    return True
+
+
+def _push(options: argparse.Namespace) -> bool:
+    client = Client(timeout=10)
+    if options.watch:
+        _watch(lambda: push.push(client, options.logs, QUIET_SECONDS), options.interval)
+    all_taken = push.push(client, options.logs)
+    if all_taken:
+        found = any(options.logs.rglob("response.log"))
+        print("Nothing is left to send." if found else f"{options.logs} holds no UFO runs (no response.log).")
+    return all_taken
+
+
+def _pull(options: argparse.Namespace) -> bool:
+    client, folder = Client(), options.folder
+    version = options.ufo_version or _ufo_version(folder)
+
+    def pull_once() -> None:
+        changed = _pull_when_ready(client, folder, version)
+        if changed or not options.watch:
+            state = "was updated" if changed else "is current"
+            count = pull.read_manifest(folder).get("count")
+            print(f"{folder} {state}, for UFO version {version}. Experiences: {count}.", flush=True)
+
+    if options.watch:
+        _watch(pull_once, options.interval)
+    pull_once()
+    return True
+
+
+def _ufo_version(store: Path) -> int:
+    ufo = next(filter(installation.is_ufo, [*store.parents, Path.cwd()]), None)
+    return installation.inspect(ufo).version if ufo else pull.read_manifest(store).get("ufo_version", 3)
+
+
+def _pull_when_ready(client: Client, folder: Path, version: int) -> bool:
+    for attempt in range(PULL_ATTEMPTS - 1):
+        try:
+            return pull.pull(client, folder, version)
+        except ServerError as error:
+            if error.retry_after is None:
+                raise
+            if attempt == 0:
+                say(f"Waiting for the server. {error}")
+            time.sleep(min(error.retry_after, 60))
+    return pull.pull(client, folder, version)
+
+
+def _watch(work: Callable[[], object], interval: float) -> None:
+    """Never returns. A problem is told once, however long it lasts."""
+    say("Watching. Press Ctrl+C to stop.")
+    problem = ""
+    while True:
+        try:
+            work()
+            problem = ""
+        except (ClientError, OSError) as error:
+            if str(error) != problem:
+                say(error)
+            problem = str(error)
+        time.sleep(interval)

@@ -1,0 +1,148 @@
+import json
+import os
+import re
+import tempfile
+import uuid
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from experience_client import connection, packing, transport
+from experience_client.errors import ClientError, Unreachable
+from experience_client.results import (
+    Experience,
+    Failure,
+    Outcome,
+    Plan,
+    PlanStep,
+    Retrieval,
+    Source,
+    Status,
+    UploadedSession,
+    UploadReport,
+    build,
+)
+
+T = TypeVar("T")
+# For answers that wait on a language model or on a large file.
+SLOW_SECONDS = 300
+
+
+class Client:
+    """`url` and `key` default to EXPERIENCE_URL and EXPERIENCE_KEY, then to what `connect` remembered.
+
+    `timeout` is the most seconds that `retrieve`, `report_outcome` and `status` take in all.
+    Every failure is a ClientError.
+    """
+
+    def __init__(self, url: str | None = None, key: str | None = None, *, timeout: float = 30) -> None:
+        self.url, self.key = connection.resolve(url, key)
+        self.timeout = timeout
+
+    def retrieve(
+        self,
+        request: str,
+        *,
+        app: str | None = None,
+        top_k: int | None = None,
+        run_id: str | None = None,
+        ufo_version: int | None = None,
+        action_sequence: bool | None = None,
+    ) -> Retrieval:
+        """The approved experiences nearest to a request, best first."""
+        query = _given(request=request, app=app, top_k=top_k, run_id=run_id)
+        query |= _given(ufo_version=ufo_version, action_sequence=action_sequence)
+        return self._parse(self._call("retrieve", query, self.timeout), Retrieval, experiences=Experience)
+
+    def plan(
+        self, request: str, *, app: str | None = None, top_k: int | None = None, run_id: str | None = None
+    ) -> Plan:
+        query = _given(request=request, app=app, top_k=top_k, run_id=run_id)
+        return self._parse(self._call("plan", query, SLOW_SECONDS), Plan, steps=PlanStep)
+
+    def upload(
+        self,
+        session: str | os.PathLike[str] | Mapping[str, Any],
+        *,
+        run_id: str | None = None,
+        save: bool | None = None,
+    ) -> UploadReport:
+        """Send a log folder, a tree of them, a zip, a trajectory file, or a plain session as a dict."""
+        fields = _given(run_id=run_id, save=save)
+        if isinstance(session, Mapping):
+            reply = self._call("sessions", {**session, **fields}, SLOW_SECONDS)
+        else:
+            try:
+                reply = self._upload_path(Path(session).resolve(), fields)
+            except OSError as error:
+                raise ClientError(f"{error.filename or session} cannot be read: {error.strerror}.") from error
+        return self._parse(
+            reply, UploadReport, imported=UploadedSession, updated=UploadedSession, failed=Failure
+        )
+
+    def report_outcome(
+        self, run_id: str, outcome: Outcome, *, steps: int | None = None, source: Source = "agent"
+    ) -> None:
+        self._call(
+            "outcomes", _given(run_id=run_id, outcome=outcome, steps=steps, source=source), self.timeout
+        )
+
+    def status(self) -> Status:
+        return self._parse(self._call("status", None, self.timeout), Status)
+
+    def ufo_store(self, ufo_version: int, etag: str | None = None) -> bytes | None:
+        """The zipped store, or None if `etag` is still current."""
+        headers = self._headers({"If-None-Match": etag} if etag else {})
+        reply = transport.send(SLOW_SECONDS, self._route(f"ufo-store?version={ufo_version}"), headers)
+        return None if reply.status == 304 else reply.body
+
+    def _route(self, name: str) -> str:
+        return f"{self.url}/api/v1/{name}"
+
+    def _headers(self, more: dict[str, str]) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}", "User-Agent": "experience-client", **more}
+
+    def _call(self, route: str, body: dict[str, Any] | None, seconds: float) -> transport.Reply:
+        data = None if body is None else json.dumps(body).encode()
+        headers = self._headers({"Content-Type": "application/json"} if data else {})
+        return transport.send_within(seconds, self._route(route), headers, data)
+
+    def _parse(self, reply: transport.Reply, kind: type[T], **item_kinds: type) -> T:
+        try:
+            return build(kind, json.loads(reply.body), **item_kinds)
+        except (ValueError, TypeError, KeyError) as error:
+            raise Unreachable(f"{self.url} answered, but not as an Experience Base server does.") from error
+
+    def _upload_path(self, path: Path, fields: dict[str, Any]) -> transport.Reply:
+        if path.name == "response.log" and path.is_file():
+            path = path.parent
+        if not path.is_dir():
+            with path.open("rb") as file:
+                return self._upload_file(path.name, file, fields)
+        with tempfile.TemporaryFile() as archive:
+            packing.pack_tree(path, archive)
+            return self._upload_file("logs.zip", archive, fields)
+
+    def _upload_file(self, name: str, file: IO[bytes], fields: dict[str, Any]) -> transport.Reply:
+        boundary = uuid.uuid4().hex
+        part = f"--{boundary}\r\nContent-Disposition: form-data; name="
+        name = re.sub(r'["\\\r\n]', "_", name)
+        text = "".join(f'{part}"{field}"\r\n\r\n{value}\r\n' for field, value in fields.items())
+        head = f'{text}{part}"file"; filename="{name}"\r\n\r\n'.encode(errors="replace")
+        tail = f"\r\n--{boundary}--\r\n".encode()
+        size = file.seek(0, os.SEEK_END)
+
+        def body() -> Iterator[bytes]:
+            yield head
+            yield from packing.chunks(file, 0, size)
+            yield tail
+
+        headers = {
+            "Content-Type": f"multipart/form-data; boundary={boundary}",
+            "Content-Length": str(len(head) + size + len(tail)),
+        }
+        return transport.send(SLOW_SECONDS, self._route("sessions"), self._headers(headers), body())
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,83 @@
+"""Runs UFO in a process of its own, so that uploads never hold it up and outlive any crash of it."""
+
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from experience_client import installation, outbox
+from experience_client.client import Client
+from experience_client.errors import ClientError, say
+from experience_client.hooks import DEADLINE_SECONDS
+
+POLL_SECONDS = 2
+RETRY_SECONDS = 60
+
+
+def launch(arguments: list[str]) -> int:
+    """Returns UFO's exit code."""
+    client = Client(timeout=DEADLINE_SECONDS)
+    if reason := installation.inspect(Path.cwd()).why_no_retrieval():
+        say(reason)
+    outbox.pack_ended_runs()  # Before a new run can overwrite the screenshots of one that was killed.
+
+    process = subprocess.Popen([sys.executable, "-m", "experience_client.hooks", *arguments])
+    # Ctrl+C reaches UFO too. It stops, and then its run is sent.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        offline = _send_while_running(process, client)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+    _ask_about_runs()
+    if offline or not _send(client):
+        say(outbox.waiting_note())
+    return process.returncode if process.returncode >= 0 else 128 - process.returncode
+
+
+def _send_while_running(process: "subprocess.Popen[bytes]", client: Client) -> bool:
+    """Says whether the server was away when last tried."""
+    tried_in_vain: float | None = None
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(POLL_SECONDS)
+        ended = outbox.pack_ended_runs()
+        if ended and ended[-1].offline:
+            tried_in_vain = time.monotonic()
+        offline = tried_in_vain is not None and time.monotonic() - tried_in_vain < RETRY_SECONDS
+        if process.returncode is not None:
+            return offline
+        if ended and not offline and not _send(client):
+            tried_in_vain = time.monotonic()
+
+
+def _send(client: Client) -> bool:
+    """Says whether the server was there."""
+    try:
+        outbox.send(client)
+    except (ClientError, OSError) as error:
+        say(error)
+        return False
+    return True
+
+
+def _ask_about_runs() -> None:
+    for entry in outbox.free_entries():
+        if entry.packed and entry.must_ask:
+            entry.save = _ask(f'Send "{entry.request}" to the team\'s library for review? [y/N] ')
+            if entry.save is False:
+                entry.archive.unlink(missing_ok=True)
+                say("Only the outcome is sent.")
+            entry.must_ask = False
+            entry.write()
+
+
+def _ask(question: str) -> bool | None:
+    """None when there is nobody to ask."""
+    try:
+        return input(question).strip().lower() in ("y", "yes", "ｙ", "是") if sys.stdin else None
+    except EOFError:
+        print()
+        return None

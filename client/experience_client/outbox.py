@@ -1,0 +1,150 @@
+"""Runs on their way to the server. Each is a folder here until the server has acknowledged it.
+
+Whoever works on an entry holds its lock, and UFO holds it while the run lasts. So an entry that is not
+packed and not locked is a run that is over, however it ended.
+"""
+
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from experience_client import claims, files, packing
+from experience_client.client import Client
+from experience_client.errors import ClientError, ServerError, say
+from experience_client.logs import Stretch
+from experience_client.results import Outcome, Source
+
+
+def folder() -> Path:
+    return files.home() / "outbox"
+
+
+@dataclass
+class Entry:
+    name: str
+    log_folder: str
+    # Only runs that the launcher started have one, and an outcome to report.
+    run_id: str | None = None
+    save: bool | None = None
+    must_ask: bool = False
+    packed: bool = False
+    request: str = ""
+    outcome: Outcome = "unknown"
+    source: Source = "agent"
+    steps: int = 0
+    # The run ended without contact, so the launcher does not wait for the server a second time.
+    offline: bool = False
+
+    @property
+    def path(self) -> Path:
+        return folder() / self.name
+
+    @property
+    def archive(self) -> Path:
+        return self.path / "logs.zip"
+
+    def write(self) -> None:
+        files.write_json(self.path / "entry.json", asdict(self))
+
+    def pack(self, stretch: Stretch) -> None:
+        if not stretch.is_empty:
+            with self.archive.open("wb") as file:
+                packing.pack_stretch(stretch, file)
+                file.flush()
+                os.fsync(file.fileno())
+        self.request, self.steps = stretch.request(), stretch.steps()
+        self.outcome, self.source = stretch.outcome()
+        self.must_ask = self.must_ask and not stretch.is_empty
+        self.packed = True
+        self.write()
+
+
+@contextmanager
+def new_entry(log_folder: Path) -> Iterator[Entry]:
+    entry = Entry(f"{time.time_ns()}-{uuid.uuid4().hex[:8]}", str(log_folder))
+    with files.try_lock(entry.path / "lock"):
+        yield entry
+
+
+def _read(path: Path) -> Entry | None:
+    data = files.read_json(path)
+    return Entry(**data) if data else None
+
+
+def entries() -> list[Entry]:
+    """Oldest first, to look at only."""
+    return list(filter(None, map(_read, sorted(folder().glob("*/entry.json")))))
+
+
+def free_entries() -> Iterator[Entry]:
+    """Each is ours alone until the next is asked for."""
+    for path in sorted(folder().glob("*/entry.json")):
+        with files.try_lock(path.with_name("lock")) as taken:
+            if taken and (entry := _read(path)):
+                yield entry
+        if taken and not path.exists():
+            shutil.rmtree(path.parent, ignore_errors=True)
+
+
+def pack_ended_runs() -> list[Entry]:
+    packed = []
+    for entry in free_entries():
+        if entry.run_id and not entry.packed:
+            try:
+                entry.pack(claims.close(Path(entry.log_folder), entry.run_id))
+                packed.append(entry)
+            except (OSError, ClientError) as error:
+                say(f"{entry.log_folder} could not be packed, and will be tried again: {error}")
+    return packed
+
+
+def send(client: Client) -> bool:
+    """Says whether the server took all that was ready. Raises ClientError once the server is away."""
+    all_taken, in_contact = True, False
+    for entry in free_entries():
+        if not entry.packed or entry.must_ask:
+            continue
+        if not in_contact:
+            client.status()  # An upload would wait minutes for a server that hangs.
+            in_contact = True
+        try:
+            all_taken &= _upload(client, entry)
+            if entry.run_id:
+                client.report_outcome(entry.run_id, entry.outcome, steps=entry.steps, source=entry.source)
+        except ClientError as error:
+            # If the server is still there, this entry must not hold up the others.
+            say(f"{entry.log_folder} is kept for another try. {error}")
+            all_taken = in_contact = False
+        else:
+            (entry.path / "entry.json").unlink()
+    return all_taken
+
+
+def _upload(client: Client, entry: Entry) -> bool:
+    if not entry.archive.exists():
+        return True
+    try:
+        report = client.upload(entry.archive, run_id=entry.run_id, save=entry.save)
+    except ServerError as error:
+        if not error.blames_content:
+            raise
+        kept = files.home() / "refused" / f"{entry.name}.zip"
+        kept.parent.mkdir(exist_ok=True)
+        files.move(entry.archive, kept)
+        say(f"The server refused {entry.log_folder}; a copy is kept as {kept}. {error}")
+        return False
+    entry.archive.unlink()
+    for session in report.imported + report.updated:
+        say(f"Sent {entry.log_folder} as session {session.id}.")
+    for failure in report.failed:
+        say(f"The server could not read {failure.path}: {failure.reason}")
+    return not report.failed
+
+
+def waiting_note() -> str:
+    return f"Runs waiting in {folder()}: {len(entries())}. The next 'ufo' or 'push' sends them."
