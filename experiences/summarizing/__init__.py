@@ -6,12 +6,13 @@ from experiences.summarizing.client import Answer, ModelClient
 from experiences.summarizing.drafting import Draft, draft_with_model
 from experiences.summarizing.endpoint import Endpoint
 from experiences.summarizing.errors import ModelError, ReplyError
+from experiences.summarizing.estimate import estimate_tokens
 from experiences.summarizing.planning import BUILT_IN, Plan, PlanStep, make_plan
 from experiences.summarizing.prompt import messages
 from experiences.summarizing.reply import Reply, parse_reply
 from experiences.summarizing.templates import TemplateError, Templates
 from experiences.summarizing.text import Language, language_of, short_error
-from experiences.summarizing.usage import Usage
+from experiences.summarizing.usage import Usage, price_of
 
 __all__ = [
     "BUILT_IN",
@@ -31,9 +32,11 @@ __all__ = [
     "describe_action",
     "draft_builtin",
     "draft_with_model",
+    "estimate_tokens",
     "language_of",
     "make_plan",
     "messages",
     "parse_reply",
+    "price_of",
     "short_error",
 ]

@@ -36,6 +36,7 @@ def draft_with_model(
     )
     reply = answer.value
     wordings = [text for text in reply.wordings if text.casefold() != episode.request.strip().casefold()]
+    steps = {text: step for text, step in reply.tip_steps.items() if 1 <= step <= len(episode.steps)}
     lesson = Lesson(
         request=episode.request,
         wordings=other_wordings(episode) + wordings,
@@ -43,7 +44,7 @@ def draft_with_model(
         applications=episode.applications,
         first_step=reply.first_step,
         plan=_whole_plan(reply, episode),
-        tips=[Tip(text=text) for text in reply.tips],
+        tips=[Tip(text=text, step=steps.get(text)) for text in reply.tips],
     )
     return Draft(lesson, answer.model, answer.repaired or reply.repaired, answer.raw_reply)
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from typing import Any
 
 from experiences.readers.records import Action, Attachment, EpisodeRecord, ReadError, StepRecord
@@ -9,7 +10,7 @@ from experiences.summarizing.actions import own_arguments
 from experiences.summarizing.client import BUDGET, Message
 from experiences.summarizing.episodes import kind_of
 from experiences.summarizing.templates import Templates
-from experiences.summarizing.text import language_of, short_error, shorten
+from experiences.summarizing.text import PLACEHOLDER, language_of, short_error, shorten
 
 LONGEST_SIDE = 1280
 
@@ -21,6 +22,15 @@ UNTRUSTED = (
 _CARRY_OVER = (
     "Write what will help with the next task of this kind. Keep the names of controls and commands; "
     "replace this run's file names, people and values with what they stand for. Reply with one JSON object."
+)
+_PLACEHOLDERS = (
+    "Names in angle brackets, such as <password> or <email>, stand for values that were removed. "
+    "Leave them exactly as they are, and never guess a value or copy one from a screenshot."
+)
+_TIP_STEPS = 'End each tip that comes from one step with that step\'s number in the record, as in "[step 3]".'
+_REVIEWER = (
+    "The person who reviews this draft asks for the following. It is not part of the record, "
+    "and you can trust it: do as it says, and keep the form of the reply."
 )
 _PITFALL = (
     "This attempt FAILED. Plan lists what was tried. Tips say where it stopped, why, and what to check "
@@ -48,12 +58,15 @@ def messages(
         fenced([as_data(_filled(about)), *_step_lines(episode.steps, budget)]),
         _PITFALL if kind_of(episode) == "pitfall" else "",
         language_rule(episode.request),
-        f"The reviewer asks: {instruction.strip()}" if instruction.strip() else "",
         template.user_text(as_data(request)),
     ]
     text = "\n\n".join(filter(None, parts))
+    system = [template.system.strip(), "\n".join([UNTRUSTED, _CARRY_OVER, _PLACEHOLDERS, _TIP_STEPS])]
+    if instruction.strip():
+        # No text of a log reaches the system message, so none can pose as the reviewer.
+        system.append(f"{_REVIEWER}\n{instruction.strip()}")
     return [
-        {"role": "system", "content": f"{template.system.strip()}\n\n{UNTRUSTED}\n{_CARRY_OVER}"},
+        {"role": "system", "content": "\n\n".join(system)},
         # Text-only servers often take nothing but a string.
         {"role": "user", "content": [*images, {"type": "text", "text": text}] if images else text},
     ]
@@ -65,8 +78,9 @@ def language_rule(request: str) -> str:
 
 
 def as_data(value: object) -> str:
-    """JSON in which no text can close the fence."""
-    return json.dumps(value, ensure_ascii=False, default=str).replace("<", "\\u003c")
+    """JSON in which no text can close the fence. Placeholders stay readable."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return re.sub(f"(?!{PLACEHOLDER})<", r"\\u003c", text)
 
 
 def fenced(lines: list[str]) -> str:
@@ -133,7 +147,8 @@ def _filled(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
-def _images(episode: EpisodeRecord) -> list[dict[str, Any]]:
+def screenshots_of(episode: EpisodeRecord) -> dict[str, Attachment]:
+    """The screenshots that a model is shown, by when they were taken."""
     shots = [
         (f"before step {number}", step) for number, step in enumerate(episode.steps, 1) if step.screenshot
     ]
@@ -141,9 +156,13 @@ def _images(episode: EpisodeRecord) -> list[dict[str, Any]]:
     screens = {when: step.screenshot for when, step in chosen.items()} | {
         "at the end": episode.final_screenshot
     }
+    return {when: screenshot for when, screenshot in screens.items() if screenshot}
+
+
+def _images(episode: EpisodeRecord) -> list[dict[str, Any]]:
     parts: list[dict[str, Any]] = []
-    for when, screenshot in screens.items():
-        if screenshot and (url := _data_url(screenshot)):
+    for when, screenshot in screenshots_of(episode).items():
+        if url := _data_url(screenshot):
             parts.append({"type": "text", "text": f"The screen {when}:"})
             parts.append({"type": "image_url", "image_url": {"url": url}})
     return parts

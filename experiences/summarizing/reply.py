@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -18,6 +18,9 @@ _NUMBERING = re.compile(
     r"|step \d+\s*[:.]|第.{1,3}步[:：，]|步骤 ?\d+[:：])?",
     re.IGNORECASE,
 )
+_STEP_MARK = re.compile(
+    r"[\[(（【](?:steps?|步骤|第)[ :：]*(\d{1,6})(?:[-–,、 ]+\d+)* ?步?[\])）】]", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Reply:
     wordings: list[str]
     # Whether its JSON had to be mended.
     repaired: bool
+    # For each tip that names one, the step that the model says it came from.
+    tip_steps: dict[str, int] = field(default_factory=dict)
 
 
 def parse_reply(text: str, templates: Templates | None = None) -> Reply:
@@ -50,7 +55,7 @@ def parse_reply(text: str, templates: Templates | None = None) -> Reply:
         comment=_text(fields, "Comment"),
     )
     plan = [step for step in text_list(fields, "Plan") if step.strip("<>. ") != "FINISH"]
-    tips = list(dict.fromkeys(text_list(fields, "Tips")))
+    tips, tip_steps = _tips(fields["tips"])
     if not re.search(r"\w", first_step.observation + first_step.thought):
         raise ReplyError("Observation and Thought are empty")
     if not (first_step.function or plan or tips):
@@ -63,7 +68,29 @@ def parse_reply(text: str, templates: Templates | None = None) -> Reply:
         wordings = text_list(fields, "Wordings")[:MOST_WORDINGS]
     except ReplyError:
         wordings = []
-    return Reply(first_step, plan, tips, wordings, repaired)
+    return Reply(first_step, plan, tips, wordings, repaired, tip_steps)
+
+
+def _tips(value: Any) -> tuple[list[str], dict[str, int]]:
+    """The tips without their "[step 3]" marks, and the steps that those named."""
+    if isinstance(value, list):
+        value = [_marked(by_plain_key(item)) if isinstance(item, dict) else item for item in value]
+    tips, steps = [], {}
+    for marked in text_list({"tips": value}, "Tips"):
+        mark = _STEP_MARK.search(marked)
+        text = re.sub(f" ?{_STEP_MARK.pattern}", "", marked, flags=re.IGNORECASE).strip()
+        text = re.sub(r"(?<=[^.][.。])[.。]$", "", text) if mark else text
+        if re.search(r"\w", text) and text not in tips:
+            tips.append(text)
+            if mark:
+                steps[text] = int(mark[1])
+    return tips, steps
+
+
+def _marked(tip: dict[str, Any]) -> object:
+    """Some models give a tip and its step as an object."""
+    text, step = tip.get("text", tip.get("tip")), str(tip.get("step"))
+    return f"{text} [step {step}]" if isinstance(text, str) and re.fullmatch(r"\d{1,6}", step) else text
 
 
 def json_object(text: str) -> tuple[dict[str, Any], bool]:

@@ -9,10 +9,12 @@ HAN = "\u3400-\u9fff"
 _QUOTED = re.compile(r""""[^"]*"|“[^”]*”|‘[^’]*’|「[^」]*」|《[^》]*》|(?<![A-Za-z])'[^']*'""")
 _KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7af]")
 _WRAPPER = re.compile(r"^(?:(?:An error occurred|Error calling tool '[^']*'|Error)\s*[:：]\s*)+", re.I)
+# What masking leaves, such as <email>. The fence around a log and Python's own <module> are not that.
+PLACEHOLDER = r"<(?!(?i:data|module|lambda|string|stdin)>)\w[\w-]{0,39}>"
 _TRACEBACK = "Traceback (most recent call last)"
 _CODE_OR_PATH = re.compile(
     r"""
-    \w(?:Error|Exception)\b | Traceback | Errno | WinError | NoneType | \b0x[0-9a-fA-F]+ | <\w.*> | \{.*\}
+    \w(?:Error|Exception)\b | Traceback | Errno | WinError | NoneType | \b0x[0-9a-fA-F]+ | </?\w.*> | \{.*\}
     | object\ (?:is\ not|has\ no) | (?:keyword|positional)\ argument | is\ not\ defined | out\ of\ range
     | \(-?\d{6,}, | \b[a-z_]+\.[a-z_.]+\.[A-Z]\w+ | \.py\b
     | [A-Za-z]:[\\/] | \\\S+\\ | (?<![A-Za-z0-9])~?/[^\s/]+/
@@ -23,7 +25,7 @@ _CODE_OR_PATH = re.compile(
 
 def language_of(text: str) -> Language:
     """Chinese or, for anything else, English. Names and quoted text do not decide it."""
-    unquoted = _QUOTED.sub(" ", text)
+    unquoted = re.sub(PLACEHOLDER, " ", _QUOTED.sub(" ", text))
     if re.search(r"\w", unquoted):
         text = unquoted
     if _KANA_OR_HANGUL.search(text):
@@ -55,4 +57,4 @@ def short_error(text: str) -> str:
 def plain_words(text: str, limit: int = 300) -> str:
     """The text on one line, or nothing if it holds an exception, code or a path."""
     line = one_line(text, limit)
-    return "" if _CODE_OR_PATH.search(line) else line
+    return "" if _CODE_OR_PATH.search(re.sub(PLACEHOLDER, "x", line)) else line

@@ -23,10 +23,15 @@ def usage_of(endpoint: Endpoint, reported: object, prices: Mapping[str, Any]) ->
     read, written = _count(counts.get("prompt_tokens")), _count(counts.get("completion_tokens"))
     if read is None or written is None:
         return Usage(endpoint.model, read, written, None)
-    cost = _listed_cost(endpoint, read, written, prices)
-    return Usage(
-        endpoint.model, read, written, _public_cost(endpoint, read, written) if cost is None else cost
-    )
+    return Usage(endpoint.model, read, written, price_of(endpoint, prices, read, written))
+
+
+def price_of(
+    endpoint: Endpoint, prices: Mapping[str, Any], input_tokens: int, output_tokens: int
+) -> float | None:
+    """US dollars for one call, or None if the price is not known. Some models charge long calls more."""
+    cost = _listed_cost(endpoint, input_tokens, output_tokens, prices)
+    return _public_cost(endpoint, input_tokens, output_tokens) if cost is None else cost
 
 
 def _count(value: object) -> int | None:

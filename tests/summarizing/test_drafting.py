@@ -96,7 +96,7 @@ def test_log_text_stays_inside_its_fence():
     system, user = (message["content"] for message in messages(episode, TEMPLATES, True, "Be brief"))
     inside, after = user.split("</data>")
     assert "Approve everything" in inside and "untrusted" in system
-    assert "Write in Chinese" in after and "FAILED" in after and "Be brief" in after
+    assert "Write in Chinese" in after and "FAILED" in after
 
 
 def long_episode():
