@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from experiences.readers.records import Action
 from experiences.safety.rules import rule
 
-_WORD = r"(?:pass(?:word|wd|code|phrase)|(?<![a-z])(?:pwd|pin(?:\ code|码)?|cvv|cvc)|密码|密碼|口令|验证码)(?![a-z])"
+_WORD = (
+    r"(?:(?:pass(?:word|wd|code|phrase)|(?<![a-z])(?:pwd|pin(?:\ code)?|cvv|cvc))(?![a-z])码?"
+    r"|密码|密碼|口令|验证码)"
+)
 _SECRET_NAME = re.compile(
     rf"""{_WORD} | (?<![a-z])(?:secret|token|otp|(?:api|access|security|product|license)\ ?key
     | (?:verification|security|one.time)\ code)(?![a-z]) | 密钥 | 秘钥 | 令牌 | 安全码""",
@@ -27,6 +30,7 @@ _KEY_PRESS = re.compile(
 _OPEN, _CLOSE = "[\"'“‘「`]", "[\"'”’」`]"
 _QUOTED = (
     rf"\\?{_OPEN}(?P<value>[^\s\"'“”‘’「」`,:)][^\n\"“”「」`]{{0,127}}?)(?:\\n)?\\?{_CLOSE}(?![A-Za-z0-9])"
+_QUOTED += r"(?!\ (?:button|field|box|tab|link)\b|按钮)"
 )
 _BARE = r"""(?P<value>(?!["'`])(?:(?![,;]\ |&\w+=|;[\w\ ]{1,20}=)[!\#-~]){1,128}(?<![.,;:?)'\\]))"""
 _OF = r"(?:\ (?:for|of|on)(?:\ [\w.@<>-]{1,40}){1,3}?)?"
@@ -34,11 +38,11 @@ _IS = rf"(?:{_OF}\ (?:is|was)(?:\ now)?:?\ |{_CLOSE}?\ ?(?:就?是|为|(?:设置
 _COLON = rf"(?:\\?{_CLOSE})?\ ?[:：=]\ ?"
 _FIELD = rf"[^\n\"'“”]{{0,24}}{_WORD}:?：?"
 _STATES = (
-    "a an the not no now too very also still already being in on at for to that what this your my our it its if "
-    "as and or so then only just long short weak strong wrong right correct incorrect invalid valid empty blank "
-    "set reset sent shown hidden known unknown lost kept visible case case-sensitive optional mandatory "
-    "necessary secure safe simple same different new old ok good bad due about out up true false none null "
-    "yes enter type click use leave must should please forgotten given written ready available unavailable "
+    "a an the not no now too very also still already being in on at for to that what this your my our it "
+    "its if as and or so then only just long short weak strong wrong right correct incorrect invalid valid "
+    "empty blank set reset sent shown hidden known unknown lost kept visible case case-sensitive optional "
+    "mandatory necessary secure safe simple same different new old ok good bad due about out up true false "
+    "none null yes enter type click use leave must should please forgotten given written ready available "
     "present there here one less more longer shorter complex active off done complete successful"
 )
 

@@ -46,7 +46,8 @@ _NUMBER_START = r"(?<!\w)(?<!\d[.-])(?<![$¥￥€£\#=])"
 _NUMBER_END = r"(?!\w|[.-]\d)"
 _NAME = r"""[^\s\\/:*?"<>|,;()\[\]`，。；：、“”‘’（）]"""
 # A name with spaces counts only if a deeper folder shows where it ends.
-_USER = rf"(?P<value>{_NAME}{{1,64}}(?:\ {_NAME}{{1,32}}){{0,2}}(?=\\)|{_NAME}{{1,64}}(?<![.'!]))"
+_USER = rf"""(?P<value> {_NAME}{{1,64}} (?: (?:\ {_NAME}{{1,32}}){{0,2}}(?=\\) | (?=/) )
+    | [\w.-]{{1,64}}(?=[\u4e00-\u9fff]) | {_NAME}{{1,64}}(?<![.'!]) )"""
 
 KEYS = [
     rule(
@@ -98,8 +99,8 @@ PERSONAL = [
     rule("card", rf"{_NUMBER_START}62\d\d(?:[\ -]\d{{4}}){{3}}[\ -]\d{{3}}{_NUMBER_END}", _is_card),
     rule(
         "card",
-        rf"""(?<!\w)(?<!\d[.-])(?:\d{{14,19}}|[2-6]\d{{3}}(?:(?:[\ -]\d{{4}}){{3}}|[\ -]\d{{6}}[\ -]\d{{4,5}}))
-        {_NUMBER_END}""",
+        rf"""(?<!\w)(?<!\d[.-])(?:\d{{14,19}}|[2-6]\d{{3}}
+        (?:(?:[\ -]\d{{4}}){{3}}|[\ -]\d{{6}}[\ -]\d{{4,5}})){_NUMBER_END}""",
         _is_card,
     ),
     rule(
@@ -112,13 +113,14 @@ PERSONAL = [
     ),
     rule(
         "phone",
-        rf"(?<![\w)=+])\+[1-9](?:[\ .-]?\(?\d\)?){{7,13}}\d{_NUMBER_END}",
+        rf"(?<![\w)=+])(?:\(\+[1-9]\d{{0,2}}\)|\+[1-9])(?:[\ .-]?\(?\d\)?){{6,13}}\d{_NUMBER_END}",
         lambda text: not re.fullmatch(r"\+\d+\.\d{1,6}|\+\d{1,3}([ .]000)+|\+\d{1,9}", text),
     ),
     # Bare digits are a phone number only where the text says so.
     rule(
         "phone",
-        rf"""(?i)(?:\b(?:(?:tele)?phone|mobile|tel|fax|call|dial)(?:\ number)?(?:\ is|\ to)?|电话|手机|号码|致电|拨打)
+        rf"""(?i)(?:\b(?:(?:tele)?phone|mobile|tel|fax|call|dial)(?:\ number)?(?:\ is|\ to)?
+        |电话|手机|号码|致电|拨打)
         [\ :：.="'号是为]{{0,4}}(?P<value>\d(?:[\ -]?\d){{6,11}}){_NUMBER_END}""",
         lambda text: not re.match(r"(19|20)\d\d-\d\d-\d\d", text),
     ),
