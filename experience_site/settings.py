@@ -15,17 +15,17 @@ from experiences import config
 HOME = home.folder()
 DEMO = home.is_demo()
 
-_environment = config.from_environment()
-if DEMO:
-    # The demo touches no real data and calls no paid model, whatever the shell is set up for.
-    _real = {"DATABASE_URL", "EXPERIENCE_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL"}
-    _environment = config.from_environment({k: v for k, v in os.environ.items() if k.upper() not in _real})
-CONFIG_SOURCES = [_environment, config.from_file(HOME / "config.yaml")]
+# The demo touches no real data and calls no paid model, whatever the shell is set up for.
+_hidden = ("DATABASE_URL", "EXPERIENCE_MODEL", "EXPERIENCE_SAVED_PATH", "OPENAI_", "UFO_") if DEMO else ()
+CONFIG_SOURCES = config.sources_for(
+    HOME, {name: value for name, value in os.environ.items() if not name.upper().startswith(_hidden)}
+)
 CONFIG = config.combine(CONFIG_SOURCES)
 
-# A wheel holds templates and static files inside this package; a checkout, beside it.
+# A wheel holds templates, static files and the client inside this package; a checkout, beside it.
 _package = Path(__file__).resolve().parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent
+CLIENT_SOURCE = _assets / "client"
 
 SECRET_KEY = home.secret()
 DEBUG = False

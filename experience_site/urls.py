@@ -13,6 +13,7 @@ from experiences.views import (
     screenshots,
     sessions,
     settings,
+    transfer,
     try_request,
 )
 
@@ -23,6 +24,9 @@ urlpatterns = [
     path("review/save-waiting/", queue.save_waiting, name="save-waiting"),
     path("review/retry/", queue.retry, name="retry"),
     path("library/", library.library, name="library"),
+    path("library/import/", transfer.import_page, name="import-experiences"),
+    path("library/export/", transfer.export_page, name="export"),
+    path("library/export/ufo/", transfer.download_store, name="download-store"),
     path("experiences/<int:pk>/", experience.experience, name="experience"),
     path("sessions/", sessions.session_list, name="sessions"),
     path("sessions/import/", sessions.upload, name="upload"),
@@ -36,6 +40,7 @@ urlpatterns = [
     path("try/plan/", try_request.plan, name="try-plan"),
     path("agents/", agents.agents, name="agents"),
     path("agents/<int:pk>/revoke/", agents.revoke, name="revoke-key"),
+    path("client/<str:name>", agents.client_wheel, name="client-wheel"),
     path("settings/", settings.settings_page, name="settings"),
     path("settings/people/", people.people, name="people"),
     path("settings/people/<int:pk>/", people.change, name="change-person"),

@@ -25,6 +25,10 @@ def _word(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
+def _level(value: Any) -> Any:
+    return "off" if value is False else _word(value)  # YAML reads a bare `off` as false.
+
+
 def _names(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
@@ -49,8 +53,13 @@ class Config(BaseModel):
 
     RAG_EXPERIENCE: bool = False
     RAG_EXPERIENCE_RETRIEVED_TOPK: int = Field(5, ge=1, le=100)
+    EXPERIENCE_RELEVANCE: Annotated[Literal["off", "loose", "normal", "strict"], BeforeValidator(_level)] = (
+        "normal"
+    )
     SAVE_EXPERIENCE: SavePolicy = "auto"
     EXPERIENCE_EMBEDDING_MODEL: str = "ibm-granite/granite-embedding-107m-multilingual"
+    EXPERIENCE_SAVED_PATH: str = "vectordb/experience/"
+    UFO_CONFIG: str = ""
 
     EXPERIENCE_MODEL: str = ""
     OPENAI_API_KEY: str = Field("", repr=False)
@@ -172,3 +181,23 @@ def from_file(path: Path) -> Source:
         if close := difflib.get_close_matches(name, Config.model_fields, n=1, cutoff=0.9):
             raise ConfigError(f"{path}: there is no setting {name}. Did you mean {close[0]}?")
     return Source(path.name, known_settings(values))
+
+
+def sources_for(home: Path, environment: Mapping[str, str] = os.environ) -> list[Source]:
+    """The environment, then UFO's own files where UFO_CONFIG names them, then config.yaml."""
+    sources = [from_environment(environment), from_file(home / "config.yaml")]
+    if folder := combine(sources).UFO_CONFIG:
+        from experiences.ufo.settings import read_ufo_config
+
+        # A path typed in the shell starts from there; one in config.yaml, from the home folder.
+        start = Path.cwd() if "UFO_CONFIG" in sources[0].values else home
+        try:
+            values = read_ufo_config(start / Path(folder.strip('"')).expanduser())
+        except ValueError as error:
+            raise ConfigError(f"UFO_CONFIG: {error}") from None
+        sources.insert(1, Source("UFO_CONFIG", known_settings(values)))
+    return sources
+
+
+def load(home: Path) -> Config:
+    return combine(sources_for(home))

@@ -1,5 +1,7 @@
 """The text of an experience, as drafters write it, people edit it and agents receive it."""
 
+import hashlib
+import json
 import re
 from typing import Annotated, Any, Literal
 
@@ -74,6 +76,12 @@ class Lesson(Frozen):
     @property
     def tip_texts(self) -> list[str]:
         return [tip.text for tip in self.tips]
+
+    @property
+    def digest(self) -> str:
+        """The same for the same words, wherever they came from."""
+        words = self.model_dump() | {"tips": self.tip_texts}
+        return hashlib.sha256(json.dumps(words, sort_keys=True).encode()).hexdigest()
 
     @property
     def example(self) -> dict[str, Any]:

@@ -15,6 +15,12 @@ function dismissSoon() {
 }
 dismissSoon();
 document.addEventListener("htmx:afterSettle", dismissSoon);
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  if (target !== document.body) return;
+  const alert = document.querySelector("[role=alert]");
+  if (alert) alert.scrollIntoView({ block: "nearest" });
+  else scrollTo(0, 0);
+});
 on("click", ".toast", (message) => message.remove());
 
 on("submit", "form[data-confirm]", (form, event) => {

@@ -42,13 +42,15 @@ function parcels(entries) {
   for (const entry of entries) {
     const folder = folderOf(entry.path);
     const isRun = runs.has(folder), isZip = /\.zip$/i.test(entry.path);
-    // Beside runs lie UFO's control trees and reports, which hold no sessions.
-    if (!isRun && !isZip && folder && runs.size && (/\/(ui_trees|xml)\/$/.test(folder) || !/\.jsonl?$/i.test(entry.path))) continue;
+    // Under a run lie UFO's control trees, which we do not read.
+    if (runs.has(folder.replace(/(ui_trees|xml)\/$/, "")) && !isRun) continue;
     const name = isZip ? entry.path : isRun ? folder.slice(0, -1) || "dropped files" : entry.path.split("/")[0];
     if (!grouped.has(name)) grouped.set(name, []);
     grouped.get(name).push(entry);
   }
-  return [...grouped].map(([name, files]) => ({ name, files, size: files.reduce((sum, { file }) => sum + file.size, 1) }));
+  // A stray note beside the runs is no failure.
+  const worthSending = ([, files]) => grouped.size === 1 || files.some(({ path }) => /\.(log|jsonl?|zip|png)$/i.test(path));
+  return [...grouped].filter(worthSending).map(([name, files]) => ({ name, files, size: files.reduce((sum, { file }) => sum + file.size, 1) }));
 }
 
 function enqueue(entries) {

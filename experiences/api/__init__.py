@@ -3,17 +3,18 @@
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
-from experiences.api import retrieval, sessions
+from experiences.api import retrieval, sessions, ufo_store
 from experiences.api.auth import AgentKeyAuth, person_or_key
 from experiences.readers import parse_json
 from experiences.readers.records import ReadError
 from experiences.search import EmbeddingError
-from experiences.services.errors import Refused
+from experiences.services.errors import NotReady, Refused
 
 
 class AnyEncodingParser(Parser):
@@ -34,6 +35,7 @@ api = NinjaAPI(
 )
 api.add_router("", sessions.router)
 api.add_router("", retrieval.router)
+api.add_router("", ufo_store.router)
 
 
 def _problem(request: HttpRequest, detail: str, status: int) -> HttpResponse:
@@ -50,8 +52,12 @@ def no_key(request: HttpRequest, error: Exception) -> HttpResponse:
 
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    # The first two parts of a location are "body" and our own argument's name.
-    problems = [f"{'.'.join(map(str, e['loc'][2:] or e['loc'][-1:]))}: {e['msg']}" for e in error.errors]
+    problems = []
+    for problem in error.errors:
+        # In a body, the second part of a location is our own argument's name.
+        source, argument, *inside = problem["loc"]
+        place = ".".join(map(str, inside)) or ("the JSON body" if source == "body" else argument)
+        problems.append(f"{place}: {problem['msg']}")
     return _problem(request, "; ".join(problems), 422)
 
 
@@ -69,6 +75,19 @@ def unparsable(request: HttpRequest, error: HttpError) -> HttpResponse:
     return _problem(request, detail, error.status_code)
 
 
+@api.exception_handler(RequestDataTooBig)
+def too_big(request: HttpRequest, error: Exception) -> HttpResponse:
+    limit = settings.CONFIG.EXPERIENCE_MAX_QUERY_CHARACTERS
+    return _problem(request, f"The body is too large. A request may have {limit:,} characters.", 413)
+
+
 @api.exception_handler(EmbeddingError)
 def no_model(request: HttpRequest, error: Exception) -> HttpResponse:
     return _problem(request, str(error), 503)
+
+
+@api.exception_handler(NotReady)
+def not_ready(request: HttpRequest, error: Exception) -> HttpResponse:
+    response = _problem(request, str(error), 503)
+    response["Retry-After"] = "5"
+    return response

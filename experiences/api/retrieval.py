@@ -4,17 +4,26 @@ from typing import Any
 from ninja import Router
 
 from experiences.api.auth import AgentRequest
-from experiences.api.schemas import Planned, Problem, Query, Retrieved
-from experiences.services import configuration, serving
+from experiences.api.schemas import Planned, Problem, Query, Retrieved, RetrieveQuery, ServerStatus
+from experiences.models import Experience, Library
+from experiences.services import configuration, serving, vectors
+from experiences.ufo.records import to_record
 
 router = Router(tags=["Learning"])
 PROBLEMS = frozenset({400, 401, 422, 503})
 
 
 @router.post("/retrieve", response={200: Retrieved, PROBLEMS: Problem}, exclude_unset=True)
-def retrieve(request: AgentRequest, query: Query) -> dict[str, Any]:
+def retrieve(request: AgentRequest, query: RetrieveQuery) -> dict[str, Any]:
     """The approved experiences nearest to a request."""
-    return _ask(request, query).as_json(configuration.server_address(request))
+    answer = _ask(request, query)
+    result = answer.as_json(configuration.server_address(request))
+    if query.ufo_version:
+        for match, experience in zip(answer.matches, result["experiences"], strict=True):
+            experience["ufo_record"] = to_record(
+                match.revision.lesson, query.ufo_version, action_sequence=query.action_sequence
+            )
+    return result
 
 
 @router.post("/plan", response={200: Planned, PROBLEMS: Problem}, exclude_unset=True)
@@ -30,6 +39,21 @@ def plan(request: AgentRequest, query: Query) -> dict[str, Any]:
     }
     reason = answer.reason or made.note
     return result | {"reason": reason} if reason else result
+
+
+@router.get("/status", response={200: ServerStatus, 401: Problem})
+def status(request: AgentRequest) -> dict[str, Any]:
+    """What decides whether this key's machine will get experiences."""
+    config = configuration.current()
+    return {
+        "key": request.auth.name,
+        "rag_experience": config.RAG_EXPERIENCE,
+        "top_k": config.RAG_EXPERIENCE_RETRIEVED_TOPK,
+        "save_experience": config.SAVE_EXPERIENCE,
+        "approved": Experience.objects.approved().count(),
+        "library_version": Library.get().served_version,
+        "search_ready": vectors.search_embedder().is_loaded,
+    }
 
 
 def _ask(request: AgentRequest, query: Query) -> serving.Answer:

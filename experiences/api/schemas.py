@@ -19,6 +19,11 @@ class Query(Schema):
     run_id: str | None = Field(None, max_length=200, description="Joins this answer to the run's session.")
 
 
+class RetrieveQuery(Query):
+    ufo_version: int | None = Field(None, ge=1, le=3, description="Adds `ufo_record`, shaped for that UFO.")
+    action_sequence: bool = Field(False, description="UFO's ACTION_SEQUENCE, for `ufo_record`.")
+
+
 class ServedExperience(Schema):
     id: int
     revision: int
@@ -30,6 +35,7 @@ class ServedExperience(Schema):
     plan: list[str]
     tips: list[str]
     url: str
+    ufo_record: dict[str, Any] | None = None
 
 
 class Retrieved(Schema):
@@ -79,3 +85,27 @@ class ImportReport(Schema):
 
 class NothingImported(ImportReport, Problem):
     pass
+
+
+class ReportedOutcome(Schema):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    run_id: str = Field(min_length=1, max_length=200)
+    outcome: Outcome
+    steps: int | None = Field(None, ge=0, le=1_000_000)
+    source: Literal["agent", "model", "checker"] = Field("agent", description="Each beats those before it.")
+
+
+class RunOutcome(Schema):
+    run_id: str
+    outcome: Outcome
+
+
+class ServerStatus(Schema):
+    key: str
+    rag_experience: bool
+    top_k: int
+    save_experience: str
+    approved: int
+    library_version: int
+    search_ready: bool

@@ -6,11 +6,11 @@ from ninja import Router, Status
 from pydantic import BaseModel, Field, ValidationError
 
 from experiences.api.auth import AgentRequest
-from experiences.api.schemas import ImportReport, NothingImported, Problem
+from experiences.api.schemas import ImportReport, NothingImported, Problem, ReportedOutcome, RunOutcome
 from experiences.readers import parse_json
 from experiences.readers.plain import PlainSession, PlainStep, read_session
 from experiences.readers.records import ReadError, Unreadable
-from experiences.services import ingest
+from experiences.services import ingest, outcomes
 
 router = Router(tags=["Teaching"])
 
@@ -52,10 +52,18 @@ def upload_sessions(request: AgentRequest) -> Any:
     return asdict(report)
 
 
+@router.post("/outcomes", response={200: RunOutcome, frozenset({400, 401, 422}): Problem})
+def report_outcome(request: AgentRequest, reported: ReportedOutcome) -> dict[str, str]:
+    """Say how a run ended, before or after its session. The answer is the outcome that now stands."""
+    run = outcomes.report(request.auth, reported.run_id, reported.outcome, reported.source, reported.steps)
+    return {"run_id": run.name, "outcome": run.outcome}
+
+
 def _import_json(request: AgentRequest) -> ingest.Report:
     limits = settings.CONFIG.limits
     # Not `request.body`, whose small limit is meant for forms.
     record = read_session(parse_json(request.read(), limits), limits)
+    record.path = "request body"
     return ingest.import_records([record], ingest.Delivery(key=request.auth))
 
 

@@ -8,6 +8,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from experiences.readers import Unreadable
 from experiences.search import EmbeddingError
 from experiences.services.errors import Refused
 
@@ -53,6 +54,11 @@ class ProductCommand(BaseCommand):
     def show_progress(self, text: str) -> None:
         if sys.stderr.isatty():
             self.stderr.write(f"\r{text:<70}\r", style_func=str, ending="")
+
+    def exit_if_any(self, failed: list[Unreadable]) -> None:
+        if failed:
+            others = f" ({len(failed) - 1} more failed)" if failed[1:] else ""
+            raise CommandError(f"{failed[0].path}: {failed[0].reason}{others}")
 
     def _prepare_schema(self) -> None:
         executor = MigrationExecutor(connection)

@@ -135,3 +135,4 @@ def _stop(children: list[subprocess.Popen[bytes]]) -> None:
             child.wait(SECONDS_TO_STOP)
         except subprocess.TimeoutExpired:
             child.kill()
+            child.wait()

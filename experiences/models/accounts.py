@@ -39,6 +39,9 @@ class AgentKey(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True)
     last_seen_at = models.DateTimeField(null=True)
+    # The library's served version when it last retrieved, and that of the UFO store it last pulled.
+    retrieved_version = models.PositiveBigIntegerField(null=True)
+    pulled_version = models.PositiveBigIntegerField(null=True)
 
     objects = AgentKeyQuerySet.as_manager()
 

@@ -55,6 +55,10 @@ class Experience(models.Model):
         return self.head
 
     @property
+    def served_id(self) -> int | None:
+        return self.live_id if self.state == self.State.APPROVED else None
+
+    @property
     def has_proposal(self) -> bool:
         return self.live_id is not None and self.head_id != self.live_id
 
@@ -72,10 +76,12 @@ class Revision(models.Model):
         PERSON = "person"
         MODEL = "model"
         BUILTIN = "builtin", "Built-in drafter"
+        IMPORT = "import", "Imported"
 
     experience = models.ForeignKey(Experience, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
     content = models.JSONField()
+    digest = models.CharField(max_length=64, db_index=True)
     # Copied from `content`, for lists and their filters.
     request = models.TextField()
     kind = models.CharField(max_length=10)
@@ -84,6 +90,8 @@ class Revision(models.Model):
     origin = models.CharField(max_length=10, choices=Origin)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     model = models.CharField(max_length=200, blank=True)
+    # How it came about, such as the file that it was imported from.
+    note = models.TextField(blank=True)
     # The model's own words, kept when they had to be repaired to be read.
     repaired_reply = models.TextField(blank=True)
     episode = models.ForeignKey(Episode, models.SET_NULL, null=True, related_name="revisions")
@@ -120,6 +128,8 @@ class Decision(models.Model):
     verdict = models.CharField(max_length=10, choices=Verdict)
     by = models.ForeignKey(User, models.PROTECT, related_name="decisions")
     reason = models.TextField(blank=True)
+    # The library's version that it made, which tells whether a pulled store is from before or after.
+    version = models.PositiveBigIntegerField()
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:

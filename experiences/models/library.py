@@ -9,6 +9,10 @@ class Library(models.Model):
     # Tells an index made from this database from one made from another.
     identity = models.UUIDField(default=uuid.uuid4)
     version = models.PositiveBigIntegerField(default=0)
+    # The version of the last change to what agents are served.
+    served_version = models.PositiveBigIntegerField(default=0)
+    # UFO's embedding model is downloaded and run only once somebody has asked for a store.
+    ufo_store_wanted = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"Library at version {self.version}"

@@ -44,6 +44,7 @@ class Run(Judged):
     key = models.ForeignKey(AgentKey, models.PROTECT, null=True, related_name="runs")
     # The agent's `run_id`.
     name = models.CharField(max_length=200)
+    steps = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -61,6 +61,7 @@ class Session(Judged):
     cost = models.FloatField(null=True)
     warnings = models.JSONField(default=list)
     save_answer = models.BooleanField(null=True)
+    save_answered_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     objects = SessionQuerySet.as_manager()

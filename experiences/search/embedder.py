@@ -28,6 +28,10 @@ class Embedder:
         # A tokenizer cannot be shared between threads.
         self._lock = threading.Lock()
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._model is not None
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         with self._lock:
             if self._model is None:

@@ -68,7 +68,8 @@ def finish(episode: Episode, lesson: Lesson, authorship: review.Authorship) -> N
     if not _held(episode).update(state=Episode.State.SUMMARISED, lease="", error=""):
         return
     earlier = Experience.objects.filter(revisions__episode=episode).order_by("pk").last()
-    if earlier and earlier.revisions.filter(content=lesson.model_dump()).exists():
+    last_summary = episode.revisions.exclude(origin=Revision.Origin.PERSON).order_by("pk").last()
+    if last_summary and last_summary.digest == lesson.digest:
         return
     if earlier and _takes_proposals(earlier):
         review.propose(earlier, lesson, authorship, seen=earlier.version)

@@ -4,3 +4,7 @@ class Refused(Exception):
 
 class Conflict(Refused):
     """Somebody else changed the experience after it was shown."""
+
+
+class NotReady(Exception):
+    """The answer is being prepared; ask again shortly."""

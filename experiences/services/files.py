@@ -2,9 +2,13 @@
 
 import gzip
 import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
 
 from experiences.models import OriginalLog, Screenshot
 from experiences.readers.images import inspect_image, scaled_jpeg
@@ -49,3 +53,13 @@ def store_original(attachment: Attachment) -> OriginalLog:
 def read_original(original: OriginalLog) -> bytes:
     with default_storage.open(original.file_name) as file:
         return gzip.decompress(file.read())
+
+
+def on_disk(uploads: Iterable[UploadedFile]) -> Iterator[tuple[Path, str]]:
+    """Each upload as a temporary file, with the name that it was sent under."""
+    for upload in uploads:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "upload")
+            with path.open("wb") as file:
+                file.writelines(upload.chunks())
+            yield path, upload.name or "upload"

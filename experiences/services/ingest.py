@@ -1,7 +1,6 @@
 """Sessions from readers into the database. Sending one twice adds nothing; a longer copy updates it."""
 
 import hashlib
-import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -64,16 +63,11 @@ def import_paths(
 
 
 def import_uploads(uploads: Iterable[UploadedFile], delivery: Delivery) -> Report:
-    def records() -> Iterable[SessionRecord | Unreadable]:
-        for upload in uploads:
-            # Alone in a folder, so that a reader looking for its siblings finds nobody else's files.
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, "upload")
-                with path.open("wb") as file:
-                    file.writelines(upload.chunks())
-                yield from read_path(path, settings.CONFIG.limits, name=upload.name or "upload")
-
-    return import_records(records(), delivery)
+    limits = settings.CONFIG.limits
+    records = (
+        record for path, name in files.on_disk(uploads) for record in read_path(path, limits, name=name)
+    )
+    return import_records(records, delivery)
 
 
 def import_records(
@@ -96,6 +90,8 @@ def import_records(
 
 
 def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
+    if record.is_earlier_run:
+        delivery = replace(delivery, run_id="", save=None if delivery.run_id else delivery.save)
     run_id = delivery.run_id or record.run_id
     if len(run_id) > 200:
         raise ReadError("run_id is longer than 200 characters.")
@@ -116,16 +112,16 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
             session.row_hashes = []
         session.run = session.run or run
         # A person's answer on the page is not undone by an agent that sends its log again.
-        answered = save is not None and session.save_answer is None
+        answered = save not in (None, session.save_answer) and not (delivery.key and session.save_answered_by)
         if answered:
             session.save_answer = save
         is_older_copy = len(rows) < len(session.row_hashes)
         changed = not is_older_copy and _update(session, record, rows, screenshots, originals)
         session.save()
         if answered:
-            saving.answer(Session.objects.filter(pk=session.pk), save=bool(save))
+            saving.answer(Session.objects.filter(pk=session.pk), save=bool(save), by=delivery.user)
 
-    if is_new or changed:
+    if is_new or changed or answered:
         (report.imported if is_new else report.updated).append(_summary(session, record))
     else:
         report.unchanged.append(record.path)
@@ -154,8 +150,14 @@ def _find(record: SessionRecord, rows: list[str], run: Run | None, delivery: Del
     sessions = Session.objects.order_by("pk")
     if run:
         sessions = sessions.filter(run=run) | sessions.filter(run=None, key=delivery.key)
-    if same := sessions.filter(digest=_digest(rows)).first():
-        return same
+    for same in sessions.filter(digest=_digest(rows)):
+        # With no run or folder to say otherwise, the same steps with another ending are another attempt.
+        if (
+            (run and same.run == run)
+            or record.name
+            or {same.outcome, record.outcome} != {"success", "failure"}
+        ):
+            return same
     same_place = sessions.filter(key=delivery.key, uploaded_by=delivery.user, name=record.name[:255])
     if not record.name:
         same_place = sessions.none()  # Two attempts at one request may well begin alike.
@@ -181,6 +183,8 @@ def _update(
         session.digest, session.row_hashes = _digest(rows), rows
         session.request, session.cost, session.warnings = record.request, record.cost, record.warnings
         session.step_count = sum(len(episode.steps) for episode in record.episodes)
+        if session.outcome_source == "agent":
+            session.outcome_source = ""  # It went on, so what it claimed earlier no longer stands.
     judged = session.judge(record.outcome, record.outcome_source, record.outcome_reason)
     session.save()
     session.applications.add(*Application.objects.named(record.applications))
@@ -210,7 +214,7 @@ def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
     )
     outcome_before = episode.outcome
     if new_steps and episode.outcome_source == "agent":
-        episode.outcome_source = ""  # It went on, so what it claimed earlier no longer stands.
+        episode.outcome_source = ""
     episode.judge(record.outcome, record.outcome_source, record.outcome_reason)
     episode.round_request, episode.subtask = record.round_request, record.subtask
     episode.step_count += len(new_steps)

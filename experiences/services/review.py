@@ -22,6 +22,7 @@ class Authorship:
     origin: Revision.Origin
     author: User | None = None
     model: str = ""
+    note: str = ""
     repaired_reply: str = ""
     episode: Episode | None = None
 
@@ -93,9 +94,11 @@ def _changing(experience: Experience, seen: int | None) -> Iterator[Experience]:
         fresh = Experience.objects.select_related("head", "live").get(pk=experience.pk)
         if seen is not None and fresh.version != seen:
             raise Conflict("This experience changed while you were looking at it.")
+        fresh.version, served_before = version, fresh.served_id
         yield fresh
-        fresh.version = version
         fresh.save()
+        if fresh.served_id != served_before:
+            Library.objects.update(served_version=version)
 
 
 def _next_version() -> int:
@@ -116,6 +119,7 @@ def _add_revision(experience: Experience, lesson: Lesson, authorship: Authorship
     revision = experience.revisions.create(
         number=experience.revisions.count() + 1,
         content=lesson.model_dump(),
+        digest=lesson.digest,
         request=lesson.request,
         kind=lesson.kind,
         search_text="\n".join(searchable).casefold(),
@@ -131,7 +135,9 @@ def _set_head(experience: Experience, revision: Revision) -> None:
 
 def _decide(revision: Revision, verdict: Decision.Verdict, by: User, reason: str = "") -> None:
     _require_reviewer(by)
-    Decision.objects.create(revision=revision, verdict=verdict, by=by, reason=reason)
+    Decision.objects.create(
+        revision=revision, verdict=verdict, by=by, reason=reason, version=Library.get().version
+    )
 
 
 def _require_reviewer(user: User) -> None:

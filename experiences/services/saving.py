@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from experiences.models import Episode, Outcome, Session
+from experiences.models import Episode, Outcome, Session, User
 from experiences.services import configuration
 
 WHY_WAITING = {
@@ -37,13 +37,13 @@ def follow_changes(session: Session, changed: list[Episode]) -> None:
 
 
 @transaction.atomic
-def answer(sessions: QuerySet[Session], *, save: bool) -> int:
+def answer(sessions: QuerySet[Session], *, save: bool, by: User | None = None) -> int:
     """Store Save or Don't save for these sessions, and say how many there were."""
     count = 0
     ids = list(sessions.values_list("pk", flat=True))
     for start in range(0, len(ids), 500):
         batch = ids[start : start + 500]
-        count += Session.objects.filter(pk__in=batch).update(save_answer=save)
+        count += Session.objects.filter(pk__in=batch).update(save_answer=save, save_answered_by=by)
         episodes = Episode.objects.filter(session__in=batch)
         if save:
             episodes.filter(state=Episode.State.UNSAVED).enqueue()

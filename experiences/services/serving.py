@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Subquery
 
 from experiences.config import Config
-from experiences.models import AgentKey, Retrieval, Revision, Run, Served
+from experiences.models import AgentKey, Library, Retrieval, Revision, Run, Served
 from experiences.services import configuration, indexing, model_access, vectors
 from experiences.services.errors import Refused
 from experiences.summarizing import Plan, make_plan
@@ -91,7 +92,7 @@ def _check(request: str, top_k: int | None, config: Config) -> None:
 def _search(request: str, app: str, count: int) -> Answer:
     with indexing.current_index() as index:
         if index.is_empty():
-            return Answer(request, reason="No experience has been approved yet.")
+            return Answer(request, reason="The library holds no approved experience.")
         if index.is_empty(app):
             return Answer(request, reason=f"No approved experience is for {app}.")
     vector = vectors.search_embedder().embed([request])[0]
@@ -110,5 +111,8 @@ def _record(answer: Answer, app: str, key: AgentKey, run_id: str) -> int:
     Served.objects.bulk_create(
         Served(retrieval=retrieval, revision=match.revision, rank=rank, score=match.score)
         for rank, match in enumerate(answer.matches, start=1)
+    )
+    AgentKey.objects.filter(pk=key.pk).update(
+        retrieved_version=Subquery(Library.objects.values("served_version"))
     )
     return retrieval.pk

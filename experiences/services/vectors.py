@@ -1,7 +1,8 @@
 """Embeddings, kept in the database so that a rebuild embeds nothing again."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -23,17 +24,22 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def stored(texts: Iterable[str], embedder: Embedder) -> dict[str, Vectors]:
+def _look_up(texts: Iterable[str], embedder: Embedder, column: str) -> Iterator[tuple[str, Any]]:
     by_digest = {_digest(text): text for text in texts}
     digests = list(by_digest)
-    found = {}
     for start in range(0, len(digests), LOOK_UP_AT_ONCE):
         rows = Vector.objects.filter(
             model=embedder.name, text_digest__in=digests[start : start + LOOK_UP_AT_ONCE]
         )
-        for digest, data in rows.values_list("text_digest", "data"):
-            found[by_digest[digest]] = np.frombuffer(data, "<f4")
-    return found
+        yield from ((by_digest[digest], value) for digest, value in rows.values_list("text_digest", column))
+
+
+def known(texts: Iterable[str], embedder: Embedder) -> set[str]:
+    return {text for text, _ in _look_up(texts, embedder, "pk")}
+
+
+def stored(texts: Iterable[str], embedder: Embedder) -> dict[str, Vectors]:
+    return {text: np.frombuffer(data, "<f4") for text, data in _look_up(texts, embedder, "data")}
 
 
 def for_texts(texts: Sequence[str], embedder: Embedder) -> dict[str, Vectors]:

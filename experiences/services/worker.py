@@ -9,7 +9,8 @@ from django.db import close_old_connections
 
 from experiences.models import Episode, Experience, Library
 from experiences.search import EmbeddingError
-from experiences.services import drafting, indexing, vectors
+from experiences.services import drafting, indexing, ufo_store, vectors
+from experiences.services.errors import Refused
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +37,31 @@ class KeepIndexLevel:
         return True
 
 
+class KeepStoreLevel:
+    """Runs apart from the embedding, so that a removal never waits for a model."""
+
+    def __init__(self) -> None:
+        self.version = -1
+
+    def __call__(self) -> bool:
+        version = Library.get().served_version
+        if version != self.version and ufo_store.refresh_saved():
+            self.version = version
+        return False
+
+
+class KeepStoreEmbedded:
+    def __init__(self) -> None:
+        self.version = -1
+
+    def __call__(self) -> bool:
+        library = Library.get()
+        if library.ufo_store_wanted and library.served_version != self.version:
+            ufo_store.embed_missing()
+            self.version = library.served_version
+        return False
+
+
 def drain(progress: Callable[[int], None] = lambda left: None) -> None:
     """Work until nothing waits, sitting out any backoff."""
     while left := Episode.objects.awaiting_summary().count():
@@ -43,10 +69,14 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
         if not drafting.summarise_next():
             time.sleep(IDLE_SECONDS)
     indexing.sync_index()
+    ufo_store.refresh_saved()
+    if Library.get().ufo_store_wanted:
+        ufo_store.embed_missing()
+        ufo_store.refresh_saved()
 
 
 def run(stop: threading.Event) -> None:
-    jobs: list[Job] = [drafting.summarise_next, KeepIndexLevel()]
+    jobs: list[Job] = [drafting.summarise_next, KeepIndexLevel(), KeepStoreLevel(), KeepStoreEmbedded()]
     for job in jobs:
         # Stopping in the middle of a job loses nothing, so nobody waits for these threads.
         threading.Thread(target=_repeat, args=(job, stop), daemon=True).start()
@@ -62,6 +92,8 @@ def _repeat(job: Job, stop: threading.Event) -> None:
             pause = 0 if job() else IDLE_SECONDS
         except Exception as error:
             logger.error(
-                "The worker will try again: %s", error, exc_info=not isinstance(error, EmbeddingError)
+                "The worker will try again: %s",
+                error,
+                exc_info=not isinstance(error, EmbeddingError | Refused),
             )
             pause = SECONDS_AFTER_ERROR

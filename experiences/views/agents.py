@@ -1,14 +1,16 @@
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
 from django.db.models import F
-from django.http import HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from experiences.models import AgentKey, Role
-from experiences.services import accounts, configuration
+from experiences.models import AgentKey, Library, Role
+from experiences.services import accounts, configuration, wheel
 from experiences.services.errors import Refused
 from experiences.views.common import Request, needs, require_role
 
@@ -16,7 +18,12 @@ from experiences.views.common import Request, needs, require_role
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def agents(request: Request) -> HttpResponse:
-    context: dict[str, Any] = {"address": configuration.server_address(request)}
+    address = configuration.server_address(request)
+    context: dict[str, Any] = {
+        "address": address,
+        "wheel_url": address + reverse("client-wheel", args=[wheel.file_name()]),
+        "library": Library.get(),
+    }
     if request.method == "POST":
         require_role(request, Role.ADMIN)
         try:
@@ -34,3 +41,12 @@ def revoke(request: Request, pk: int) -> HttpResponse:
     accounts.revoke_key(key)
     messages.success(request, f"The key of {key} no longer works.")
     return redirect("agents")
+
+
+@login_not_required
+@require_safe
+def client_wheel(request: HttpRequest, name: str) -> HttpResponse:
+    """Open to all, since pip cannot log in and the wheel holds only published code."""
+    if name != wheel.file_name():
+        raise Http404
+    return HttpResponse(wheel.build(), content_type="application/zip", headers={"Cache-Control": "no-cache"})

@@ -52,7 +52,10 @@ def _act(request: Request, item: Experience, form: LessonForm) -> str:
     action, by, seen = request.POST.get("action"), request.user, number(request.POST.get("version"))
     reason = request.POST.get("reason", "").replace("\0", "")
     if action in ("save", "approve") and not form.is_valid():
-        raise Refused("Nothing was saved. Correct the marked field.")
+        raise Refused(
+            "Nothing was saved. "
+            + " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)
+        )
     next_in_queue = _neighbours(item).get("next") or Experience.objects.in_queue().exclude(pk=item.pk).first()
     onward = next_in_queue.get_absolute_url() if next_in_queue else reverse("queue")
     match action:
@@ -70,7 +73,11 @@ def _act(request: Request, item: Experience, form: LessonForm) -> str:
             review.reject(item, by=by, seen=seen, reason=reason)
             messages.success(request, f"Rejected: {item}")
         case "suspend":
-            review.suspend(item, by=by, reason=request.POST.get("suspend_reason", "").replace("\0", ""))
+            item = review.suspend(
+                item, by=by, reason=request.POST.get("suspend_reason", "").replace("\0", "")
+            )
+            if form.is_edited and form.is_valid():
+                review.edit(item, form.lesson, by=by, seen=item.version)
             messages.success(request, "Suspended. Agents no longer get it.")
             return item.get_absolute_url()
         case _:

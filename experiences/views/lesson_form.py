@@ -63,6 +63,10 @@ class LessonForm(forms.Form):
         return args
 
     @property
+    def is_edited(self) -> bool:
+        return self.is_bound and (not self.is_valid() or self.lesson != self.shown)
+
+    @property
     def first_step_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name in FirstStep.model_fields]
 

@@ -26,4 +26,4 @@ def library(request: Request) -> HttpResponse:
         + [(value, label, counts.get(value, 0)) for value, label in Experience.State.choices],
         "applications": Application.objects.all(),
     }
-    return render(request, "library.html", context)
+    return render(request, "library/list.html", context)

@@ -37,7 +37,7 @@ def save_waiting(request: Request) -> HttpResponse:
     """Answer for the sessions that were counted on the page, and none that came since."""
     save = request.POST.get("save") == "yes"
     counted = Session.objects.awaiting_answer().filter(pk__lte=number(request.POST.get("newest")))
-    count = saving.answer(counted, save=save)
+    count = saving.answer(counted, save=save, by=request.user)
     verb = "will be summarised" if save else "will be kept but not summarised"
     messages.success(request, f"{count} session{pluralize(count)} {verb}.")
     return redirect("queue")

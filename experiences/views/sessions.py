@@ -71,7 +71,7 @@ def stage(request: Request, pk: int) -> HttpResponse:
 def answer(request: Request, pk: int) -> HttpResponse:
     session = get_object_or_404(Session, pk=pk)
     save = request.POST.get("save") == "yes"
-    saving.answer(Session.objects.filter(pk=pk), save=save)
+    saving.answer(Session.objects.filter(pk=pk), save=save, by=request.user)
     messages.success(
         request, "Saved. Its drafts will appear in Review." if save else "Kept, but not summarised."
     )

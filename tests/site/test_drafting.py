@@ -113,3 +113,10 @@ def test_a_new_summary_does_not_bury_a_persons_edit(tmp_path, reviewer):
     summarise_all()
     assert Experience.objects.get(pk=item.pk).current.request == "Edited"
     assert Experience.objects.in_queue().count() == 2
+
+
+def test_the_draft_follows_a_verdict_that_changes_back(agent):
+    for outcome in ("success", "failure", "success"):
+        agent.post("sessions", request="Open it", steps=[{"action": "open"}], run_id="r", outcome=outcome)
+        summarise_all()
+    assert Experience.objects.in_queue().get().current.kind == "procedure"

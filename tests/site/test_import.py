@@ -149,3 +149,15 @@ def test_the_upload_page_records_who_sent_it(desk, reviewer, tmp_path):
     assert desk.post("/sessions/import/", {"file": file, "save": "on"}).json()["imported"]
     session = Session.objects.get()
     assert (session.uploaded_by, session.name, session.save_answer) == (reviewer, "任务", True)
+
+
+def test_the_same_steps_with_another_ending_are_another_attempt(agent):
+    for outcome in ("success", "failure", "success", "failure"):
+        agent.post("sessions", **PLAIN, outcome=outcome)
+    assert sorted(Session.objects.values_list("outcome", flat=True)) == ["failure", "success"]
+
+
+def test_a_run_id_belongs_to_the_last_run_of_a_reused_folder(agent, tmp_path):
+    folder = write_run(write_run(tmp_path / "task"), request="Second", append=True)
+    agent.upload(folder, run_id="r")
+    assert list(Session.objects.order_by("pk").values_list("run__name", flat=True)) == [None, "r"]

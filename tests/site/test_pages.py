@@ -11,7 +11,7 @@ from experiences.services import configuration
 from tests.site.helpers import approved, draft, import_folder, summarise_all
 from tests.ufo_logs import Step, Subtask, write_run
 
-PUBLIC = {"health", "login", "login-link"}
+PUBLIC = {"client-wheel", "health", "login", "login-link"}
 LISTS = ["/", "/review/", "/library/", "/sessions/", "/agents/", "/settings/", "/try/"]
 MARKUP = "<script>alert(1)</script>"
 

@@ -87,3 +87,9 @@ def test_a_viewer_can_neither_edit_nor_decide(as_user, viewer):
     with pytest.raises(Refused):
         review.approve(item, by=viewer, seen=item.version)
     assert 'value="approve"' not in as_user(viewer).get(item.get_absolute_url()).text
+
+
+def test_suspending_keeps_typed_edits_as_a_proposal(desk, reviewer):
+    item = approved(reviewer)
+    post(desk, item, "suspend", suspend_reason="Harmful", tip=["Fixed"])
+    assert (item.state, item.current.lesson.tip_texts, item.live.number) == ("suspended", ["Fixed"], 1)

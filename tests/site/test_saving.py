@@ -44,3 +44,10 @@ def test_dont_save_survives_the_agent_sending_it_again(tmp_path, desk, agent):
     assert (Episode.objects.get().state, Session.objects.awaiting_answer().count()) == ("unsaved", 0)
     desk.post(f"/sessions/{pk}/save/", {"save": "yes"})
     assert Episode.objects.get().state == "waiting"
+
+
+def test_an_agent_can_change_its_own_answer(tmp_path, agent):
+    folder = write_run(tmp_path / "task")
+    agent.upload(folder, save="false")
+    assert agent.upload(folder, save="true").json()["updated"]
+    assert Episode.objects.get().state == "waiting"

@@ -2,7 +2,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError, CommandParser
+from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
 from experiences.models import Session
@@ -27,11 +27,7 @@ class Command(ProductCommand):
             self.print_json(asdict(report))
         else:
             self._describe(report)
-        if report.failed:
-            first, others = report.failed[0], len(report.failed) - 1
-            raise CommandError(
-                f"{first.path}: {first.reason}" + (f" ({others} more failed)" if others else "")
-            )
+        self.exit_if_any(report.failed)
 
     def _describe(self, report: ingest.Report) -> None:
         for verb, sessions in (("imported", report.imported), ("updated", report.updated)):

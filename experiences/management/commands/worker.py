@@ -1,3 +1,4 @@
+import os
 import signal
 import threading
 from typing import Any
@@ -27,3 +28,5 @@ class Command(ProductCommand):
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         worker.run(stop)
+        # A thread may be inside a model's native code, which aborts when Python shuts down around it.
+        os._exit(0)

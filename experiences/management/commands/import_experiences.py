@@ -1,0 +1,29 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from experiences.management.base import ProductCommand
+from experiences.models import Role
+from experiences.services import accounts, transfer
+
+
+class Command(ProductCommand):
+    help = "Import a UFO experience.yaml, demonstration file or store folder, as drafts."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--approve-as", metavar="USER", help="a reviewer who vouches for all of it")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, path: Path, approve_as: str | None, json: bool, **options: Any) -> None:
+        reviewer = accounts.user_named(approve_as, Role.REVIEWER) if approve_as else None
+        report = transfer.import_experiences([(path, None)], approve_as=reviewer)
+        if json:
+            self.print_json(asdict(report))
+        else:
+            for failure in report.failed:
+                self.stdout.write(f"failed    {failure.path}: {failure.reason}")
+            self.stdout.write(f"{report}.")
+        self.exit_if_any(report.failed)

@@ -1,0 +1,39 @@
+"""The library, in and out."""
+
+from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from experiences.models import Experience, Role
+from experiences.services import files, transfer, ufo_store
+from experiences.services.errors import NotReady
+from experiences.views.common import Request, needs, parameter
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@needs(Role.REVIEWER)
+def import_page(request: Request) -> HttpResponse:
+    report = None
+    if request.method == "POST":
+        approve_as = request.user if request.POST.get("approve") else None
+        report = transfer.import_experiences(
+            files.on_disk(request.FILES.getlist("file")), approve_as=approve_as
+        )
+    return render(request, "library/import.html", {"report": report})
+
+
+@require_safe
+def export_page(request: Request) -> HttpResponse:
+    return render(request, "library/export.html", {"approved": Experience.objects.approved().count()})
+
+
+@require_safe
+def download_store(request: Request) -> HttpResponseBase:
+    version = {"1": 1, "2": 2}.get(parameter(request, "version"), 3)
+    try:
+        file = ufo_store.download(version).file
+    except NotReady as waiting:
+        response = render(request, "library/preparing.html", {"waiting": waiting}, status=202)
+        response["Refresh"] = "3"
+        return response
+    return FileResponse(file, as_attachment=True, filename=f"ufo-{version}-store.zip")
