@@ -30,7 +30,7 @@ _KEY_PRESS = re.compile(
 _OPEN, _CLOSE = "[\"'“‘「`]", "[\"'”’」`]"
 _QUOTED = (
     rf"\\?{_OPEN}(?P<value>[^\s\"'“”‘’「」`,:)][^\n\"“”「」`]{{0,127}}?)(?:\\n)?\\?{_CLOSE}(?![A-Za-z0-9])"
-_QUOTED += r"(?!\ (?:button|field|box|tab|link)\b|按钮)"
+    r"(?!\ (?:button|field|box|tab|link)\b|按钮)"
 )
 _BARE = r"""(?P<value>(?!["'`])(?:(?![,;]\ |&\w+=|;[\w\ ]{1,20}=)[!\#-~]){1,128}(?<![.,;:?)'\\]))"""
 _OF = r"(?:\ (?:for|of|on)(?:\ [\w.@<>-]{1,40}){1,3}?)?"
