@@ -98,5 +98,6 @@ def build(kind: type[T], data: dict[str, Any], **item_kinds: type) -> T:
     """`item_kinds` says what the items of list fields are."""
     names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     values = {name: data[name] for name in names if name in data}
-    lists = {name: [build(inner, item) for item in data[name]] for name, inner in item_kinds.items()}
-    return kind(**values | lists)
+    for name, inner in item_kinds.items():
+        values[name] = [build(inner, item) for item in data[name]]
+    return kind(**values)
