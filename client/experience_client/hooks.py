@@ -15,7 +15,7 @@ from typing import Any
 
 from experience_client import claims, installation, outbox
 from experience_client.client import Client
-from experience_client.errors import ClientError, ServerError, say
+from experience_client.errors import ClientError, ServerError, Unreachable, say
 from experience_client.installation import Installation
 
 DEADLINE_SECONDS = 2
@@ -33,12 +33,14 @@ class Library:
     def __init__(self, client: Client, ufo: Installation) -> None:
         self.client = client
         self.ufo = ufo
-        self.offline = False
+        self.searching = True
+        # A server that cannot search may still take uploads.
+        self.reachable = True
         self._cache: dict[tuple[object, ...], tuple[float, list[Record]]] = {}
         self._last_said = ""
 
     def records(self, request: str, app: str, top_k: int, run_id: str | None) -> list[Record]:
-        if self.offline or top_k < 1:
+        if not self.searching or top_k < 1:
             return []
         now, question = time.monotonic(), (run_id, request, app, top_k)
         self._cache = {asked: kept for asked, kept in self._cache.items() if now - kept[0] < CACHE_SECONDS}
@@ -59,7 +61,7 @@ class Library:
         except ClientError as error:
             self._say(f"Going on without experiences. {error}")
             if not (isinstance(error, ServerError) and error.blames_content):
-                self.offline = True
+                self.searching, self.reachable = False, not isinstance(error, Unreachable)
                 Thread(target=self._reconnect, daemon=True).start()
             return []
         ids = ", ".join(str(experience.id) for experience in found)
@@ -68,12 +70,14 @@ class Library:
 
     def _reconnect(self) -> None:
         """Tries a real search, since a server can be up and yet too slow to use."""
-        while self.offline:
+        while not self.searching:
+            with suppress(ClientError):
+                self.client.status()
+                self.reachable = True
             time.sleep(RECONNECT_SECONDS)
             with suppress(ClientError):
-                if self.client.status().search_ready:
-                    self.client.retrieve("Connection check", top_k=1)
-                    self.offline = False
+                self.client.retrieve("Connection check", top_k=1)
+                self.searching = self.reachable = True
 
     def _say(self, message: str) -> None:
         if message != self._last_said:
@@ -164,7 +168,7 @@ class Hooks:
 
     def _end(self, entry: outbox.Entry) -> None:
         self.run = None
-        entry.offline = self.library.offline
+        entry.offline = not self.library.reachable
         with suppress(OSError):  # The entry as first written is enough to send the run.
             entry.write()
 

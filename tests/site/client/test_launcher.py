@@ -1,3 +1,4 @@
+import time
 from threading import Event
 
 import pytest
@@ -128,7 +129,8 @@ def test_a_hanging_server_is_waited_for_once_and_the_runs_are_sent_later(make_uf
     result = launch(ufo, EXPERIENCE_URL=url)
     over.set()
 
-    assert (result.returncode, len(seen)) == (0, 1)
+    assert result.returncode == 0
+    assert [request.path for request in seen if request.command == "POST"] == ["/api/v1/retrieve"]
     assert ufo.prompts == [[[], []]] * 6
     assert result.stderr.count("did not answer within 2 s") == 1
     assert main(["push", str(ufo.logs)]) == 0
@@ -158,6 +160,20 @@ def test_one_refused_request_is_no_outage(make_ufo, serving, reviewer):
     library = hooks.Library(Client(), installation.inspect(make_ufo(2).folder))
     assert library.records("long " * 5000, "excel", 5, "run") == []
     assert len(library.records(REQUEST, "excel", 500, "run")) == 1
+
+
+def test_searching_resumes_when_the_server_is_back(api, make_ufo, serving, reviewer, closed_url, monkeypatch):
+    approved(reviewer)
+    monkeypatch.setattr(hooks, "RECONNECT_SECONDS", 0.01)
+    library = hooks.Library(Client(closed_url, api.key), installation.inspect(make_ufo(2).folder))
+    assert library.records(REQUEST, "excel", 5, "one") == []
+
+    library.client = api
+    for _ in range(3000):
+        if library.searching:
+            break
+        time.sleep(0.01)
+    assert len(library.records(REQUEST, "excel", 5, "two")) == 1
 
 
 def test_the_wrong_folder_is_named(capsys):

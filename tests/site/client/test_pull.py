@@ -5,13 +5,14 @@ import zipfile
 from itertools import count
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import yaml
-
 from experience_client import Client, ClientError, files
 from experience_client.cli import main
 from experience_client.pull import MANIFEST, STORE_FILES, pull
-from experiences.search import EmbeddingError
+
+from experiences.search import Embedder
 from experiences.services import review, ufo_store
 from tests.site.helpers import approved
 
@@ -49,13 +50,12 @@ def server(fake_server):
     return server
 
 
-def test_a_store_follows_the_library(api, configure, reviewer, make_ufo, missing, capsys):
+def test_a_store_follows_the_library(api, configure, reviewer, make_ufo, monkeypatch, capsys):
     configure(RAG_EXPERIENCE=True)
     item = approved(reviewer)
-    try:
-        ufo_store.embed_missing()
-    except EmbeddingError as error:
-        missing(str(error))
+    # What the vectors hold does not matter here, and UFO's model is slow to load.
+    monkeypatch.setattr(Embedder, "embed", lambda self, texts: np.ones((len(texts), 768), np.float32))
+    ufo_store.embed_missing()
     ufo = make_ufo(2)
     store = ufo.folder / "vectordb/experience"
 
