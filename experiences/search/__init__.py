@@ -1,4 +1,26 @@
-from experiences.search.embedder import Embedder, EmbeddingError, Vectors, blend, embedder_named
+from experiences.search.choosing import choose
+from experiences.search.embedder import Embedder, EmbeddingError, blend, embedder_named
 from experiences.search.index import VectorIndex
+from experiences.search.index_files import SavedIndex
+from experiences.search.ranking import Calibration, Candidate, Scored, calibration_for, likeness, rank
+from experiences.search.runtimes import Vectors
+from experiences.search.words import shared_words, telling_terms
 
-__all__ = ["Embedder", "EmbeddingError", "VectorIndex", "Vectors", "blend", "embedder_named"]
+__all__ = [
+    "Calibration",
+    "Candidate",
+    "Embedder",
+    "EmbeddingError",
+    "SavedIndex",
+    "Scored",
+    "VectorIndex",
+    "Vectors",
+    "blend",
+    "calibration_for",
+    "choose",
+    "embedder_named",
+    "likeness",
+    "rank",
+    "shared_words",
+    "telling_terms",
+]

@@ -1,18 +1,21 @@
 """Text to unit vectors."""
 
-import functools
 import logging
-import os
 import threading
+import time
 from collections.abc import Sequence
-from typing import Any
+from contextlib import nullcontext
 
 import numpy as np
-from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
+from experiences.search import runtimes
+from experiences.search.runtimes import OnnxModel, TorchModel, Vectors
 
 logger = logging.getLogger(__name__)
+
+SECONDS_BEFORE_RETRY = 60
+# A model that is on this machine loads in far less, its export included.
+SECONDS_TO_WAIT = 90
 
 
 class EmbeddingError(Exception):
@@ -24,42 +27,67 @@ class Embedder:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._model: Any = None
-        # A tokenizer cannot be shared between threads.
+        # Why the model cannot be used just now, as a sentence for people. Empty while it merely loads.
+        self.problem = ""
+        self._model: OnnxModel | TorchModel | None = None
+        self._loader: threading.Thread | None = None
+        self._retry_at = 0.0
         self._lock = threading.Lock()
+        self._loaded_or_held_up = threading.Event()
 
     @property
     def is_loaded(self) -> bool:
         return self._model is not None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        """One row for each text. Waits for the model, however long it takes to download."""
+        self.is_ready(wait_for_download=True)
+        if self._model is None:
+            raise EmbeddingError(self.problem)
+        if not texts:
+            return self.embed([""])[:0]
+        # Torch's tokenizer cannot be shared between threads.
+        with self._lock if isinstance(self._model, TorchModel) else nullcontext():
+            return self._model.embed(texts)
+
+    def is_ready(self, *, wait_for_download: bool = False) -> bool:
+        """Load the model if it is on this machine, else start fetching it. Says whether it can be used."""
+        if self._model is None:
+            loader = self._start_loading()
+            if wait_for_download:
+                while loader.is_alive():  # An endless wait cannot be interrupted on Windows.
+                    loader.join(0.5)
+            elif not self._loaded_or_held_up.wait(SECONDS_TO_WAIT):
+                self._hold_up(f"The embedding model {self.name} is taking long to load.")
+        return self._model is not None
+
+    def _start_loading(self) -> threading.Thread:
         with self._lock:
-            if self._model is None:
-                self._model = self._load()
-            vectors = self._model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(vectors, dtype=np.float32)
+            may_retry = self._model is None and time.monotonic() >= self._retry_at
+            if self._loader is None or (may_retry and not self._loader.is_alive()):
+                self._loader = threading.Thread(target=self._load, daemon=True)
+                self._loader.start()
+            return self._loader
 
-    def _load(self) -> Any:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        import torch
-        import transformers
-        from sentence_transformers import SentenceTransformer
-
-        transformers.logging.disable_progress_bar()
-        # Some models ship as bfloat16, which is slow on a CPU.
-        load = functools.partial(SentenceTransformer, self.name, model_kwargs={"dtype": torch.float32})
+    def _load(self) -> None:
         try:
-            try:
-                return load(local_files_only=True)
-            except (OSError, ValueError):
+            if not self.problem and runtimes.needs_download(self.name):
                 logger.info("Downloading the embedding model %s. This happens once.", self.name)
-                return load()
+                self._hold_up(f"The embedding model {self.name} is being downloaded.")
+            self._model = runtimes.load(self.name)
+            self.problem = ""
         except Exception as error:
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise EmbeddingError(
-                f"The embedding model {self.name} could not be loaded: {cause} "
+            self._retry_at = time.monotonic() + SECONDS_BEFORE_RETRY
+            self.problem = (
+                f"The embedding model {self.name} could not be loaded: {runtimes.first_line(error)} "
                 "Set HF_ENDPOINT to a mirror, or EXPERIENCE_EMBEDDING_MODEL to a folder that holds the model."
-            ) from error
+            )
+        self._loaded_or_held_up.set()
+
+    def _hold_up(self, problem: str) -> None:
+        if self._model is None:
+            self.problem = problem
+        self._loaded_or_held_up.set()
 
 
 _embedders: dict[str, Embedder] = {}
@@ -67,7 +95,7 @@ _embedders: dict[str, Embedder] = {}
 
 def embedder_named(name: str) -> Embedder:
     """The process's one copy of that model."""
-    return _embedders.setdefault(name, Embedder(name))
+    return _embedders.get(name) or _embedders.setdefault(name, Embedder(name))
 
 
 def blend(vectors: Vectors) -> Vectors:

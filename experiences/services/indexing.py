@@ -1,41 +1,32 @@
 """The FAISS index of approved revisions, by revision id.
 
-`sync_index` writes a file. A server loads it, then applies whatever changed since before it answers.
+`sync_index` writes the files. A process loads them, then applies whatever changed since before it answers.
 """
 
+import json
 import logging
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-from experiences.atomic import write_atomically
 from experiences.models import Library, Revision
-from experiences.search import EmbeddingError, VectorIndex
+from experiences.search import EmbeddingError, SavedIndex, VectorIndex, Vectors, calibration_for
 from experiences.services import vectors
 
 logger = logging.getLogger(__name__)
 
-BATCH = 500
+BATCH = 200
+# A request to a server applies this many approvals itself. More are left to a thread.
+MOST_IN_A_REQUEST = 50
+SECONDS_AFTER_ERROR = 10
 Progress = Callable[[int, int], None]
-
-
-@dataclass
-class Snapshot:
-    """The index as of one version of the library."""
-
-    # The database and the embedding model that it was made from.
-    made_from: list[str]
-    version: int = 0
-    index: VectorIndex = field(default_factory=VectorIndex)
-
-    def fits(self, library: Library) -> bool:
-        return self.made_from == _made_from(library) and self.version <= library.version
 
 
 @dataclass(frozen=True)
@@ -50,56 +41,139 @@ def index_file() -> Path:
 
 
 def sync_index(*, rebuild: bool = False, progress: Progress | None = None) -> SyncReport:
-    """Bring the file level with the approved revisions."""
-    index_file().parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(index_file().with_suffix(".lock")):
+    """Bring the files level with the approved revisions."""
+    with _writers_lock():
+        _progress_file().unlink(missing_ok=True)
         library = Library.get()
-        snapshot = Snapshot(_made_from(library)) if rebuild else _load(library)
-        held = snapshot.index.ids()
+        saved = SavedIndex(index_file()) if rebuild else _open(library)
+        held = saved.ids()
         wanted = set(Revision.objects.servable().values_list("pk", flat=True))
-        snapshot.index.remove(held - wanted)
-        _add(snapshot.index, wanted - held, progress)
-        if held != wanted or snapshot.version == 0:
-            label = {"made_from": snapshot.made_from, "version": library.version}
-            write_atomically(index_file(), snapshot.index.to_bytes(label))
-    return SyncReport(added=len(wanted - held), removed=len(held - wanted), total=len(wanted))
+        saved.remove(held - wanted)
+        missing = wanted - held
+        try:
+            for done in _add(saved.added, missing):
+                if len(missing) > MOST_IN_A_REQUEST:
+                    _progress_file().write_text(json.dumps([done, len(missing)]), encoding="utf-8")
+                if progress and done:
+                    progress(done, len(missing))
+            if held != wanted or not saved.label:
+                saved.save({"made_from": _made_from(library), "version": library.version})
+        finally:
+            with suppress(OSError):  # Windows refuses while a page reads it.
+                _progress_file().unlink()
+    return SyncReport(added=len(missing), removed=len(held - wanted), total=len(wanted))
+
+
+def progress() -> tuple[int, int] | None:
+    """How many revisions are done and how many there are, while any process indexes many at once."""
+    try:
+        done, total = json.loads(_progress_file().read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return None
+    try:
+        with _writers_lock().acquire(blocking=False):
+            return None  # Left by a process that was killed.
+    except Timeout:
+        return done, total
 
 
 def indexed_count() -> int:
-    """How many revisions the file holds."""
-    return len(_load(Library.get()).index.ids())
+    """How many revisions the files hold."""
+    return len(_open(Library.get()).ids())
+
+
+def _writers_lock() -> FileLock:
+    index_file().parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(index_file().with_suffix(".lock"))
+
+
+def _progress_file() -> Path:
+    return index_file().with_name("progress.json")
+
+
+@dataclass(eq=False)
+class Snapshot:
+    """This process's index, as of one version of the library."""
+
+    # The database and the embedding model that it was made from.
+    made_from: list[str]
+    version: int = 0
+    index: VectorIndex = field(default_factory=VectorIndex)
+    # Set while a thread makes its successor.
+    is_behind: bool = False
 
 
 _lock = threading.Lock()
 _snapshot = Snapshot(made_from=[])
+# A server leaves long work to threads. A command does it on the spot, or it would never be done.
+_is_server = False
 
 
-@contextmanager
-def current_index() -> Iterator[VectorIndex]:
-    """This process's index, level with every decision committed so far, and locked for the caller."""
+def model_is_ready() -> bool:
+    """Waits for a model that is on this machine. Only a command also waits for a download."""
+    return vectors.search_embedder().is_ready(wait_for_download=not _is_server)
+
+
+def catch_up() -> tuple[object, ...] | None:
+    """Apply every decision committed so far to this process's index.
+
+    Returns a value that changes whenever the library does, or None while a thread is still at it.
+    """
     global _snapshot
     with _lock:
         library = Library.get()
-        if not _snapshot.fits(library):
+        if not _fits(_snapshot.made_from, _snapshot.version, library):
             _snapshot = _load(library)
-        if _snapshot.version < library.version:
-            changed = Revision.objects.filter(experience__version__gt=_snapshot.version)
-            _snapshot.index.remove(list(changed.values_list("pk", flat=True)))
-            _add(
-                _snapshot.index, set(changed.servable().values_list("pk", flat=True)) - _snapshot.index.ids()
-            )
-            _snapshot.version = library.version
-        yield _snapshot.index
+        if _snapshot.version < library.version and not _snapshot.is_behind:
+            _apply_changes(_snapshot, library)
+        return None if _snapshot.is_behind else (*_snapshot.made_from, _snapshot.version)
+
+
+def neighbours(vector: Vectors, count: int, application: str) -> dict[int, Vectors]:
+    """The nearest revisions and their vectors, as of the last `catch_up`."""
+    with _lock:
+        return {pk: found for pk, _, found in _snapshot.index.neighbours(vector, count, application)}
 
 
 def warm_up() -> None:
-    """Load the model and the index before the first request needs them."""
+    """Make this process a server, and load the index and the model before a request needs them."""
+    global _is_server
+    _is_server = True
     try:
-        vectors.search_embedder().embed(["Ready"])
-        with current_index():
-            pass
+        if model_is_ready():
+            catch_up()
+        calibration_for(vectors.search_embedder())
     except EmbeddingError as error:
         logger.error("%s", error)
+    finally:
+        connection.close()
+
+
+def _apply_changes(snapshot: Snapshot, library: Library) -> None:
+    changed = Revision.objects.filter(experience__version__gt=snapshot.version)
+    wanted = set(changed.servable().values_list("pk", flat=True))
+    snapshot.index.remove(set(changed.values_list("pk", flat=True)) - wanted)
+    missing = snapshot.index.lacking(wanted)
+    if _is_server and len(missing) > MOST_IN_A_REQUEST:
+        snapshot.is_behind = True
+        threading.Thread(target=_replace, args=(snapshot,), daemon=True).start()
+        return
+    for _ in _add(snapshot.index, missing):
+        pass
+    snapshot.version = library.version
+
+
+def _replace(behind: Snapshot) -> None:
+    global _snapshot
+    try:
+        sync_index()  # If the worker is at it already, this waits and then finds nothing to do.
+        fresh = _load(Library.get())
+        with _lock:
+            _snapshot = fresh
+    except Exception as error:
+        logger.error("The index could not be brought up to date: %s", error)
+        time.sleep(SECONDS_AFTER_ERROR)
+        behind.is_behind = False
     finally:
         connection.close()
 
@@ -108,25 +182,32 @@ def _made_from(library: Library) -> list[str]:
     return [str(library.identity), vectors.search_embedder().name]
 
 
+def _fits(made_from: list[str], version: int, library: Library) -> bool:
+    return made_from == _made_from(library) and version <= library.version
+
+
+def _open(library: Library) -> SavedIndex:
+    """The files' index, or an empty one where they are missing, damaged or made from something else."""
+    saved = SavedIndex.open(index_file())
+    fits = saved.label and _fits(saved.label["made_from"], saved.label["version"], library)
+    return saved if fits else SavedIndex(index_file())
+
+
 def _load(library: Library) -> Snapshot:
-    """The file's index, or an empty one where the file is missing, damaged or made from something else."""
+    saved = _open(library)
     try:
-        index, label = VectorIndex.from_bytes(index_file().read_bytes())
-        snapshot = Snapshot(label["made_from"], label["version"], index)
-        if snapshot.fits(library):
-            return snapshot
-    except FileNotFoundError:
-        pass
+        return Snapshot(_made_from(library), saved.label.get("version", 0), saved.load())
     except (OSError, ValueError) as error:
         logger.warning("Making the index again from the database: %s", error)
-    return Snapshot(_made_from(library))
+        return Snapshot(_made_from(library))
 
 
-def _add(index: VectorIndex, revision_ids: Collection[int], progress: Progress | None = None) -> None:
+def _add(index: VectorIndex, revision_ids: Collection[int]) -> Iterator[int]:
+    """Add them a batch at a time, yielding how many are done."""
     ids = sorted(revision_ids)
+    yield 0
     for start in range(0, len(ids), BATCH):
         revisions = list(Revision.objects.filter(pk__in=ids[start : start + BATCH]).only("content"))
         found = vectors.for_lessons([revision.lesson for revision in revisions])
         index.add((r.pk, vector, r.lesson.applications) for r, vector in zip(revisions, found, strict=True))
-        if progress:
-            progress(start + len(revisions), len(ids))
+        yield start + len(revisions)

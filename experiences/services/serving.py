@@ -1,6 +1,7 @@
 """Answers to requests. The API, the Try a request page and `search` all come through `retrieve`."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db import transaction
@@ -8,11 +9,17 @@ from django.db.models import Subquery
 
 from experiences.config import Config
 from experiences.models import AgentKey, Library, Retrieval, Revision, Run, Served
-from experiences.services import configuration, indexing, model_access, vectors
+from experiences.search import Scored, shared_words
+from experiences.services import configuration, matching, model_access, vectors
 from experiences.services.errors import Refused
+from experiences.services.matching import Question, Verdict, query_vector, score
 from experiences.summarizing import Plan, make_plan
 from experiences.textfiles import storable
 
+__all__ = ["SWITCHED_OFF", "Answer", "Match", "Miss", "Scored", "plan", "query_vector", "retrieve", "score"]
+
+NEAR_MISSES = 5
+NOTHING_APPROVED = "No experience has been approved yet."
 SWITCHED_OFF = "RAG_EXPERIENCE is off on this server, so agents get no experiences."
 
 
@@ -20,6 +27,12 @@ SWITCHED_OFF = "RAG_EXPERIENCE is off on this server, so agents get no experienc
 class Match:
     revision: Revision
     score: float
+    # The two parts of the score, from 0 to 1.
+    meaning: float = 0.0
+    words: float = 0.0
+    # Its wording that is closest to the request, and the telling words that the two share.
+    wording: str = ""
+    shared_words: list[str] = field(default_factory=list)
 
     def as_json(self, address: str) -> dict[str, Any]:
         lesson = self.revision.lesson
@@ -37,6 +50,14 @@ class Match:
         }
 
 
+@dataclass(frozen=True)
+class Miss:
+    revision: Revision
+    score: float
+    # "floor", "application", "copy" or "top_k".
+    reason: str
+
+
 @dataclass
 class Answer:
     request: str
@@ -45,6 +66,10 @@ class Answer:
     reason: str = ""
     # Only an agent's retrieval is recorded.
     retrieval_id: int | None = None
+    # Best first. Filled only when an explanation is asked for.
+    near_misses: list[Miss] = field(default_factory=list)
+    # The embedding model is not here yet, or the library is being embedded again.
+    by_words_only: bool = False
 
     def as_json(self, address: str) -> dict[str, Any]:
         found = {"retrieval_id": self.retrieval_id, "experiences": [m.as_json(address) for m in self.matches]}
@@ -52,17 +77,24 @@ class Answer:
 
 
 def retrieve(
-    request: str, *, app: str = "", top_k: int | None = None, key: AgentKey | None = None, run_id: str = ""
+    request: str,
+    *,
+    app: str = "",
+    top_k: int | None = None,
+    key: AgentKey | None = None,
+    run_id: str = "",
+    explain: bool = False,
 ) -> Answer:
-    """The approved experiences nearest to `request`. With a `key`, an agent asks; without, a person."""
+    """The approved experiences that fit `request`. With a `key`, an agent asks; without, a person."""
     config = configuration.current()
     request, app, run_id = storable([request.strip(), app.strip(), run_id])
     _check(request, top_k, config)
     count = top_k or config.RAG_EXPERIENCE_RETRIEVED_TOPK
     if key is None:
-        return _search(request, app, count)
+        return _search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
     if config.RAG_EXPERIENCE:
-        answer = _search(request, app, min(count, config.RAG_EXPERIENCE_RETRIEVED_TOPK))
+        count = min(count, config.RAG_EXPERIENCE_RETRIEVED_TOPK)
+        answer = _search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
     else:
         answer = Answer(request, reason=SWITCHED_OFF)
     answer.retrieval_id = _record(answer, app, key, run_id)
@@ -89,19 +121,55 @@ def _check(request: str, top_k: int | None, config: Config) -> None:
         raise Refused(f"top_k is {top_k}; it must be from 1 to 100.")
 
 
-def _search(request: str, app: str, count: int) -> Answer:
-    with indexing.current_index() as index:
-        if index.is_empty():
-            return Answer(request, reason="The library holds no approved experience.")
-        if index.is_empty(app):
-            return Answer(request, reason=f"No approved experience is for {app}.")
-    vector = vectors.search_embedder().embed([request])[0]
-    with indexing.current_index() as index:
-        nearest = index.nearest(vector, count, app)
+def _search(question: Question, explain: bool) -> Answer:
+    request = question.request
+    # An empty library is no reason to wait for the model.
+    if not vectors.search_embedder().is_loaded and not Revision.objects.servable().exists():
+        return Answer(request, reason=NOTHING_APPROVED)
+    verdict = matching.decide(question)
+    answer = Answer(request, by_words_only=verdict.by_words_only)
     # The database has the last word, so a stale index can miss but never leak.
-    servable = Revision.objects.servable().in_bulk([pk for pk, _ in nearest])
-    matches = [Match(servable[pk], score) for pk, score in nearest if pk in servable]
-    return Answer(request, matches, reason="" if matches else "No approved experience fits this request.")
+    servable = _servable(verdict.chosen)
+    for scored in verdict.chosen:
+        if revision := servable.get(scored.id):
+            wording = matching.closest_wording(request, revision.lesson) if explain else scored.wording
+            shared = shared_words(request, wording)
+            answer.matches.append(
+                Match(revision, scored.score, scored.meaning, scored.words, wording, shared)
+            )
+    if not answer.matches:
+        answer.reason = _why_nothing(question, verdict)
+    if explain:
+        answer.near_misses = _near_misses(question, verdict)
+    return answer
+
+
+def _servable(found: Sequence[Scored]) -> dict[int, Revision]:
+    return Revision.objects.servable().in_bulk([scored.id for scored in found]) if found else {}
+
+
+def _why_nothing(question: Question, verdict: Verdict) -> str:
+    if verdict.passed_over or verdict.chosen:
+        aside = " Only words could be compared, as the embedding model or its index is not ready."
+        return "No approved experience fits this request." + (aside if verdict.by_words_only else "")
+    if question.app and Revision.objects.servable().exists():
+        return f"No approved experience is for {question.app}."
+    return NOTHING_APPROVED
+
+
+def _near_misses(question: Question, verdict: Verdict) -> list[Miss]:
+    missed = verdict.passed_over[:NEAR_MISSES]
+    # What would have been served but for the application.
+    elsewhere = matching.decide(replace(question, app="")).chosen if question.app else []
+    servable = _servable([*elsewhere, *(scored for scored, _ in missed)])
+    misses = [Miss(servable[scored.id], scored.score, why) for scored, why in missed if scored.id in servable]
+    misses += [
+        Miss(servable[scored.id], scored.score, "application")
+        for scored in elsewhere
+        if scored.id in servable
+        and not matching.is_for(servable[scored.id].lesson.applications, question.app)
+    ]
+    return sorted(misses, key=lambda miss: -miss.score)[:NEAR_MISSES]
 
 
 @transaction.atomic

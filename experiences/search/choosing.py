@@ -1,0 +1,54 @@
+"""Which of the candidates that fit go into one answer."""
+
+from collections.abc import Callable, Mapping
+
+from experiences.lesson import Lesson, application_key
+from experiences.search.words import words_of
+
+# How alike the requests and the advice of near-copies are at least: the more the one, the less the other.
+NEAR_COPIES = [(0.8, 0.3), (0.6, 0.8)]
+
+
+def choose(
+    lessons: Mapping[int, Lesson], count: int, likeness: Callable[[int, int], float]
+) -> tuple[list[int], dict[int, str]]:
+    """Of lessons that fit, best first: the ids to serve, and why each other is not ("copy" or "top_k").
+
+    The best procedure leads, and the best pitfall has the next claim to a place.
+    `likeness` scores the requests of two lessons against each other.
+    """
+
+    def are_near_copies(one: int, other: int) -> bool:
+        if not _could_stand_in(lessons[one], lessons[other]):
+            return False
+        advice = _likeness_of_advice(lessons[one], lessons[other])
+        return any(advice >= least and likeness(one, other) >= requests for requests, least in NEAR_COPIES)
+
+    best_of = {lesson.kind: number for number, lesson in reversed(list(lessons.items()))}
+    first = [best_of[kind] for kind in ("procedure", "pitfall") if kind in best_of]
+    chosen: list[int] = []
+    left_out = {}
+    for number in dict.fromkeys([*first, *lessons]):
+        if any(are_near_copies(number, other) for other in chosen):
+            left_out[number] = "copy"
+        elif len(chosen) < count:
+            chosen.append(number)
+        else:
+            left_out[number] = "top_k"
+    return [*chosen[:1], *(number for number in lessons if number in chosen[1:])], left_out
+
+
+def _could_stand_in(one: Lesson, other: Lesson) -> bool:
+    first, second = ({application_key(name) for name in lesson.applications} for lesson in (one, other))
+    return one.kind == other.kind and (first == second or bool(first & second))
+
+
+def _likeness_of_advice(one: Lesson, other: Lesson) -> float:
+    first, second = _advice(one), _advice(other)
+    return 1.0 if first == second else words_of(first).likeness(words_of(second))
+
+
+def _advice(lesson: Lesson) -> str:
+    """What an agent takes from it: a procedure's steps, or a pitfall's warnings."""
+    plan, tips = lesson.plan, lesson.tip_texts
+    return "\n".join((plan or tips) if lesson.kind == "procedure" else (tips or plan))

@@ -1,0 +1,155 @@
+"""The two ways to run an embedding model.
+
+ONNX Runtime starts in a second and answers several times faster. It needs an export, which `export.py`
+makes once, in a process of its own. A model that cannot be exported runs on torch.
+"""
+
+import hashlib
+import json
+import logging
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+logger = logging.getLogger(__name__)
+
+# Raise this when exports made by an older version must not be used.
+EXPORT_FORMAT = 1
+GRAPH, TOKENIZER, RESULT = "model.onnx", "tokenizer.json", "result.json"
+WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+# The export's exit status when there is no model to export. Its last line of output says why.
+NO_MODEL = 3
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+
+class NoModel(Exception):
+    pass
+
+
+class TorchModel:
+    def __init__(self, name: str) -> None:
+        import torch
+        import transformers
+        from sentence_transformers import SentenceTransformer
+
+        transformers.logging.disable_progress_bar()
+        # Some models ship as bfloat16, which is slow on a CPU.
+        options = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
+        try:
+            try:
+                self.model = SentenceTransformer(name, local_files_only=True, **options)
+            except (OSError, ValueError):
+                self.model = SentenceTransformer(name, **options)
+        except Exception as error:
+            raise NoModel(first_line(error)) from error
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        vectors = self.model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+        return np.asarray(vectors, dtype=np.float32)
+
+
+class OnnxModel:
+    AT_ONCE = 16
+
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(4, os.cpu_count() or 1)
+        # Idle threads would spin, and the arena would keep the memory of the longest batch for good.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_cpu_mem_arena = False
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_str((folder / TOKENIZER).read_text(encoding="utf-8"))
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        starts = range(0, len(texts), self.AT_ONCE)
+        vectors = np.concatenate([self._run(texts[start : start + self.AT_ONCE]) for start in starts])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def _run(self, texts: Sequence[str]) -> Any:
+        rows = self._tokenizer.encode_batch(list(texts))
+        inputs = {
+            "input_ids": np.array([row.ids for row in rows], np.int64),
+            "attention_mask": np.array([row.attention_mask for row in rows], np.int64),
+        }
+        return self._session.run(None, inputs)[0]
+
+
+def load(name: str) -> OnnxModel | TorchModel:
+    """The fastest way to run that model, downloading and exporting it if need be. Raises NoModel."""
+    folder = export_folder(name)
+    problem = "" if (folder / RESULT).exists() else _export(name, folder)
+    if not problem:
+        try:
+            problem = json.loads((folder / RESULT).read_text(encoding="utf-8"))["problem"]
+            if not problem:
+                return OnnxModel(folder)
+        except Exception as error:
+            problem = f"its export is damaged and will be made again at the next start ({first_line(error)})"
+            if os.access(folder, os.W_OK):
+                (folder / RESULT).unlink(missing_ok=True)
+    logger.warning("The embedding model %s runs on torch, which is slower: %s", name, problem)
+    return TorchModel(name)
+
+
+def export_folder(name: str) -> Path:
+    """Beside the downloaded models, so that every home folder on this machine shares it."""
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    identity = [EXPORT_FORMAT, name]
+    if Path(name).is_dir():
+        files = sorted(path for path in Path(name).resolve().rglob("*") if path.is_file())
+        identity += [f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files]
+    digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
+    label = re.sub(r"[^A-Za-z0-9-]", "_", Path(name).name)[:50]
+    return Path(HF_ASSETS_CACHE) / "experience-base" / f"{label}-{digest}"
+
+
+def needs_download(name: str) -> bool:
+    if Path(name).is_dir() or (export_folder(name) / RESULT).exists():
+        return False
+    from huggingface_hub import try_to_load_from_cache
+
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    try:
+        return not any(isinstance(try_to_load_from_cache(repository, file), str) for file in WEIGHTS)
+    except ValueError:  # Not a hub name, so there is nothing to download.
+        return False
+
+
+def first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0]
+
+
+def _export(name: str, folder: Path) -> str:
+    """Why there is no export, or nothing."""
+    logger.info("Preparing the embedding model %s. This happens once.", name)
+    import_path = [str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH", "")]
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "experiences.search.export", name, str(folder)],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, import_path)), "PYTHONUTF8": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    if done.returncode == NO_MODEL:
+        raise NoModel(done.stdout.strip().rpartition("\n")[2])
+    last_words = done.stderr.strip().rpartition("\n")[2]
+    return f"its export stopped with status {done.returncode}: {last_words}" if done.returncode else ""

@@ -1,0 +1,130 @@
+"""From a request to ranked candidates. Nothing here decides what may be served: `serving` does."""
+
+import functools
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Case, Value, When
+
+from experiences import search
+from experiences.lesson import Lesson, application_key
+from experiences.models import Revision
+from experiences.search import Calibration, Candidate, Embedder, Scored, Vectors
+from experiences.services import configuration, indexing, vectors
+
+# How many of the nearest in meaning are scored in full, beyond those asked for.
+RESCORED = 25
+TERMS_LOOKED_FOR = 16
+# `score` embeds this many texts that have no vector yet. With more, it goes by their words.
+MOST_TO_EMBED = 50
+
+
+@dataclass(frozen=True)
+class Question:
+    request: str
+    app: str
+    count: int
+    relevance: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Revisions by id: those to serve, in order, and the others with the reason against each."""
+
+    chosen: list[Scored]
+    passed_over: list[tuple[Scored, str]]
+    by_words_only: bool
+
+
+def query_vector(text: str) -> Vectors | None:
+    """None while the embedding model is being downloaded or cannot be had."""
+    return _embedded(vectors.search_embedder(), text) if indexing.model_is_ready() else None
+
+
+def score(request: str, lessons: Mapping[int, Lesson]) -> list[Scored]:
+    """Rank any lessons, approved or not, as retrieval would. Never call this inside a transaction."""
+    vector = query_vector(request) if lessons else None
+    found: dict[str, Vectors] = {}
+    if vector is not None:
+        texts = {text for lesson in lessons.values() for text in lesson.all_wordings}
+        found = vectors.stored(texts, vectors.search_embedder())
+        if len(missing := texts - set(found)) <= MOST_TO_EMBED:
+            found |= vectors.for_texts(list(missing), vectors.search_embedder())
+    candidates = []
+    for number, lesson in lessons.items():
+        known = [found[text] for text in lesson.all_wordings if text in found]
+        candidates.append(
+            Candidate(number, search.blend(np.stack(known)) if known else None, lesson.all_wordings)
+        )
+    relevance = configuration.current().EXPERIENCE_RELEVANCE
+    return search.rank(request, vector, candidates, _calibration(vector), relevance)
+
+
+def decide(question: Question) -> Verdict:
+    if not indexing.model_is_ready():
+        return _by_words(question)
+    if state := indexing.catch_up():
+        return _remembered(question, state)
+    verdict = _by_meaning(question)
+    return verdict if verdict.chosen else _by_words(question)
+
+
+def closest_wording(request: str, lesson: Lesson) -> str:
+    """By meaning and words together, which takes each wording's own vector."""
+    alone = {i: Lesson(request=wording) for i, wording in enumerate(reversed(lesson.all_wordings))}
+    return score(request, alone)[0].wording
+
+
+def is_for(applications: Sequence[str], app: str) -> bool:
+    return not application_key(app) or application_key(app) in map(application_key, applications)
+
+
+@functools.lru_cache(maxsize=2048)
+def _embedded(embedder: Embedder, text: str) -> Vectors:
+    vector = embedder.embed([text])[0]
+    vector.flags.writeable = False
+    return vector
+
+
+@functools.lru_cache(maxsize=512)
+def _remembered(question: Question, state: tuple[object, ...]) -> Verdict:
+    """UFO asks the same at every step. Any change to the library changes `state`."""
+    return _by_meaning(question)
+
+
+def _by_meaning(question: Question) -> Verdict:
+    vector = _embedded(vectors.search_embedder(), question.request)
+    nearest = indexing.neighbours(vector, question.count + RESCORED, question.app)
+    return _judge(question, vector, nearest)
+
+
+def _by_words(question: Question) -> Verdict:
+    """Needs neither the model nor the index: the database finds the texts that hold most of the words."""
+    terms = search.telling_terms(question.request, TERMS_LOOKED_FOR)
+    hits = sum((Case(When(search_text__contains=term, then=1), default=0) for term in terms), Value(0))
+    revisions = Revision.objects.servable().annotate(hits=hits).order_by("-hits", "-pk")
+    rows = revisions.values_list("pk", "content__applications").iterator()
+    ids = (pk for pk, applications in rows if is_for(applications or [], question.app))
+    return _judge(question, None, dict.fromkeys(itertools.islice(ids, question.count + 8 * RESCORED)))
+
+
+def _judge(question: Question, vector: Vectors | None, nearest: Mapping[int, Vectors | None]) -> Verdict:
+    rows = Revision.objects.servable().filter(pk__in=nearest).values_list("pk", "content")
+    lessons = {pk: Lesson.model_validate(content) for pk, content in rows}
+    candidates = {pk: Candidate(pk, nearest[pk], lesson.all_wordings) for pk, lesson in lessons.items()}
+    calibration = _calibration(vector)
+    ranked = search.rank(question.request, vector, list(candidates.values()), calibration, question.relevance)
+    chosen, reasons = search.choose(
+        {scored.id: lessons[scored.id] for scored in ranked if scored.fits},
+        question.count,
+        lambda one, other: search.likeness(candidates[one], candidates[other], calibration),
+    )
+    by_id = {scored.id: scored for scored in ranked}
+    passed_over = [(scored, reasons.get(scored.id, "floor")) for scored in ranked if scored.id not in chosen]
+    return Verdict([by_id[pk] for pk in chosen], passed_over, by_words_only=vector is None)
+
+
+def _calibration(vector: Vectors | None) -> Calibration | None:
+    return None if vector is None else search.calibration_for(vectors.search_embedder())
