@@ -63,7 +63,7 @@ class OnnxModel:
     AT_ONCE = 16
 
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
+        import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()

@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 
 from experiences.models import Experience, Retrieval
-from experiences.services import indexing, review
+from experiences.search import runtimes
+from experiences.services import indexing, review, serving, vectors
 from tests.fake_model import FakeModel
 from tests.site.helpers import approved, command, draft, lesson
 
@@ -151,3 +154,125 @@ def test_a_damaged_index_is_rebuilt_without_embedding_again(agent, reviewer, emb
     assert ids(agent.retrieve(FREEZE)) == [item.pk]
     monkeypatch.setattr(embedder, "embed", None)
     assert indexing.sync_index().added == 1
+
+
+def test_nothing_fits_is_an_answer_unless_the_floor_is_off(agent, reviewer, configure):
+    item = approved(reviewer)
+    answer = agent.post("retrieve", request="Order a pizza").json()
+    assert (answer["experiences"], answer["reason"]) == ([], "No approved experience fits this request.")
+    configure(EXPERIENCE_RELEVANCE="off")
+    assert ids(agent.retrieve("Order a pizza")) == [item.pk]
+
+
+def test_a_repeated_request_is_recorded_and_sees_a_new_approval(agent, reviewer):
+    approved(reviewer, "Order a pizza")
+    assert agent.retrieve(FREEZE) == agent.retrieve(FREEZE) == []
+    item = approved(reviewer)
+    assert ids(agent.retrieve(FREEZE)) == [item.pk]
+    assert Retrieval.objects.count() == 3
+
+
+def test_a_pitfall_never_pushes_out_the_procedure(agent, reviewer):
+    item = approved(reviewer, "Freeze the first row")
+    warning = approved(reviewer, FREEZE, kind="pitfall")
+    assert ids(agent.retrieve(FREEZE, top_k=1)) == [item.pk]
+    assert ids(agent.retrieve(FREEZE)) == [item.pk, warning.pk]
+
+
+def test_an_explanation_says_why_each_was_served_or_not(reviewer):
+    copy = approved(reviewer, "Freeze the top row, please")
+    item = approved(reviewer)
+    lesser = approved(reviewer, "Freeze the first row", plan=["Press Alt, W, F, R"])
+    elsewhere = approved(reviewer, app="calc")
+    unrelated = approved(reviewer, "Order a pizza")
+    answer = serving.retrieve(FREEZE, app="excel", top_k=1, explain=True)
+    [match] = answer.matches
+    assert (match.revision, match.wording, match.shared_words) == (
+        item.live,
+        FREEZE,
+        ["Freeze", "top", "row"],
+    )
+    assert (match.meaning, match.words) == pytest.approx((1, 1), abs=0.05)
+    assert {miss.revision: miss.reason for miss in answer.near_misses} == {
+        copy.live: "copy",
+        lesser.live: "top_k",
+        elsewhere.live: "application",
+        unrelated.live: "floor",
+    }
+
+
+def test_the_closest_wording_is_named_across_languages(reviewer):
+    approved(reviewer, "Make a hard copy", wordings=["Print two copies of the document"])
+    [match] = serving.retrieve("把文档打印两份", explain=True).matches
+    assert match.wording == "Print two copies of the document"
+
+
+def test_drafts_are_scored_as_they_would_be_once_approved(reviewer):
+    scored = serving.score("Freeze the first row", {7: lesson("Order a pizza"), 8: lesson()})
+    assert [(s.id, s.fits) for s in scored] == [(8, True), (7, False)]
+    approved(reviewer)
+    assert serving.retrieve("Freeze the first row").matches[0].score == pytest.approx(
+        scored[0].score, abs=1e-4
+    )
+
+
+def test_without_the_model_requests_are_matched_by_words(agent, reviewer, configure, monkeypatch):
+    def load(name):
+        raise runtimes.NoModel("No route.")
+
+    monkeypatch.setattr(runtimes, "load", load)
+    configure(EXPERIENCE_EMBEDDING_MODEL="nobody/nothing")
+    item, chinese = approved(reviewer), approved(reviewer, "用数据透视表汇总销售额", "表格")
+    draft("Freeze the top row now")
+    assert ids(agent.retrieve("freeze top rows", app="excel")) == [item.pk]
+    assert ids(agent.retrieve("做一个数据透视表汇总", app="表格")) == [chinese.pk]
+    assert (
+        agent.retrieve("Sort the rows") == agent.retrieve("123") == agent.retrieve(FREEZE, app="表格") == []
+    )
+    assert serving.retrieve(FREEZE).by_words_only
+    assert serving.score(FREEZE, {1: lesson()})[0].fits
+    assert "No route." in vectors.search_embedder().problem
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_server_answers_while_a_changed_model_embeds_everything(reviewer, embedder, configure, monkeypatch):
+    item = approved(reviewer, "Print two copies of the document")
+    approved(reviewer)
+    indexing.sync_index()
+    started, may_finish = threading.Event(), threading.Event()
+
+    class Slow:
+        def embed(self, texts):
+            if FREEZE in texts:
+                started.set()
+                may_finish.wait(30)
+            return embedder.embed(texts)[:, ::-1].copy()
+
+    monkeypatch.setattr(runtimes, "load", lambda name: Slow())
+    monkeypatch.setattr(runtimes, "needs_download", lambda name: False)
+    monkeypatch.setattr(indexing, "_is_server", True)
+    monkeypatch.setattr(indexing, "MOST_IN_A_REQUEST", 1)
+    configure(EXPERIENCE_EMBEDDING_MODEL="somebody/other")
+    assert indexing.indexed_count() == 0
+    others = set(threading.enumerate())
+
+    answer = serving.retrieve("Print three copies")
+    assert (answer.by_words_only, answer.matches[0].revision) == (True, item.live)
+    assert started.wait(30)
+    assert indexing.progress() == (0, 2)
+
+    may_finish.set()
+    for thread in set(threading.enumerate()) - others:
+        thread.join(30)
+    answer = serving.retrieve("把文档打印两份")
+    assert (answer.by_words_only, answer.matches[0].revision) == (False, item.live)
+    assert (indexing.progress(), indexing.indexed_count()) == (None, 2)
+
+
+def test_an_approval_does_not_rewrite_the_index(reviewer):
+    approved(reviewer)
+    indexing.sync_index()
+    before = indexing.index_file().read_bytes()
+    approved(reviewer, "Other")
+    assert indexing.sync_index().added == 1
+    assert (indexing.index_file().read_bytes(), indexing.indexed_count()) == (before, 2)
