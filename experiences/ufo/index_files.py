@@ -1,4 +1,4 @@
-"""The two files of a LangChain FAISS index. FAISS itself is not used: on Windows it opens only ASCII paths."""
+"""The two files of a LangChain FAISS index, without FAISS, which on Windows opens only ASCII paths."""
 
 import struct
 import time

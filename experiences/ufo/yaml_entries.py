@@ -88,7 +88,8 @@ class _Builder:
                 whole = {entry.name: entry.value for entry in pairs}
                 alone = is_record(whole) and not any(map(RECORD_NAME.match, whole))
                 if alone and sum(is_record(entry.value) for entry in pairs) < 2:
-                    pairs = [Entry("", pairs[0].line, whole)]
+                    repeated = ReadError("It repeats a key. Put each record under a name such as example0.")
+                    pairs = [Entry("", pairs[0].line, whole if len(whole) == len(pairs) else repeated)]
                 entries += pairs
         return entries
 
