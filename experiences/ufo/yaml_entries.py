@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +31,8 @@ class Entry:
 
 
 def read_entries(text: str, limits: Limits) -> list[Entry]:
-    text = text.rstrip("\x1a")  # the end mark of old Windows tools
+    # Old Windows tools add an end mark, and text from a chat comes in a fence.
+    text = re.sub(r"\A```\w*$|^```\s*\Z", "", text.rstrip("\x1a"), flags=re.MULTILINE)
     try:
         return _Builder(text, limits).entries(text, 0, _FAST_PARSER)
     except (yaml.YAMLError, ReadError):
@@ -47,12 +49,11 @@ def read_entries(text: str, limits: Limits) -> list[Entry]:
 
 def _read_part(text: str, line: int, builder: "_Builder") -> list[Entry]:
     try:
-        try:
-            return builder.entries(text, line, _FAST_PARSER)
-        except yaml.YAMLError:
-            # Editors indent with tabs, and only the slow parser takes JSON's escapes for emoji.
-            spaced = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(2), text)
-            return builder.entries(spaced, line, yaml.SafeLoader)
+        for attempt in (text, _respaced(text, 4), _respaced(text, 8)):
+            with suppress(yaml.YAMLError):
+                return builder.entries(attempt, line, _FAST_PARSER)
+        # Only the slow parser takes JSON's escapes for emoji.
+        return builder.entries(_respaced(text, 2), line, yaml.SafeLoader)
     except ReadError as error:
         fault = error
     except (yaml.YAMLError, ValueError, OverflowError) as error:
@@ -62,6 +63,12 @@ def _read_part(text: str, line: int, builder: "_Builder") -> list[Entry]:
         fault = ReadError(f"It is not valid YAML{place}: {cause}.")
     name = RECORD_NAME.match(text)
     return [Entry(name[0].lstrip("\"'") if name else "", line + 1, fault)]
+
+
+def _respaced(text: str, tab_width: int) -> str:
+    """Editors indent with tabs, and text from a web page has no-break spaces."""
+    text = re.sub(r"(?m)^[ \t\xa0]+", lambda gap: gap[0].replace("\xa0", " ").expandtabs(tab_width), text)
+    return re.sub(r"(?m)^( *[\w-]+:)\xa0", r"\1 ", text)
 
 
 class _Builder:
@@ -109,7 +116,7 @@ class _Builder:
 
     def _value(self, event: Any, depth: int, typed: bool) -> Any:
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event.anchor, depth)
+            return self._alias(str(event.anchor), depth)
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
         self._grow(len(getattr(event, "value", "")) + 1, depth)
         value: Any
