@@ -50,6 +50,12 @@ class Embedder:
         with self._lock if isinstance(self._model, TorchModel) else nullcontext():
             return self._model.embed(texts)
 
+    def embed_quickly(self, text: str) -> Vectors:
+        """Nearly the vector that `embed` gives, in under half the time. For searching, not for keeping."""
+        if self.is_ready(wait_for_download=True) and isinstance(self._model, OnnxModel):
+            return self._model.embed_quickly(text)
+        return self.embed([text])[0]
+
     def is_ready(self, *, wait_for_download: bool = False) -> bool:
         """Load the model if it is on this machine, else start fetching it. Says whether it can be used."""
         if self._model is None:

@@ -6,6 +6,7 @@ The export is kept only if it gives the vectors that torch gives.
 import json
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from filelock import FileLock
 
 from experiences.atomic import write_atomically
 from experiences.search import runtimes
-from experiences.search.runtimes import GRAPH, RESULT, TOKENIZER, NoModel, OnnxModel, TorchModel
+from experiences.search.runtimes import GRAPH, QUICK_GRAPH, RESULT, TOKENIZER, NoModel, OnnxModel, TorchModel
 
 # Case, spacing, other scripts, padding and a text long enough to be cut.
 PROBES = [
@@ -45,6 +46,9 @@ def export(name: str, folder: Path) -> None:
         except Exception as error:
             problem = f"it cannot be exported to ONNX ({runtimes.first_line(error)})"
             _empty(folder)
+        else:
+            with suppress(Exception):  # Without it, requests use the first graph.
+                _write_quick(folder)
         write_atomically(folder / RESULT, json.dumps({"model": name, "problem": problem}).encode())
 
 
@@ -86,6 +90,28 @@ def _write(model: Any, folder: Path) -> None:
     tokenizer.enable_truncation(model.max_seq_length)
     tokenizer.enable_padding(pad_id=model.tokenizer.pad_token_id, pad_token=model.tokenizer.pad_token)
     (folder / TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
+
+
+def _write_quick(folder: Path) -> None:
+    """A second graph with 8-bit matrices. It shares the table of words with the first."""
+    import onnx
+    from onnxruntime.quantization import quantize_dynamic  # type: ignore[import-untyped]
+
+    model, path = onnx.load(str(folder / GRAPH), load_external_data=False), folder / QUICK_GRAPH
+    # The table of words is most of the model. Posing as an input, it is neither read nor copied.
+    looked_up = {node.input[0] for node in model.graph.node if node.op_type == "Gather"}
+    tables = [weights for weights in model.graph.initializer if weights.name in looked_up]
+    inputs = len(model.graph.input)
+    for table in tables:
+        model.graph.input.append(onnx.helper.make_tensor_value_info(table.name, table.data_type, table.dims))
+        model.graph.initializer.remove(table)
+    onnx.load_external_data_for_model(model, str(folder))
+    quantize_dynamic(model, path, op_types_to_quantize=["MatMul"], per_channel=True)
+
+    quick = onnx.load(str(path))
+    del quick.graph.input[inputs:]
+    quick.graph.initializer.extend(tables)
+    path.write_bytes(quick.SerializeToString())
 
 
 def _compare(original: TorchModel, exported: OnnxModel) -> None:

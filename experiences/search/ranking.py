@@ -17,9 +17,9 @@ ACROSS_SCRIPTS = 0.9
 # With no meaning to go by, words must be surer.
 WORDS_ALONE = 0.6
 
-# To fit is to stand out from the best few unrelated requests by the margin, or to be plainly right.
-RIVALS = 5
-MARGIN_AND_PLAINLY_RIGHT = {"loose": (0.04, 0.5), "normal": (0.10, 0.6), "strict": (0.18, 0.7)}
+# To fit is to stand out from the best unrelated requests by the margin, or to be plainly right.
+RIVALS = 10
+MARGIN_AND_PLAINLY_RIGHT = {"loose": (0.07, 0.5), "normal": (0.13, 0.6), "strict": (0.22, 0.7)}
 # A candidate this close to the best one is about the same task, and so is no rival.
 LOOK_ALIKE = 0.6
 

@@ -4,6 +4,7 @@ ONNX Runtime starts in a second and answers several times faster. It needs an ex
 makes once, in a process of its own. A model that cannot be exported runs on torch.
 """
 
+import functools
 import hashlib
 import json
 import logging
@@ -18,18 +19,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from experiences.search import background
+
 Vectors = NDArray[np.float32]
 
 logger = logging.getLogger(__name__)
 
 # Raise this when exports made by an older version must not be used.
-EXPORT_FORMAT = 1
-GRAPH, TOKENIZER, RESULT = "model.onnx", "tokenizer.json", "result.json"
+EXPORT_FORMAT = 2
+GRAPH, QUICK_GRAPH, TOKENIZER, RESULT = "model.onnx", "model-int8.onnx", "tokenizer.json", "result.json"
+CLOSE_ENOUGH = 0.985
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 # The export's exit status when there is no model to export. Its last line of output says why.
 NO_MODEL = 3
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# ONNX Runtime reads this when it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
@@ -63,31 +68,55 @@ class OnnxModel:
     AT_ONCE = 16
 
     def __init__(self, folder: Path) -> None:
-        import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(4, os.cpu_count() or 1)
-        # Idle threads would spin, and the arena would keep the memory of the longest batch for good.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_cpu_mem_arena = False
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
+        self._folder = folder
+        self._exact = _session(folder / GRAPH)
         self._tokenizer = Tokenizer.from_str((folder / TOKENIZER).read_text(encoding="utf-8"))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         starts = range(0, len(texts), self.AT_ONCE)
-        vectors = np.concatenate([self._run(texts[start : start + self.AT_ONCE]) for start in starts])
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.concatenate([self._run(self._exact, texts[i : i + self.AT_ONCE]) for i in starts])
 
-    def _run(self, texts: Sequence[str]) -> Any:
+    def embed_quickly(self, text: str) -> Vectors:
+        return self._run(self._quick, [text])[0]
+
+    @functools.cached_property
+    def _quick(self) -> Any:
+        """The 8-bit graph if it is close enough, which depends on the model and on the processor."""
+        try:
+            quick = _session(self._folder / QUICK_GRAPH)
+        except Exception as error:
+            logger.info("Requests are embedded at full precision: %s", first_line(error))
+            return self._exact
+        texts = background.TEXTS[:12]
+        cosines = [
+            self._run(quick, [text])[0] @ row for text, row in zip(texts, self.embed(texts), strict=True)
+        ]
+        return quick if np.mean(cosines) >= CLOSE_ENOUGH else self._exact
+
+    def _run(self, session: Any, texts: Sequence[str]) -> Vectors:
         rows = self._tokenizer.encode_batch(list(texts))
         inputs = {
             "input_ids": np.array([row.ids for row in rows], np.int64),
             "attention_mask": np.array([row.attention_mask for row in rows], np.int64),
         }
-        return self._session.run(None, inputs)[0]
+        vectors = session.run(None, inputs)[0]
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def _session(graph: Path) -> Any:
+    import onnxruntime  # type: ignore[import-untyped]
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Half the cores: threads that wait for a busy core are far slower than one thread.
+    options.intra_op_num_threads = max(1, min(4, (os.cpu_count() or 1) // 2))
+    # Idle threads would spin, and the arena would keep the memory of the longest batch for good.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_cpu_mem_arena = False
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])
 
 
 def load(name: str) -> OnnxModel | TorchModel:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet
 from filelock import FileLock, Timeout
 
 from experiences.models import Library, Revision
@@ -26,6 +27,7 @@ BATCH = 200
 # A request to a server applies this many approvals itself. More are left to a thread.
 MOST_IN_A_REQUEST = 50
 SECONDS_AFTER_ERROR = 10
+_THIS_ONE_IF_SERVABLE = Revision.objects.servable().filter(pk=OuterRef("pk"))
 Progress = Callable[[int, int], None]
 
 
@@ -143,15 +145,21 @@ def warm_up() -> None:
         if model_is_ready():
             catch_up()
         calibration_for(vectors.search_embedder())
+        vectors.search_embedder().embed_quickly("Ready")
     except EmbeddingError as error:
         logger.error("%s", error)
     finally:
         connection.close()
 
 
+def servable_among(few: QuerySet[Revision]) -> QuerySet[Revision]:
+    """As `few.servable()`, which SQLite would answer by walking through every approved experience."""
+    return few.filter(Exists(_THIS_ONE_IF_SERVABLE))
+
+
 def _apply_changes(snapshot: Snapshot, library: Library) -> None:
     changed = Revision.objects.filter(experience__version__gt=snapshot.version)
-    wanted = set(changed.servable().values_list("pk", flat=True))
+    wanted = set(servable_among(changed).values_list("pk", flat=True))
     snapshot.index.remove(set(changed.values_list("pk", flat=True)) - wanted)
     missing = snapshot.index.lacking(wanted)
     if _is_server and len(missing) > MOST_IN_A_REQUEST:

@@ -83,7 +83,7 @@ def is_for(applications: Sequence[str], app: str) -> bool:
 
 @functools.lru_cache(maxsize=2048)
 def _embedded(embedder: Embedder, text: str) -> Vectors:
-    vector = embedder.embed([text])[0]
+    vector = embedder.embed_quickly(text)
     vector.flags.writeable = False
     return vector
 
@@ -111,7 +111,7 @@ def _by_words(question: Question) -> Verdict:
 
 
 def _judge(question: Question, vector: Vectors | None, nearest: Mapping[int, Vectors | None]) -> Verdict:
-    rows = Revision.objects.servable().filter(pk__in=nearest).values_list("pk", "content")
+    rows = Revision.objects.filter(pk__in=nearest).values_list("pk", "content")
     lessons = {pk: Lesson.model_validate(content) for pk, content in rows}
     candidates = {pk: Candidate(pk, nearest[pk], lesson.all_wordings) for pk, lesson in lessons.items()}
     calibration = _calibration(vector)

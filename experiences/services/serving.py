@@ -10,7 +10,7 @@ from django.db.models import Subquery
 from experiences.config import Config
 from experiences.models import AgentKey, Library, Retrieval, Revision, Run, Served
 from experiences.search import Scored, shared_words
-from experiences.services import configuration, matching, model_access, vectors
+from experiences.services import configuration, indexing, matching, model_access, vectors
 from experiences.services.errors import Refused
 from experiences.services.matching import Question, Verdict, query_vector, score
 from experiences.summarizing import Plan, make_plan
@@ -19,6 +19,7 @@ from experiences.textfiles import storable
 __all__ = ["SWITCHED_OFF", "Answer", "Match", "Miss", "Scored", "plan", "query_vector", "retrieve", "score"]
 
 NEAR_MISSES = 5
+_SERVED_VERSION = Subquery(Library.objects.values("served_version"))
 NOTHING_APPROVED = "No experience has been approved yet."
 SWITCHED_OFF = "RAG_EXPERIENCE is off on this server, so agents get no experiences."
 
@@ -145,7 +146,9 @@ def _search(question: Question, explain: bool) -> Answer:
 
 
 def _servable(found: Sequence[Scored]) -> dict[int, Revision]:
-    return Revision.objects.servable().in_bulk([scored.id for scored in found]) if found else {}
+    if not found:
+        return {}
+    return indexing.servable_among(Revision.objects.filter(pk__in=[scored.id for scored in found])).in_bulk()
 
 
 def _why_nothing(question: Question, verdict: Verdict) -> str:
@@ -180,7 +183,5 @@ def _record(answer: Answer, app: str, key: AgentKey, run_id: str) -> int:
         Served(retrieval=retrieval, revision=match.revision, rank=rank, score=match.score)
         for rank, match in enumerate(answer.matches, start=1)
     )
-    AgentKey.objects.filter(pk=key.pk).update(
-        retrieved_version=Subquery(Library.objects.values("served_version"))
-    )
+    AgentKey.objects.filter(pk=key.pk).update(retrieved_version=_SERVED_VERSION)
     return retrieval.pk

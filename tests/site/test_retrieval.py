@@ -1,8 +1,9 @@
 import threading
 
 import pytest
+from django.db import connection
 
-from experiences.models import Experience, Retrieval
+from experiences.models import Experience, Retrieval, Revision
 from experiences.search import runtimes
 from experiences.services import indexing, review, serving, vectors
 from tests.fake_model import FakeModel
@@ -276,3 +277,11 @@ def test_an_approval_does_not_rewrite_the_index(reviewer):
     approved(reviewer, "Other")
     assert indexing.sync_index().added == 1
     assert (indexing.index_file().read_bytes(), indexing.indexed_count()) == (before, 2)
+
+
+def test_checking_a_few_hits_does_not_walk_through_the_library():
+    if connection.vendor != "sqlite":
+        pytest.skip("This reads SQLite's query plan.")
+    plan = indexing.servable_among(Revision.objects.filter(pk__in=range(30))).explain()
+    assert "state=" not in plan
+    assert "SCAN" not in plan
