@@ -8,9 +8,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+)
 
 from experiences.readers.records import Limits
+from experiences.safety import Masker
 from experiences.summarizing import Endpoint
 from experiences.textfiles import decode
 
@@ -37,6 +46,11 @@ def _block(value: Any) -> Any:
     if not isinstance(value, Mapping):
         return value
     return {str(name).strip().upper(): item for name, item in value.items()}
+
+
+def _patterns(patterns: dict[str, str]) -> dict[str, str]:
+    Masker(patterns)
+    return patterns
 
 
 SavePolicy = Annotated[Literal["always", "auto", "ask", "always_not"], BeforeValidator(_word)]
@@ -68,9 +82,15 @@ class Config(BaseModel):
     BACKUP_AGENT: Block = Field({}, repr=False)
     PRICES: dict[str, Price] = {}
     EXPERIENCE_MODEL_TIMEOUT: PositiveInt = 120
+    EXPERIENCE_DAILY_COST_CAP: float = Field(0, ge=0, allow_inf_nan=False)
+    EXPERIENCE_DAILY_TOKEN_CAP: int = Field(0, ge=0)
+    EXPERIENCE_BACKLOG_LIMIT: int = Field(100, ge=0)
     EXPERIENCE_PROMPT: str = ""
     EXPERIENCE_EXAMPLE_PROMPT: str = ""
     API_PROMPT: str = ""
+
+    EXPERIENCE_SECOND_REVIEWER: bool = False
+    EXPERIENCE_MASK_PATTERNS: Annotated[dict[str, str], AfterValidator(_patterns)] = {}
 
     DATABASE_URL: str = Field("", repr=False)
     EXPERIENCE_URL: str = Field("", pattern=r"^(https?://[^/\s]+/?)?$")
@@ -94,6 +114,14 @@ class Config(BaseModel):
             image_pixels=self.EXPERIENCE_MAX_MEGAPIXELS * 10**6,
             nesting=self.EXPERIENCE_MAX_NESTING,
         )
+
+    @property
+    def price_list(self) -> dict[str, dict[str, float]]:
+        return {name: price.model_dump() for name, price in self.PRICES.items()}
+
+    @property
+    def masker(self) -> Masker:
+        return Masker(self.EXPERIENCE_MASK_PATTERNS)
 
     @property
     def endpoints(self) -> list[Endpoint]:

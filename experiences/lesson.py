@@ -18,9 +18,14 @@ def _tidy(text: str) -> str:
 Text = Annotated[str, AfterValidator(_tidy)]
 
 
+# Where people's name for an application is not its executable's.
+_EXECUTABLES = {"word": "winword", "powerpoint": "powerpnt", "edge": "msedge", "file explorer": "explorer"}
+
+
 def application_key(name: str) -> str:
     """The form in which applications are compared: `EXCEL.EXE` and `excel` are the same."""
-    return name.strip().casefold().removesuffix(".exe")
+    key = name.strip().casefold().removesuffix(".exe")
+    return _EXECUTABLES.get(key, key)
 
 
 class Frozen(BaseModel):
@@ -68,6 +73,9 @@ class Lesson(Frozen):
     @classmethod
     def _no_empty_tips(cls, tips: list[Tip]) -> list[Tip]:
         return [tip for tip in tips if tip.text]
+
+    def changed(self, **fields: Any) -> "Lesson":
+        return Lesson.model_validate(dict(self) | fields)
 
     @property
     def all_wordings(self) -> list[str]:

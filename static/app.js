@@ -1,7 +1,9 @@
 // Behaviour shared by all pages. Listeners sit on the document, so they outlive htmx swaps.
 import { on, toast } from "./dom.js";
 import "./editor.js";
+import "./keys.js";
 import "./stage.js";
+import "./unsaved.js";
 
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   let message = `The server answered ${xhr.status}. Nothing was changed.`;
@@ -11,7 +13,7 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached. What you typed is still here.", "error"));
 
 function dismissSoon() {
-  for (const message of document.querySelectorAll(".toast:not(.error)")) setTimeout(() => message.remove(), 6000);
+  for (const message of document.querySelectorAll(".toast:not(.error, .warning)")) setTimeout(() => message.remove(), 6000);
 }
 dismissSoon();
 document.addEventListener("htmx:afterSettle", dismissSoon);
@@ -21,7 +23,16 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
   if (alert) alert.scrollIntoView({ block: "nearest" });
   else scrollTo(0, 0);
 });
-on("click", ".toast", (message) => message.remove());
+on("click", ".toast", (message, event) => event.target.closest("button") || message.remove());
+
+on("change", "#bulk [type=checkbox]", (box) => {
+  const items = [...box.form.querySelectorAll("[name=item]")];
+  if (box.id === "select-all") for (const item of items) item.checked = box.checked;
+  const count = items.filter((item) => item.checked).length;
+  document.getElementById("selected").textContent = count ? `${count} selected` : "Select all";
+});
+// The queue refreshes itself while drafts arrive, but not under a selection.
+on("htmx:beforeSwap", "#queue", (queue, event) => queue.querySelector("[name=item]:checked") && event.preventDefault());
 
 on("submit", "form[data-confirm]", (form, event) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();

@@ -1,7 +1,11 @@
 // Editing an experience in place.
 import { on } from "./dom.js";
 
-const markEdited = () => document.getElementById("lesson").toggleAttribute("data-edited", true);
+function markEdited() {
+  const form = document.getElementById("lesson");
+  form.toggleAttribute("data-edited", true);
+  form.dispatchEvent(new Event("edited"));
+}
 
 on("input", "#lesson fieldset", markEdited);
 
@@ -40,11 +44,6 @@ on("keydown", ".popover", (popover, event) => {
     event.preventDefault();
     popover.querySelector(`button[value="${event.target.dataset.enterPresses}"]`).click();
   }
-});
-
-on("click", "[data-discard]", () => document.getElementById("lesson").removeAttribute("data-edited"));
-addEventListener("beforeunload", (event) => {
-  if (document.querySelector("#lesson[data-edited]")) event.preventDefault();
 });
 
 // A reviewer must see all that they approve, also where text boxes do not grow by themselves.

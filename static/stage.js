@@ -1,4 +1,4 @@
-// The strip of steps under a screenshot. htmx fetches the step; this keeps the strip and the URL in line.
+// The strip of steps under a screenshot. One listener serves all its links, which may be hundreds.
 import { on } from "./dom.js";
 
 function reveal() {
@@ -8,7 +8,10 @@ function reveal() {
 }
 reveal();
 
-on("click", ".strip a", (link) => {
+on("click", ".strip a", (link, event) => {
+  event.preventDefault();
+  const strip = link.closest(".strip");
+  htmx.ajax("GET", `${strip.dataset.url}?step=${link.dataset.number}`, { source: strip, target: "#step" });
   document.querySelector(".strip [aria-current]")?.removeAttribute("aria-current");
   link.setAttribute("aria-current", "step");
   history.replaceState(history.state, "", link.href);
@@ -20,4 +23,16 @@ on("click", "a[data-step]", (link, event) => {
   event.stopPropagation();
   document.querySelector(`.strip [data-number="${link.dataset.step}"]`)?.click();
   document.getElementById("screen").scrollIntoView({ block: "nearest" });
+});
+
+on("click", "[data-zoom]", (link, event) => {
+  event.preventDefault();
+  const zoom = document.getElementById("zoom");
+  Object.assign(zoom.querySelector("img"), { src: link.href, className: "" });
+  zoom.showModal();
+});
+on("click", "#zoom img", (image) => image.classList.toggle("actual"));
+document.addEventListener("htmx:afterSettle", () => {
+  const link = document.querySelector("[data-zoom]"), zoomed = document.querySelector("#zoom[open] img");
+  if (link && zoomed) zoomed.src = link.href;
 });

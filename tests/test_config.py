@@ -19,7 +19,8 @@ def test_the_environment_beats_the_file_which_beats_the_default(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_a_file_reads_the_same_however_it_was_saved_and_typed(tmp_path, encoding):
-    text = '# 设置\r\nsave_experience : " Ask "\r\nRAG_EXPERIENCE: "True"\r\nAPP_AGENT:\r\nAPI_PROMPT: 提示词.yaml\r\n'
+    text = '# 设置\r\nsave_experience : " Ask "\r\nRAG_EXPERIENCE: "True"\r\n'
+    text += "APP_AGENT:\r\nAPI_PROMPT: 提示词.yaml\r\n"
     assert load(tmp_path, text, encoding) == config.Config(
         SAVE_EXPERIENCE="ask", RAG_EXPERIENCE=True, API_PROMPT="提示词.yaml"
     )

@@ -59,7 +59,7 @@ def _server(client: Client, status: Status) -> Findings:
         if not status.search_ready:
             yield NOTE, "The server is still loading its search model."
         started = time.monotonic()
-        client.retrieve("Connection check", top_k=1)
+        client.status(search=True)
         seconds = time.monotonic() - started
         if seconds < DEADLINE_SECONDS:
             yield OK, f"A search took {seconds:.2f} s."

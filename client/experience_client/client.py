@@ -87,8 +87,11 @@ class Client:
             "outcomes", _given(run_id=run_id, outcome=outcome, steps=steps, source=source), self.timeout
         )
 
-    def status(self) -> Status:
-        return self._parse(self._call("status", None, self.timeout), Status)
+    def status(self, *, search: bool = False) -> Status:
+        """With `search`, the server first makes a trial search, which is not recorded as a retrieval."""
+        return self._parse(
+            self._call("status?search=true" if search else "status", None, self.timeout), Status
+        )
 
     def ufo_store(self, ufo_version: int, etag: str | None = None) -> bytes | None:
         """The zipped store, or None if `etag` is still current."""

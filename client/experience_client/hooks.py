@@ -76,7 +76,7 @@ class Library:
                 self.reachable = True
             time.sleep(RECONNECT_SECONDS)
             with suppress(ClientError):
-                self.client.retrieve("Connection check", top_k=1)
+                self.client.status(search=True)
                 self.searching = self.reachable = True
 
     def _say(self, message: str) -> None:

@@ -42,8 +42,10 @@ def plan(request: AgentRequest, query: Query) -> dict[str, Any]:
 
 
 @router.get("/status", response={200: ServerStatus, 401: Problem})
-def status(request: AgentRequest) -> dict[str, Any]:
-    """What decides whether this key's machine will get experiences."""
+def status(request: AgentRequest, search: bool = False) -> dict[str, Any]:
+    """What decides whether this key's machine will get experiences. `search` first makes a trial search."""
+    if search:
+        serving.retrieve("Open a document")
     config = configuration.current()
     return {
         "key": request.auth.name,

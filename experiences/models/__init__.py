@@ -1,6 +1,7 @@
 from experiences.models.accounts import AgentKey, LoginLink, Role, User
+from experiences.models.activity import Event
 from experiences.models.applications import Application
-from experiences.models.experiences import Decision, Evidence, Experience, Revision
+from experiences.models.experiences import Decision, Evidence, Experience, Revision, Suggestion
 from experiences.models.library import Library, Setting, Vector
 from experiences.models.runs import Outcome, OutcomeSource, Retrieval, Run, Served
 from experiences.models.sessions import Episode, ModelCall, OriginalLog, Screenshot, Session, Step
@@ -10,6 +11,7 @@ __all__ = [
     "Application",
     "Decision",
     "Episode",
+    "Event",
     "Evidence",
     "Experience",
     "Library",
@@ -27,6 +29,7 @@ __all__ = [
     "Session",
     "Setting",
     "Step",
+    "Suggestion",
     "User",
     "Vector",
 ]

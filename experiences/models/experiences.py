@@ -1,10 +1,12 @@
 from functools import cached_property
 
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
 from experiences.lesson import Lesson
+from experiences.likeness import Route
 from experiences.models.accounts import User
 from experiences.models.applications import Application
 from experiences.models.sessions import Episode
@@ -15,11 +17,19 @@ class ExperienceQuerySet(models.QuerySet["Experience"]):
         return self.filter(state=Experience.State.APPROVED)
 
     def in_queue(self) -> "ExperienceQuerySet":
-        return self.filter(waiting_since__isnull=False).order_by("waiting_since", "pk")
+        return self.filter(waiting_since__isnull=False).order_by("-priority", "waiting_since", "pk")
+
+    def free_for(self, user: User) -> "ExperienceQuerySet":
+        """Queue items that nobody else holds, and that this person can still decide."""
+        unheld = Q(claimed_until=None) | Q(claimed_until__lt=timezone.now()) | Q(claimed_by=user)
+        return self.in_queue().filter(unheld).exclude(endorsed_by=user)
+
+    def turned_down(self) -> "ExperienceQuerySet":
+        return self.filter(state__in=[Experience.State.REJECTED, Experience.State.SUSPENDED])
 
 
 class Experience(models.Model):
-    """One lesson. Only `services.review` changes it."""
+    """One lesson. Its text and state change only inside `services.changes.changing`."""
 
     class State(models.TextChoices):
         PENDING = "pending", "Draft"
@@ -40,7 +50,30 @@ class Experience(models.Model):
     applications = models.ManyToManyField(Application, related_name="experiences")
     created_at = models.DateTimeField(default=timezone.now)
 
+    # The face of its group, or what it was merged into.
+    folded_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="members")
+    # Something rejected or suspended that asks for the same task.
+    resembles = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    # Sessions behind it, those of them in which something failed, and runs that asked for it in vain.
+    seen = models.PositiveIntegerField(default=0)
+    failing = models.PositiveIntegerField(default=0)
+    asked = models.PositiveIntegerField(default=0)
+    priority = models.PositiveIntegerField(default=0)
+    claimed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="claims")
+    claimed_until = models.DateTimeField(null=True)
+    # The first of two reviewers of the head's flagged text.
+    endorsed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
     objects = ExperienceQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["-priority", "waiting_since", "id"],
+                condition=Q(waiting_since__isnull=False),
+                name="queue_order",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.current.request
@@ -57,6 +90,36 @@ class Experience(models.Model):
     @property
     def served_id(self) -> int | None:
         return self.live_id if self.state == self.State.APPROVED else None
+
+    @property
+    def is_turned_down(self) -> bool:
+        return self.state in (self.State.REJECTED, self.State.SUSPENDED)
+
+    @property
+    def last_reason(self) -> str:
+        decisions = Decision.objects.filter(revision__experience=self).exclude(reason="").order_by("pk")
+        return decisions.values_list("reason", flat=True).last() or ""
+
+    @property
+    def is_claimed(self) -> bool:
+        return self.claimed_until is not None and self.claimed_until > timezone.now()
+
+    @property
+    def is_clean(self) -> bool:
+        """Nothing about it calls for a second look."""
+        return not (
+            self.current.flags or self.is_turned_down or (self.resembles and self.resembles.is_turned_down)
+        )
+
+    @property
+    def is_untouched(self) -> bool:
+        """No person has it open, or has edited, decided or commented on it."""
+        by_machines = ("drafted", "edited", "folded")
+        return not (
+            self.is_claimed
+            or self.revisions.filter(origin=Revision.Origin.PERSON).exists()
+            or self.events.exclude(verb__in=by_machines).exists()
+        )
 
     @property
     def has_proposal(self) -> bool:
@@ -76,7 +139,7 @@ class Revision(models.Model):
         PERSON = "person"
         MODEL = "model"
         BUILTIN = "builtin", "Built-in drafter"
-        IMPORT = "import", "Imported"
+        IMPORT = "import", "An import"
 
     experience = models.ForeignKey(Experience, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
@@ -86,6 +149,9 @@ class Revision(models.Model):
     request = models.TextField()
     kind = models.CharField(max_length=10)
     search_text = models.TextField()
+    flags = models.JSONField(default=list)
+    # What its episode did, by which repeats are recognised.
+    route_content = models.JSONField(null=True)
 
     origin = models.CharField(max_length=10, choices=Origin)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -111,6 +177,10 @@ class Revision(models.Model):
     def lesson(self) -> Lesson:
         return Lesson.model_validate(self.content)
 
+    @cached_property
+    def route(self) -> Route | None:
+        return Route.model_validate(self.route_content) if self.route_content else None
+
     @property
     def written_by(self) -> str:
         return str(self.author or self.model or self.get_origin_display())
@@ -123,6 +193,11 @@ class Decision(models.Model):
         APPROVED = "approved"
         REJECTED = "rejected"
         SUSPENDED = "suspended"
+        ENDORSED = "endorsed", "First approval"
+        MERGED = "merged"
+        UNDONE = "undone"
+
+    UNDOABLE = (Verdict.APPROVED, Verdict.REJECTED, Verdict.ENDORSED)
 
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="decisions")
     verdict = models.CharField(max_length=10, choices=Verdict)
@@ -130,18 +205,51 @@ class Decision(models.Model):
     reason = models.TextField(blank=True)
     # The library's version that it made, which tells whether a pulled store is from before or after.
     version = models.PositiveBigIntegerField()
+    # What Undo goes back to.
+    before = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:
         return f"{self.get_verdict_display()} by {self.by}"
 
+    def can_be_undone_by(self, user: User) -> bool:
+        return self.by_id == user.pk and self.verdict in self.UNDOABLE
+
 
 class Evidence(models.Model):
+    class How(models.TextChoices):
+        ORIGIN = "origin", "Drafted from it"
+        GROUPED = "grouped", "Its draft was folded in"
+        REPEAT = "repeat", "Repeats the approved text"
+
     experience = models.ForeignKey(Experience, models.CASCADE, related_name="evidence")
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="evidence")
+    how = models.CharField(max_length=10, choices=How)
+    # The episode's own draft, where one was written and then folded in.
+    draft = models.ForeignKey(Experience, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["experience", "episode"], name="one_link_per_episode")]
 
     def __str__(self) -> str:
         return f"Episode {self.episode_id} for experience {self.experience_id}"
+
+
+class SuggestionQuerySet(models.QuerySet["Suggestion"]):
+    def open(self) -> "SuggestionQuerySet":
+        return self.filter(dismissed=False)
+
+
+class Suggestion(models.Model):
+    """A wording that is not yet part of the text, and so finds nothing."""
+
+    experience = models.ForeignKey(Experience, models.CASCADE, related_name="suggestions")
+    text = models.TextField()
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    dismissed = models.BooleanField(default=False)
+
+    objects = SuggestionQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.text

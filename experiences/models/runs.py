@@ -1,4 +1,7 @@
+from typing import Any
+
 from django.db import models
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from experiences.models.accounts import AgentKey
@@ -54,6 +57,13 @@ class Run(Judged):
         return self.name
 
 
+class RetrievalQuerySet(models.QuerySet["Retrieval"]):
+    def gaps(self) -> "models.QuerySet[Retrieval, Any]":
+        """The requests that found nothing, those that most runs made first."""
+        runs = Count("run", distinct=True) + Count("pk", filter=Q(run=None))
+        return self.filter(served=None).values("request", "application").annotate(runs=runs).order_by("-runs")
+
+
 class Retrieval(models.Model):
     """One answer given to an agent."""
 
@@ -62,6 +72,8 @@ class Retrieval(models.Model):
     request = models.TextField()
     application = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    objects = RetrievalQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.request

@@ -105,10 +105,10 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
     def failed(self) -> "EpisodeQuerySet":
         return self.filter(state=Episode.State.FAILED)
 
-    def enqueue(self) -> int:
+    def enqueue(self, **also: object) -> int:
         # Clearing the lease voids the work of a worker that holds an older version of the episode.
         return self.update(
-            state=Episode.State.WAITING, attempts=0, run_after=timezone.now(), lease="", error=""
+            state=Episode.State.WAITING, attempts=0, run_after=timezone.now(), lease="", error="", **also
         )
 
 
@@ -126,6 +126,7 @@ class Episode(Judged):
     round_request = models.TextField()
     subtask = models.TextField(blank=True)
     step_count = models.PositiveIntegerField(default=0)
+    has_failed_step = models.BooleanField(default=False)
     final_screenshot = models.ForeignKey(Screenshot, models.SET_NULL, null=True, related_name="+")
 
     state = models.CharField(max_length=12, choices=State, default=State.UNSAVED)
@@ -134,6 +135,13 @@ class Episode(Judged):
     run_after = models.DateTimeField(default=timezone.now)
     lease = models.CharField(max_length=32, blank=True)
     error = models.TextField(blank=True)
+    # A person has seen what summarising it will cost, so no backlog holds it up.
+    released = models.BooleanField(default=False)
+    # A person has taken it out of a fold, so it gets a draft of its own.
+    kept_apart = models.BooleanField(default=False)
+    # Set while a reviewer's request to write that experience again is waiting.
+    redraft_of = models.ForeignKey("Experience", models.SET_NULL, null=True, related_name="redrafts")
+    instruction = models.TextField(blank=True)
 
     objects = EpisodeQuerySet.as_manager()
 

@@ -5,8 +5,8 @@ import re
 _SEND = r"""
     \b(?: send(?:s|ing)? (?![\ _-]?(?:to\ back|backwards?|keys?|keystrokes?)\b | \ to(?:['"]|\ ?[>→])
         | \ (?:\w+\ ){1,3}to\ (?:the\ )?back\b)
-      | resend | submit | publish | upload | retweet | reply\ (?:all|to) | share\ (?:\w+\ ){0,3}with
-      | (?:forward|post|share)\ (?:it|them|the|this|that|an?|my|all|every)
+      | resend | submit | upload | retweet | reply\ (?:all|to) | share\ (?:\w+\ ){0,3}with
+      | (?:forward|post|share|publish)\ (?:it|them|the|this|that|an?|my|all|every)
       | e-?mail\ (?:it|them|the|this) | (?:click|tap|press)\ (?:on\ )?['"]?(?:post|tweet|share|reply) )\b
     | 发送(?!者|人|时间|到["']|快捷键|按键) | 發送 | 傳送 | 发给 | 寄给 | 转发 | 群发
     | 发布(?!会|日期|时间|者) | 发表 | 发帖

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from experiences.models import AgentKey, Library, LoginLink, Role, User
+from experiences.services import activity
 from experiences.services.errors import Refused
 
 LINK_LIFETIME = timedelta(hours=24)
@@ -21,7 +22,11 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def add_user(name: str, role: str, password: str | None = None) -> User:
+def _log(by: User | None, what: str) -> None:
+    activity.record(by, activity.Verb.ADMINISTERED, detail=what)
+
+
+def add_user(name: str, role: str, password: str | None = None, *, by: User | None = None) -> User:
     """Without a password, the person gets in by a one-time link and then chooses one."""
     user = User(username=name.strip(), role=role)
     if User.objects.filter(username__iexact=user.username).exists():
@@ -34,6 +39,7 @@ def add_user(name: str, role: str, password: str | None = None) -> User:
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from None
     user.save()
+    _log(by, f"Added {user} as {role}.")
     return user
 
 
@@ -47,7 +53,7 @@ def user_named(name: str, role: Role = Role.VIEWER) -> User:
 
 
 @transaction.atomic
-def change_user(user: User, *, role: str, active: bool) -> None:
+def change_user(user: User, *, role: str, active: bool, by: User) -> None:
     if role not in Role.values:
         raise Refused(f"There is no role named {role}.")
     Library.lock()  # Two admins must not remove each other at once.
@@ -55,18 +61,21 @@ def change_user(user: User, *, role: str, active: bool) -> None:
     user.save(update_fields=["role", "is_active"])
     if not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
         raise Refused("The last admin has to stay an admin. Make somebody else one first.")
+    _log(by, f"Made {user} {role}." if active else f"Deactivated {user}.")
 
 
-def add_key(name: str) -> tuple[AgentKey, str]:
+def add_key(name: str, *, by: User | None = None) -> tuple[AgentKey, str]:
     """The new key and its secret, which is not stored and cannot be shown again."""
     name = name.strip()
     if not 0 < len(name) <= 100 or not name.isprintable():
         raise Refused("A key needs a name of 1 to 100 characters, such as the machine's.")
+    _log(by, f"Created a key for {name}.")
     secret = f"eb_{secrets.token_hex(24)}"
     return AgentKey.objects.create(name=name, digest=_digest(secret), hint=secret[:9]), secret
 
 
-def revoke_key(key: AgentKey) -> None:
+def revoke_key(key: AgentKey, *, by: User) -> None:
+    _log(by, f"Revoked the key of {key}.")
     AgentKey.objects.active().filter(pk=key.pk).update(revoked_at=timezone.now())
 
 
@@ -78,11 +87,12 @@ def authenticate_key(secret: str) -> AgentKey | None:
     return key
 
 
-def make_link(user: User | None) -> str:
+def make_link(user: User | None, *, by: User | None = None) -> str:
     """The path of a one-time link that logs `user` in or, for nobody, creates the first admin."""
     token = secrets.token_urlsafe(24)
     LoginLink.objects.filter(expires_at__lt=timezone.now()).delete()
     LoginLink.objects.create(digest=_digest(token), user=user, expires_at=timezone.now() + LINK_LIFETIME)
+    _log(by, f"Made a login link for {user or 'the first admin'}.")
     return reverse("login-link", args=[token])
 
 

@@ -7,7 +7,8 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from experiences import config
-from experiences.models import Setting
+from experiences.models import Setting, User
+from experiences.services import activity
 
 PAGE = "Settings page"
 
@@ -20,10 +21,12 @@ def current() -> config.Config:
     return config.combine(sources())
 
 
-def change(values: Mapping[str, Any]) -> None:
+def change(values: Mapping[str, Any], *, by: User) -> None:
     config.combine([config.Source(PAGE, values)])  # Store nothing that could not be read back.
     for name, value in values.items():
         Setting.objects.update_or_create(name=name, defaults={"value": value})
+        shown = f" to {value}" if config.Config.model_fields[name].repr else ""
+        activity.record(by, activity.Verb.ADMINISTERED, detail=f"Set {name}{shown}.")
 
 
 def server_address(request: HttpRequest | None = None) -> str:

@@ -10,11 +10,11 @@ SESSIONS = Path(__file__).resolve().parent.parent / "demo_sessions"
 LEFT_TO_REVIEW = [
     "export-pdf",
     "freeze-header-row",
-    "freeze-header-row-again",
     "pivot-by-region-zh",
     "rename-locked-file",
     "schedule-email",
 ]
+NEAR_DUPLICATE = "freeze-header-row-again"
 FAILED_BUT_SAVED = "rename-locked-file"
 
 
@@ -24,13 +24,14 @@ def load() -> User:
     if user.decisions.exists():
         return user
     key = AgentKey.objects.first() or accounts.add_key("demo-machine")[0]
-    folders = sorted(path for path in SESSIONS.iterdir() if path.is_dir())
+    folders = sorted(path for path in SESSIONS.iterdir() if path.is_dir() and path.name != NEAR_DUPLICATE)
     # The oldest draft opens first, so it should be the one with most to show.
     folders.sort(key=lambda folder: folder.name != LEFT_TO_REVIEW[0])
     ingest.import_paths(folders, ingest.Delivery(key=key))
     saving.answer(Session.objects.filter(name=FAILED_BUT_SAVED), save=True)
-    while drafting.summarise_next():
+    while drafting.summarise_next(fold=False):  # Folding needs the embedding model, which may be far off yet.
         pass
     for draft in Experience.objects.in_queue().exclude(head__episode__session__name__in=LEFT_TO_REVIEW):
         review.approve(draft, by=user, seen=draft.version)
+    ingest.import_paths([SESSIONS / NEAR_DUPLICATE], ingest.Delivery(key=key))  # The worker folds this one.
     return user

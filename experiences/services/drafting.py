@@ -5,6 +5,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import DatabaseError, connection, transaction
@@ -12,10 +13,15 @@ from django.db.models import F
 from django.utils import timezone
 
 from experiences.lesson import Lesson
-from experiences.models import Episode, Evidence, Experience, Library, Revision
+from experiences.likeness import Route
+from experiences.models import Episode, Evidence, Experience, Library, Revision, User
 from experiences.models.sessions import EpisodeQuerySet
-from experiences.services import configuration, model_access, review
+from experiences.readers.records import EpisodeRecord
+from experiences.services import activity, budget, changes, configuration, folding, model_access
+from experiences.services.changes import Authorship
+from experiences.services.errors import Refused
 from experiences.summarizing import ModelError, TemplateError, draft_builtin, draft_with_model
+from experiences.textfiles import storable
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +31,7 @@ FIRST_BACKOFF = timedelta(seconds=5)
 LONGEST_BACKOFF = timedelta(hours=24)
 
 
-def summarise_next() -> bool:
+def summarise_next(*, fold: bool = True) -> bool:
     """Summarise one waiting episode. False when none can be claimed now."""
     episode = claim()
     if episode is None:
@@ -35,8 +41,7 @@ def summarise_next() -> bool:
         return True
     try:
         with _lease_renewed(episode):
-            lesson, authorship = _write(episode)
-        finish(episode, lesson, authorship)
+            _summarise(episode, fold=fold and not episode.kept_apart)
     except ModelError as error:
         if error.transient and episode.attempts < MOST_ATTEMPTS:
             _postpone(episode, error)
@@ -54,7 +59,14 @@ def summarise_next() -> bool:
 
 def claim() -> Episode | None:
     lease = uuid.uuid4().hex
-    for pk in Episode.objects.claimable().order_by("run_after", "pk").values_list("pk", flat=True)[:10]:
+    if not Episode.objects.claimable().exists():
+        return None
+    for pk in (
+        budget.allowed(configuration.current())
+        .claimable()
+        .order_by("run_after", "pk")
+        .values_list("pk", flat=True)[:10]
+    ):
         # Counting the attempt now means that an episode which kills its worker ends up failed.
         candidate = Episode.objects.claimable().filter(pk=pk)
         if candidate.update(lease=lease, run_after=timezone.now() + LEASE, attempts=F("attempts") + 1):
@@ -62,43 +74,103 @@ def claim() -> Episode | None:
     return None
 
 
+def retry(episodes: EpisodeQuerySet, *, by: User) -> int:
+    count = episodes.failed().enqueue()
+    activity.record(by, activity.Verb.DRAFTING, detail=f"Tried {count:,} failed episodes again.")
+    return count
+
+
 @transaction.atomic
-def finish(episode: Episode, lesson: Lesson, authorship: review.Authorship) -> None:
-    Library.lock()
-    if not _held(episode).update(state=Episode.State.SUMMARISED, lease="", error=""):
+def redraft(experience: Experience, instruction: str, *, by: User, priced: bool = True) -> None:
+    """Have the model write it again. The result arrives as a revision to review."""
+    changes.refuse_if_folded(experience)
+    if not configuration.current().endpoints:
+        raise Refused("Redrafting needs a model, and none is named in the settings.")
+    episode = Episode.objects.filter(pk=experience.current.episode_id or 0)
+    if not episode.enqueue(redraft_of=experience, instruction=storable(instruction.strip()), released=priced):
+        raise Refused("This did not come from a session, so there is nothing to redraft it from.")
+    activity.record(by, activity.Verb.DRAFTING, experience, f"Asked for a redraft. {instruction}".strip())
+
+
+def _summarise(episode: Episode, *, fold: bool) -> None:
+    config = configuration.current()
+    record = config.masker.episode(episode.to_record())
+    route = Route.of(record)
+    alikes = folding.look_alikes(record) if fold and not episode.redraft_of_id else []
+    if _file_as_repeat(episode, record, route, alikes):
         return
-    earlier = Experience.objects.filter(revisions__episode=episode).order_by("pk").last()
-    last_summary = episode.revisions.exclude(origin=Revision.Origin.PERSON).order_by("pk").last()
-    if last_summary and last_summary.digest == lesson.digest:
-        return
-    if earlier and _takes_proposals(earlier):
-        review.propose(earlier, lesson, authorship, seen=earlier.version)
+    client = model_access.client(config, episode)
+    if client is None:
+        lesson, authorship = draft_builtin(record), Authorship(Revision.Origin.BUILTIN)
     else:
-        Evidence.objects.create(experience=review.create(lesson, authorship), episode=episode)
+        draft = draft_with_model(record, client, model_access.templates(config), episode.instruction)
+        # A model can read a secret off a screenshot.
+        lesson = config.masker.lesson(draft.lesson)
+        authorship = Authorship(
+            Revision.Origin.MODEL,
+            model=draft.model[:200],
+            note=f"Redrafted. {episode.instruction}".strip() if episode.redraft_of_id else "",
+            repaired_reply=config.masker.text(draft.raw_reply) if draft.repaired else "",
+        )
+    finish(episode, lesson, replace(authorship, episode=episode, route=route), alikes)
 
 
-def retry(episodes: EpisodeQuerySet) -> int:
-    return episodes.failed().enqueue()
+@transaction.atomic
+def _file_as_repeat(episode: Episode, record: EpisodeRecord, route: Route, alikes: list[Experience]) -> bool:
+    """Before any model is paid."""
+    Library.lock()
+    known = folding.repeated(route, folding.still_standing(alikes))
+    if known is None or _own_experience(episode):
+        return False
+    if _mark_done(episode):
+        folding.detach(episode)
+        folding.add_repeat(known, episode, record)
+    return True
+
+
+@transaction.atomic
+def finish(episode: Episode, lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> None:
+    Library.lock()
+    if not _mark_done(episode):
+        return
+    if (target := episode.redraft_of) and not target.folded_into_id:
+        changes.propose(target, lesson, authorship, seen=None)
+        return
+    own = _own_experience(episode)
+    summaries = own.revisions.filter(episode=episode).exclude(origin=Revision.Origin.PERSON) if own else []
+    last = max(summaries, key=lambda revision: revision.number, default=None)
+    if last and last.route == authorship.route and last.lesson.plan == lesson.plan:
+        return
+    folding.detach(episode)
+    if own := _own_experience(episode):
+        changes.recount(own)
+    if own and _takes_proposals(own):
+        changes.propose(own, lesson, authorship, seen=None)
+    else:
+        folding.place(lesson, authorship, [alike for alike in alikes if alike != own])
+
+
+def _mark_done(episode: Episode) -> bool:
+    """False if the lease was lost, and the work with it."""
+    done = {
+        "state": Episode.State.SUMMARISED,
+        "lease": "",
+        "error": "",
+        "redraft_of": None,
+        "instruction": "",
+    }
+    return bool(_held(episode).update(**done))
+
+
+def _own_experience(episode: Episode) -> Experience | None:
+    own = Experience.objects.filter(evidence__episode=episode, evidence__how=Evidence.How.ORIGIN)
+    return own.order_by("pk").last()
 
 
 def _takes_proposals(experience: Experience) -> bool:
     """A new summary never buries a person's unreviewed edit, or reopens what they turned down."""
     edited = experience.waiting_since and experience.current.origin == Revision.Origin.PERSON
     return experience.state in (Experience.State.PENDING, Experience.State.APPROVED) and not edited
-
-
-def _write(episode: Episode) -> tuple[Lesson, review.Authorship]:
-    config = configuration.current()
-    client = model_access.client(config, episode)
-    if client is None:
-        return draft_builtin(episode.to_record()), review.Authorship(Revision.Origin.BUILTIN, episode=episode)
-    draft = draft_with_model(episode.to_record(), client, model_access.templates(config))
-    return draft.lesson, review.Authorship(
-        Revision.Origin.MODEL,
-        model=draft.model[:200],
-        repaired_reply=draft.raw_reply if draft.repaired else "",
-        episode=episode,
-    )
 
 
 def _held(episode: Episode) -> EpisodeQuerySet:

@@ -24,7 +24,7 @@ from experiences.models import (
 )
 from experiences.readers import read_path
 from experiences.readers.records import Attachment, EpisodeRecord, ReadError, SessionRecord, Unreadable
-from experiences.services import files, saving
+from experiences.services import activity, files, saving
 
 # By the `id` of the attachment that each came from.
 Screenshots = dict[int, Screenshot]
@@ -118,6 +118,9 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
         is_older_copy = len(rows) < len(session.row_hashes)
         changed = not is_older_copy and _update(session, record, rows, screenshots, originals)
         session.save()
+        if is_new or changed:
+            detail = "" if is_new else "An update."
+            activity.record(delivery.key or delivery.user, activity.Verb.IMPORTED, session, detail)
         if answered:
             saving.answer(Session.objects.filter(pk=session.pk), save=bool(save), by=delivery.user)
 
@@ -218,11 +221,13 @@ def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
     episode.judge(record.outcome, record.outcome_source, record.outcome_reason)
     episode.round_request, episode.subtask = record.round_request, record.subtask
     episode.step_count += len(new_steps)
+    episode.has_failed_step = any(step.failed for step in record.steps)
     episode.save(
         update_fields=[
             "round_request",
             "subtask",
             "step_count",
+            "has_failed_step",
             "outcome",
             "outcome_source",
             "outcome_reason",

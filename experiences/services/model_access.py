@@ -19,8 +19,9 @@ def client(config: Config, episode: Episode | None = None) -> ModelClient | None
 
     if not config.endpoints:
         return None
-    prices = {name: price.model_dump() for name, price in config.PRICES.items()}
-    return ModelClient(config.endpoints, prices, timeout=config.EXPERIENCE_MODEL_TIMEOUT, on_call=record)
+    return ModelClient(
+        config.endpoints, config.price_list, timeout=config.EXPERIENCE_MODEL_TIMEOUT, on_call=record
+    )
 
 
 def templates(config: Config) -> Templates:

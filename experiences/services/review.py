@@ -1,151 +1,167 @@
-"""Every change to an experience.
+"""What people do to an experience. `seen` is the version that they had on screen."""
 
-`seen` is the version that the person had on screen: a decision binds to that text and no other.
-"""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from django.db import transaction
 from django.utils import timezone
 
 from experiences.lesson import Lesson
-from experiences.models import Application, Decision, Episode, Experience, Library, Revision, User
+from experiences.models import Decision, Experience, Revision, User
+from experiences.services import activity, changes, configuration
+from experiences.services.changes import Authorship, changing
 from experiences.services.errors import Conflict, Refused
 
 State = Experience.State
+Verdict = Decision.Verdict
 
 
-@dataclass(frozen=True)
-class Authorship:
-    origin: Revision.Origin
-    author: User | None = None
-    model: str = ""
-    note: str = ""
-    repaired_reply: str = ""
-    episode: Episode | None = None
+def write(lesson: Lesson, *, by: User) -> Experience:
+    return changes.create(lesson, Authorship.of_person(by))
 
 
-@transaction.atomic
-def create(lesson: Lesson, authorship: Authorship) -> Experience:
-    experience = Experience.objects.create(version=_next_version(), waiting_since=timezone.now())
-    _add_revision(experience, lesson, authorship)
-    experience.save()
-    return experience
+def edit(experience: Experience, lesson: Lesson, *, by: User, seen: int, note: str = "") -> Experience:
+    return changes.propose(experience, lesson, Authorship.of_person(by, experience.current, note), seen=seen)
 
 
-def propose(experience: Experience, lesson: Lesson, authorship: Authorship, *, seen: int) -> Experience:
-    """Add a revision. Agents keep getting the live one until a person approves this."""
-    with _changing(experience, seen) as experience:
-        if lesson != experience.current.lesson:
-            _add_revision(experience, lesson, authorship)
-            experience.waiting_since = experience.waiting_since or timezone.now()
-            if experience.state == State.REJECTED:
-                experience.state = State.PENDING
-    return experience
-
-
-def edit(experience: Experience, lesson: Lesson, *, by: User, seen: int) -> Experience:
-    _require_reviewer(by)
-    return propose(experience, lesson, _by_person(by, experience), seen=seen)
+def restore(revision: Revision, *, by: User, seen: int) -> Experience:
+    """Propose an earlier text again. Like any edit, it is served only once approved."""
+    authorship = Authorship.of_person(by, revision, f"Restored from revision {revision.number}.")
+    return changes.propose(revision.experience, revision.lesson, authorship, seen=seen)
 
 
 def approve(experience: Experience, *, by: User, seen: int, edited: Lesson | None = None) -> Experience:
-    """Approve the text that was shown or, in one move, the reviewer's edit of it."""
-    with _changing(experience, seen) as experience:
+    """Approve the text that was shown or, in one move, the reviewer's edit of it.
+
+    Where flagged text needs two reviewers, the first one's approval leaves it in the queue.
+    """
+    with changing(experience, seen) as experience:
+        changes.refuse_if_folded(experience)
         if edited and edited != experience.current.lesson:
-            _add_revision(experience, edited, _by_person(by, experience))
-        elif experience.state == State.APPROVED and not experience.has_proposal:
+            changes.add_revision(experience, edited, Authorship.of_person(by, experience.current))
+        elif experience.served_id == experience.head_id:
             raise Refused("This text is approved already.")
-        _decide(experience.current, Decision.Verdict.APPROVED, by)
-        experience.state, experience.live, experience.waiting_since = State.APPROVED, experience.head, None
+        if _needs_another_reviewer(experience, by):
+            decide(experience, experience.current, Verdict.ENDORSED, by)
+            experience.waiting_since = experience.waiting_since or timezone.now()
+        else:
+            decide(experience, experience.current, Verdict.APPROVED, by)
+            experience.state, experience.live, experience.waiting_since = (
+                State.APPROVED,
+                experience.head,
+                None,
+            )
+            _settle_group(experience, State.MERGED)
     return experience
 
 
 def reject(experience: Experience, *, by: User, seen: int, reason: str) -> Experience:
-    """Reject a draft, or the change proposed to an experience, which then stays as it was."""
-    with _changing(experience, seen) as experience:
+    """Reject a draft with its group, or the change proposed to an experience, which then stays as it was."""
+    with changing(experience, seen) as experience:
         if experience.waiting_since is None:
             raise Refused("Nothing here waits for a decision.")
-        _decide(experience.current, Decision.Verdict.REJECTED, by, _required(reason))
+        decide(experience, experience.current, Verdict.REJECTED, by, required(reason))
         experience.waiting_since = None
         if experience.live:
-            _set_head(experience, experience.live)
+            changes.set_head(experience, experience.live)
         else:
             experience.state = State.REJECTED
+            _settle_group(experience, State.REJECTED)
     return experience
 
 
 def suspend(experience: Experience, *, by: User, reason: str) -> Experience:
     """Stop serving it. There is no `seen`: a recall must not lose a race with an edit."""
-    with _changing(experience, seen=None) as experience:
+    with changing(experience) as experience:
         if experience.state != State.APPROVED or experience.live is None:
             raise Refused(f"Experience {experience.pk} is {experience.state}, so it is not being served.")
-        _decide(experience.live, Decision.Verdict.SUSPENDED, by, _required(reason))
+        decide(experience, experience.live, Verdict.SUSPENDED, by, required(reason))
         experience.state = State.SUSPENDED
     return experience
 
 
-@contextmanager
-def _changing(experience: Experience, seen: int | None) -> Iterator[Experience]:
-    with transaction.atomic():
-        version = _next_version()
-        fresh = Experience.objects.select_related("head", "live").get(pk=experience.pk)
-        if seen is not None and fresh.version != seen:
-            raise Conflict("This experience changed while you were looking at it.")
-        fresh.version, served_before = version, fresh.served_id
-        yield fresh
-        fresh.save()
-        if fresh.served_id != served_before:
-            Library.objects.update(served_version=version)
+@transaction.atomic
+def undo(decision: Decision, *, by: User) -> Experience:
+    """Take back one's own approval or rejection, unless the experience has changed since."""
+    if not decision.can_be_undone_by(by):
+        raise Refused("You can undo only your own approvals and rejections.")
+    try:
+        with changing(decision.revision.experience, seen=decision.version) as experience:
+            decide(experience, decision.revision, Verdict.UNDONE, by, f"Was {decision.verdict}.")
+            experience.state, experience.live_id = decision.before["state"], decision.before["live"]
+            experience.waiting_since = decision.before["waiting_since"]
+            changes.set_head(experience, decision.revision)
+            if experience.state == State.PENDING or experience.has_proposal:
+                experience.waiting_since = experience.waiting_since or timezone.now()
+            settled = experience.members.filter(version=decision.version)
+            settled.update(state=State.PENDING, version=experience.version)
+    except Conflict:
+        raise Refused("That decision cannot be undone: the experience has changed since.") from None
+    return experience
 
 
-def _next_version() -> int:
-    library = Library.lock()
-    library.version += 1
-    library.save(update_fields=["version"])
-    return library.version
+@dataclass
+class BulkReport:
+    decided: list[Experience] = field(default_factory=list)
+    changed: int = 0
+    # Flagged, or like something turned down: those are approved one by one.
+    need_a_look: int = 0
 
 
-def _by_person(user: User, experience: Experience) -> Authorship:
-    return Authorship(Revision.Origin.PERSON, author=user, episode=experience.current.episode)
+def decide_many(
+    shown: Iterable[tuple[int, int]], *, by: User, reject_reason: str | None = None
+) -> BulkReport:
+    """Approve or, given a reason, reject the (id, version) pairs that a list showed."""
+    if reject_reason is not None:
+        required(reject_reason)
+    report = BulkReport()
+    for pk, version in shown:
+        experience = Experience.objects.in_queue().filter(pk=pk, version=version).first()
+        try:
+            if experience is None:
+                report.changed += 1
+            elif reject_reason is not None:
+                report.decided.append(reject(experience, by=by, seen=version, reason=reject_reason))
+            elif not experience.is_clean:
+                report.need_a_look += 1
+            else:
+                report.decided.append(approve(experience, by=by, seen=version))
+        except Conflict:
+            report.changed += 1
+    return report
 
 
-def _add_revision(experience: Experience, lesson: Lesson, authorship: Authorship) -> None:
-    if not lesson.request:
-        raise Refused("An experience needs a request: that is what agents find it by.")
-    searchable = [*lesson.all_wordings, *lesson.plan, *lesson.tip_texts, lesson.first_step.control_text]
-    revision = experience.revisions.create(
-        number=experience.revisions.count() + 1,
-        content=lesson.model_dump(),
-        digest=lesson.digest,
-        request=lesson.request,
-        kind=lesson.kind,
-        search_text="\n".join(searchable).casefold(),
-        **vars(authorship),
+def decide(experience: Experience, revision: Revision, verdict: Verdict, by: User, reason: str = "") -> None:
+    """Record a decision. Call it inside `changing`, before the experience is changed."""
+    if not by.can_review:
+        raise Refused(f"{by} is not a reviewer.")
+    waiting_since = experience.waiting_since and experience.waiting_since.isoformat()
+    before = {"state": experience.state, "live": experience.live_id, "waiting_since": waiting_since}
+    revision.decisions.create(
+        verdict=verdict, by=by, reason=reason, version=experience.version, before=before
     )
-    _set_head(experience, revision)
-
-
-def _set_head(experience: Experience, revision: Revision) -> None:
-    experience.head = revision
-    experience.applications.set(Application.objects.named(revision.lesson.applications))
-
-
-def _decide(revision: Revision, verdict: Decision.Verdict, by: User, reason: str = "") -> None:
-    _require_reviewer(by)
-    Decision.objects.create(
-        revision=revision, verdict=verdict, by=by, reason=reason, version=Library.get().version
+    activity.record(
+        by, activity.Verb(verdict.value), experience, f"Revision {revision.number}. {reason}".strip()
     )
+    experience.endorsed_by = by if verdict == Verdict.ENDORSED else None
+    Experience.objects.filter(pk=experience.pk).update(claimed_by=None, claimed_until=None)
 
 
-def _require_reviewer(user: User) -> None:
-    if not user.can_review:
-        raise Refused(f"{user} is not a reviewer.")
-
-
-def _required(reason: str) -> str:
+def required(reason: str) -> str:
     if not reason.strip():
         raise Refused("Give a reason, so that the team can see why later.")
-    return reason.strip()
+    return reason.replace("\0", "").strip()
+
+
+def _needs_another_reviewer(experience: Experience, by: User) -> bool:
+    if not (experience.current.flags and configuration.current().EXPERIENCE_SECOND_REVIEWER):
+        return False
+    if experience.endorsed_by_id == by.pk:
+        raise Refused(
+            "You have approved this already. It is flagged, so a second reviewer must approve it too."
+        )
+    return experience.endorsed_by_id is None
+
+
+def _settle_group(face: Experience, state: State) -> None:
+    face.members.filter(state=State.PENDING).update(state=state, version=face.version)

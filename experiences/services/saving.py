@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from experiences.models import Episode, Outcome, Session, User
-from experiences.services import configuration
+from experiences.services import activity, configuration
 
 WHY_WAITING = {
     "always": "They arrived while SAVE_EXPERIENCE had another value.",
@@ -37,8 +37,8 @@ def follow_changes(session: Session, changed: list[Episode]) -> None:
 
 
 @transaction.atomic
-def answer(sessions: QuerySet[Session], *, save: bool, by: User | None = None) -> int:
-    """Store Save or Don't save for these sessions, and say how many there were."""
+def answer(sessions: QuerySet[Session], *, save: bool, by: User | None = None, priced: bool = False) -> int:
+    """Store Save or Don't save, and say for how many. `priced` means that the person was shown the cost."""
     count = 0
     ids = list(sessions.values_list("pk", flat=True))
     for start in range(0, len(ids), 500):
@@ -46,8 +46,11 @@ def answer(sessions: QuerySet[Session], *, save: bool, by: User | None = None) -
         count += Session.objects.filter(pk__in=batch).update(save_answer=save, save_answered_by=by)
         episodes = Episode.objects.filter(session__in=batch)
         if save:
-            episodes.filter(state=Episode.State.UNSAVED).enqueue()
+            episodes.filter(state=Episode.State.UNSAVED).enqueue(released=priced)
         else:
             unfinished = episodes.filter(state__in=[Episode.State.WAITING, Episode.State.FAILED])
             unfinished.update(state=Episode.State.UNSAVED, lease="", error="")
+    if by and count:
+        about = Session.objects.get(pk=ids[0]) if count == 1 else None
+        activity.record(by, activity.Verb.ANSWERED, about, f"{'Yes' if save else 'No'}, for {count:,}.")
     return count

@@ -11,7 +11,7 @@ from django.db import transaction
 from experiences.lesson import Lesson
 from experiences.models import Experience, Library, Revision, User
 from experiences.readers.records import Unreadable
-from experiences.services import review
+from experiences.services import changes, review
 from experiences.textfiles import storable
 from experiences.ufo import read_store
 
@@ -47,12 +47,14 @@ def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: 
 def _import(lesson: Lesson, note: str, approve_as: User | None) -> tuple[Experience, bool]:
     Library.lock()
     known = Experience.objects.filter(revisions__digest=lesson.digest).order_by("pk").first()
-    experience = known or review.create(lesson, review.Authorship(Revision.Origin.IMPORT, note=note))
+    experience = known or changes.create(lesson, changes.Authorship(Revision.Origin.IMPORT, note=note))
     # Vouching for a file never overrules a rejection or a recall, or approves words that are not in it.
     if (
         approve_as
         and experience.state == Experience.State.PENDING
         and experience.current.digest == lesson.digest
+        and experience.waiting_since
+        and experience.endorsed_by != approve_as
     ):
         experience = review.approve(experience, by=approve_as, seen=experience.version)
     return experience, known is None

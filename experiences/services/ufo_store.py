@@ -144,8 +144,9 @@ def _files(contents: Contents, ufo_version: int) -> dict[str, bytes]:
     revisions = [by_id[pk] for pk in contents.revision_ids]
     texts = [store.embedding_text(revision.request) for revision in revisions]
     found = vectors.stored(texts, _embedder())
+    # A store cannot know its reader's ACTION_SEQUENCE, and this shape serves both.
     records = [
-        to_record(r.lesson, ufo_version, source={"id": r.experience_id, "revision": r.number})
+        to_record(r.lesson, ufo_version, action_sequence=True, source={"id": r.experience_id, "revision": r.number})
         for r in revisions
     ]
     about = {

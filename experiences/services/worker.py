@@ -1,21 +1,33 @@
 """The background work. Each job has a thread, so a slow model never delays the index."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.db import close_old_connections
 
-from experiences.models import Episode, Experience, Library
+from experiences.models import Experience, Library
 from experiences.search import EmbeddingError
-from experiences.services import drafting, indexing, ufo_store, vectors
+from experiences.services import (
+    budget,
+    configuration,
+    drafting,
+    indexing,
+    neighbours,
+    queue,
+    ufo_store,
+    vectors,
+)
 from experiences.services.errors import Refused
 
 logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 0.5
 SECONDS_AFTER_ERROR = 10
+SECONDS_BETWEEN_DEMAND_COUNTS = 60
 
 # Does a piece of work, and says whether there was any.
 Job = Callable[[], bool]
@@ -30,11 +42,29 @@ class KeepIndexLevel:
         if version == self.version and indexing.index_file().exists():
             return False
         indexing.sync_index()
-        # Drafts are embedded ahead, so that an approval finds its vector waiting.
-        drafts = Experience.objects.in_queue().filter(version__gt=self.version).select_related("head")
-        vectors.for_lessons([draft.current.lesson for draft in drafts])
         self.version = version
         return True
+
+
+class KeepQueueOrdered:
+    """Embeds new drafts, so that an approval finds its vector waiting, and notes what bears on them."""
+
+    def __init__(self) -> None:
+        self.version = 0
+        self.demand_counted_at = -math.inf
+
+    def __call__(self) -> bool:
+        version = Library.get().version
+        if version != self.version:
+            changed = Experience.objects.filter(version__gt=self.version)
+            vectors.for_lessons([draft.current.lesson for draft in changed.in_queue().select_related("head")])
+            neighbours.embed_missing()
+            queue.mark_look_alikes(changed)
+            self.version = version
+        if time.monotonic() - self.demand_counted_at > SECONDS_BETWEEN_DEMAND_COUNTS:
+            queue.count_demand()
+            self.demand_counted_at = time.monotonic()
+        return False
 
 
 class KeepStoreLevel:
@@ -63,11 +93,13 @@ class KeepStoreEmbedded:
 
 
 def drain(progress: Callable[[int], None] = lambda left: None) -> None:
-    """Work until nothing waits, sitting out any backoff."""
-    while left := Episode.objects.awaiting_summary().count():
+    """Work until nothing waits that may be done now, sitting out any backoff."""
+    while left := budget.allowed(configuration.current()).count():
         progress(left)
         if not drafting.summarise_next():
             time.sleep(IDLE_SECONDS)
+    with suppress(EmbeddingError):
+        KeepQueueOrdered()()
     indexing.sync_index()
     ufo_store.refresh_saved()
     if Library.get().ufo_store_wanted:
@@ -76,7 +108,13 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
 
 
 def run(stop: threading.Event) -> None:
-    jobs: list[Job] = [drafting.summarise_next, KeepIndexLevel(), KeepStoreLevel(), KeepStoreEmbedded()]
+    jobs: list[Job] = [
+        drafting.summarise_next,
+        KeepIndexLevel(),
+        KeepQueueOrdered(),
+        KeepStoreLevel(),
+        KeepStoreEmbedded(),
+    ]
     for job in jobs:
         # Stopping in the middle of a job loses nothing, so nobody waits for these threads.
         threading.Thread(target=_repeat, args=(job, stop), daemon=True).start()

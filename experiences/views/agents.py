@@ -27,7 +27,9 @@ def agents(request: Request) -> HttpResponse:
     if request.method == "POST":
         require_role(request, Role.ADMIN)
         try:
-            context["new_key"], context["secret"] = accounts.add_key(request.POST.get("name", ""))
+            context["new_key"], context["secret"] = accounts.add_key(
+                request.POST.get("name", ""), by=request.user
+            )
         except Refused as refusal:
             context["refusal"] = refusal
     context["keys"] = AgentKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "name")
@@ -38,7 +40,7 @@ def agents(request: Request) -> HttpResponse:
 @needs(Role.ADMIN)
 def revoke(request: Request, pk: int) -> HttpResponse:
     key = get_object_or_404(AgentKey, pk=pk)
-    accounts.revoke_key(key)
+    accounts.revoke_key(key, by=request.user)
     messages.success(request, f"The key of {key} no longer works.")
     return redirect("agents")
 

@@ -1,21 +1,29 @@
 """What many pages share: roles, paging, filters and the sidebar."""
 
-from collections.abc import Callable
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
 from functools import wraps
+from itertools import chain
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.db.models import F, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, StreamingHttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.middleware import HtmxDetails
 
-from experiences.models import Experience, Role, User
+from experiences.models import Decision, Experience, Role, User
+from experiences.services.errors import Refused
 
 PAGE_SIZE = 50
+UNDO_WINDOW = timedelta(minutes=15)
 View = Callable[..., HttpResponse]
 
 
@@ -43,6 +51,37 @@ def needs(role: Role) -> Callable[[View], View]:
     return decorate
 
 
+def refusals_as_messages(view: View) -> View:
+    """For small actions with nothing typed to keep: say why not, on the page that asked."""
+
+    @wraps(view)
+    def guarded(request: Request, **kwargs: Any) -> HttpResponse:
+        try:
+            return view(request, **kwargs)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return go_back(request, "queue")
+
+    return guarded
+
+
+def csv_download(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> StreamingHttpResponse:
+    def lines() -> Iterator[str]:
+        yield "\ufeff"  # Without it, Excel reads Chinese in the wrong code page.
+        for row in chain([header], rows):
+            line = io.StringIO()
+            csv.writer(line).writerow(map(_inert, row))
+            yield line.getvalue()
+
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingHttpResponse(lines(), content_type="text/csv; charset=utf-8", headers=headers)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
+
+
 def parameter(request: HttpRequest, name: str) -> str:
     return request.GET.get(name, "").replace("\0", "").strip()
 
@@ -68,4 +107,15 @@ def go_back(request: HttpRequest, otherwise: str) -> HttpResponseRedirect:
 
 def sidebar(request: HttpRequest) -> dict[str, Any]:
     # Not called here: only pages with a sidebar pay for the count.
-    return {"queue_count": Experience.objects.in_queue().count, "is_demo": settings.DEMO}
+    return {
+        "queue_count": Experience.objects.in_queue().count,
+        "is_demo": settings.DEMO,
+        "undoable": lambda: _undoable(request),
+    }
+
+
+def _undoable(request: HttpRequest) -> Decision | None:
+    """The person's latest decision that still stands as they left it."""
+    recent = Decision.objects.filter(by=request.user.pk, created_at__gt=timezone.now() - UNDO_WINDOW)
+    standing = recent.filter(verdict__in=Decision.UNDOABLE, version=F("revision__experience__version"))
+    return standing.select_related("revision").order_by("pk").last()

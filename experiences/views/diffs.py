@@ -29,10 +29,11 @@ def word_diff(old: str, new: str) -> str:
     return format_html_join("", "{}", ([piece] for piece in pieces))
 
 
-def changes(old: Lesson, new: Lesson) -> list[tuple[str, str]]:
-    """The name and the marked-up text of each part that differs."""
+def changes(old: Lesson, new: Lesson, *, brief: bool = False) -> list[tuple[str, str]]:
+    """The name and the marked-up text of each part that differs; in brief, of the main parts only."""
     before, after = _parts(old), _parts(new)
-    return [(name, word_diff(before[name], text)) for name, text in after.items() if text != before[name]]
+    names = ("Request", "Plan", "Tips") if brief else after
+    return [(name, word_diff(before[name], after[name])) for name in names if after[name] != before[name]]
 
 
 def _parts(lesson: Lesson) -> dict[str, str]:

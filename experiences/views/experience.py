@@ -1,20 +1,22 @@
 """One experience: the evidence, the text, and the decision."""
 
+from itertools import pairwise
 from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
-from experiences.models import Experience, Role
-from experiences.services import review
+from experiences.lesson import Lesson, Tip
+from experiences.models import Episode, Event, Experience, Role
+from experiences.safety import flags_of
+from experiences.services import configuration, neighbours, queue, review
 from experiences.services.errors import Conflict, Refused
 from experiences.views import diffs
-from experiences.views.common import Request, number, require_role
+from experiences.views.common import Request, needs, number, parameter, require_role
 from experiences.views.lesson_form import LessonForm
 from experiences.views.stage import stage_context
 
@@ -24,12 +26,16 @@ REJECT_REASONS = [
     "Already in the library",
     "Not worth keeping",
 ]
+MEMBERS_SHOWN = 12
+REVISIONS_SHOWN = 30
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def experience(request: Request, pk: int) -> HttpResponse:
     item = get_object_or_404(Experience.objects.select_related("head__episode__session", "live"), pk=pk)
     if request.method != "POST":
+        if item.waiting_since and request.user.can_review:
+            queue.claim(item, request.user)
         return _page(request, item, LessonForm(item.current.lesson))
 
     require_role(request, Role.REVIEWER)
@@ -47,70 +53,88 @@ def experience(request: Request, pk: int) -> HttpResponse:
         return _page(request, item, form, status=422, refusal=refusal, version=seen, revision=shown.number)
 
 
+@require_http_methods(["GET", "HEAD", "POST"])
+@needs(Role.REVIEWER)
+def write(request: Request) -> HttpResponse:
+    blank = Lesson(request=parameter(request, "request"), applications=[parameter(request, "app")])
+    form = LessonForm(blank, request.POST or None)
+    if form.is_valid():
+        item = review.write(form.lesson, by=request.user)
+        messages.success(request, "Saved as a draft. Agents get it once it is approved.")
+        return redirect(item)
+    form.plan, form.tips = form.plan or [""], form.tips or [Tip(text="")]
+    context = {"form": form, "refusal": form.problems}
+    return render(request, "review/write.html", context, status=422 if form.is_bound else 200)
+
+
 def _act(request: Request, item: Experience, form: LessonForm) -> str:
     """Do what the pressed button says, and return where to go next."""
     action, by, seen = request.POST.get("action"), request.user, number(request.POST.get("version"))
-    reason = request.POST.get("reason", "").replace("\0", "")
     if action in ("save", "approve") and not form.is_valid():
-        raise Refused(
-            "Nothing was saved. "
-            + " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)
-        )
-    next_in_queue = _neighbours(item).get("next") or Experience.objects.in_queue().exclude(pk=item.pk).first()
-    onward = next_in_queue.get_absolute_url() if next_in_queue else reverse("queue")
+        raise Refused(form.problems)
     match action:
         case "save":
             saved = review.edit(item, form.lesson, by=by, seen=seen)
             changed = saved.head_id != item.head_id
             messages.success(
-                request, f"Saved as revision {saved.current.number}." if changed else "Nothing changed."
+                request, f"Saved as revision {saved.current.number}." if changed else "No change."
             )
             return item.get_absolute_url()
         case "approve":
-            review.approve(item, by=by, seen=seen, edited=form.lesson)
-            messages.success(request, f"Approved: {form.lesson.request}")
+            waits = review.approve(item, by=by, seen=seen, edited=form.lesson).waiting_since
+            done = "Waits for a second reviewer" if waits else "Approved"
+            messages.success(request, f"{done}: {form.lesson.request}", "undoable")
         case "reject":
-            review.reject(item, by=by, seen=seen, reason=reason)
-            messages.success(request, f"Rejected: {item}")
+            review.reject(item, by=by, seen=seen, reason=request.POST.get("reason", ""))
+            messages.success(request, f"Rejected: {item}", "undoable")
         case "suspend":
-            item = review.suspend(
-                item, by=by, reason=request.POST.get("suspend_reason", "").replace("\0", "")
-            )
+            item = review.suspend(item, by=by, reason=request.POST.get("suspend_reason", ""))
             if form.is_edited and form.is_valid():
                 review.edit(item, form.lesson, by=by, seen=item.version)
             messages.success(request, "Suspended. Agents no longer get it.")
             return item.get_absolute_url()
         case _:
             raise BadRequest("it names no action.")
-    return onward if item.waiting_since else item.get_absolute_url()
-
-
-def _neighbours(item: Experience) -> dict[str, Any]:
-    if item.waiting_since is None:
-        return {}
-    queue = Experience.objects.in_queue()
-    earlier = Q(waiting_since__lt=item.waiting_since) | Q(waiting_since=item.waiting_since, pk__lt=item.pk)
-    return {
-        "previous": queue.filter(earlier).last(),
-        "next": queue.exclude(earlier).exclude(pk=item.pk).first(),
-        "place": queue.filter(earlier).count() + 1,
-    }
+    following = queue.claim_next(by, item) if item.waiting_since else item
+    return following.get_absolute_url() if following else reverse("queue")
 
 
 def _page(
     request: Request, item: Experience, form: LessonForm, status: int = 200, **extra: Any
 ) -> HttpResponse:
-    revisions = item.revisions.select_related("author").prefetch_related("decisions__by").order_by("-number")
+    head, config = item.current, configuration.current()
+    near = neighbours.of(item)
+    turned_down = [n.experience for n in near if n.is_same_task and n.experience.is_turned_down]
+    if not turned_down and item.resembles and item.resembles.is_turned_down:
+        turned_down = [item.resembles]
+    members = item.members.select_related("head__episode__session").order_by("-pk")[:MEMBERS_SHOWN]
     context = {
         "item": item,
         "form": form,
         "version": item.version,
-        "revision": item.current.number,
-        "revisions": revisions,
-        "proposed": diffs.changes(item.live.lesson, item.current.lesson) if item.live else [],
-        "model_calls": item.current.episode.model_calls.all() if item.current.episode else [],
+        "revision": head.number,
+        "place": queue.place_of(item) if item.waiting_since else None,
+        "flags": flags_of(head.lesson),
+        "needs_two": config.EXPERIENCE_SECOND_REVIEWER,
+        "has_model": bool(config.endpoints),
+        "redrafting": item.redrafts.exclude(state=Episode.State.SUMMARISED).first(),
+        "turned_down": turned_down[:2] if item.waiting_since else [],
+        "nearest": [
+            n for n in near if n.experience.served_id or (n.is_same_task and n.experience.waiting_since)
+        ][:3],
+        "members": [(m, diffs.changes(head.lesson, m.current.lesson, brief=True)) for m in members],
+        "proposed": diffs.changes(item.live.lesson, head.lesson) if item.live else [],
+        "history": _history(item),
+        "comments": item.events.filter(verb=Event.Verb.COMMENTED).order_by("pk"),
+        "model_calls": head.episode.model_calls.all() if head.episode else [],
         "reject_reasons": REJECT_REASONS,
-        **_neighbours(item),
-        **stage_context(request, item.current.episode),
+        **stage_context(request, head.episode),
     }
     return render(request, "review/experience.html", context | extra, status=status)
+
+
+def _history(item: Experience) -> list[tuple[Any, list[tuple[str, str]]]]:
+    """The latest revisions, each with what it changed."""
+    latest = item.revisions.select_related("author").prefetch_related("decisions__by").order_by("-number")
+    pairs = list(pairwise([*latest[: REVISIONS_SHOWN + 1], None]))[:REVISIONS_SHOWN]
+    return [(new, diffs.changes(old.lesson, new.lesson) if old and new else []) for new, old in pairs]

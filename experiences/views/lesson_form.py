@@ -63,6 +63,11 @@ class LessonForm(forms.Form):
         return args
 
     @property
+    def problems(self) -> str:
+        named = [f"{field.label}: {field.errors[0]}" for field in self if field.errors]
+        return " ".join(["Nothing was saved.", *named]) if named else ""
+
+    @property
     def is_edited(self) -> bool:
         return self.is_bound and (not self.is_valid() or self.lesson != self.shown)
 

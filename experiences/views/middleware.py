@@ -34,6 +34,6 @@ class RequireLogin(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         if "HX-Request" in request.headers:
             # A redirect would swap the login page over what the person has typed.
-            detail = "Your login has expired. Log in again in another tab, then repeat this."
+            detail = "Your login has expired. Reload the page to log in; your edits will come back."
             return problem(request, 401, "Logged out", detail)
         return super().handle_no_permission(request, view_func)

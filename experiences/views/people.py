@@ -20,7 +20,7 @@ def people(request: Request) -> HttpResponse:
         return _page(request)
     try:
         person = accounts.add_user(
-            request.POST.get("name", "").replace("\0", ""), request.POST.get("role", "")
+            request.POST.get("name", "").replace("\0", ""), request.POST.get("role", ""), by=request.user
         )
     except Refused as refusal:
         return _page(request, status=422, refusal=refusal)
@@ -33,7 +33,9 @@ def change(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     active = {"yes": True, "no": False}.get(request.POST.get("active", ""), person.is_active)
     try:
-        accounts.change_user(person, role=request.POST.get("role", person.role), active=active)
+        accounts.change_user(
+            person, role=request.POST.get("role", person.role), active=active, by=request.user
+        )
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("people")
@@ -52,7 +54,9 @@ def link(request: Request, pk: int) -> HttpResponse:
 
 def _page_with_link(request: Request, person: User) -> HttpResponse:
     return _page(
-        request, invited=person, link=configuration.server_address(request) + accounts.make_link(person)
+        request,
+        invited=person,
+        link=configuration.server_address(request) + accounts.make_link(person, by=request.user),
     )
 
 

@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from experiences.lesson import application_key
-from experiences.models import Application, Episode, Experience, OriginalLog, Outcome, Role, Session
+from experiences.models import Application, Episode, OriginalLog, Outcome, Role, Session
 from experiences.services import files, ingest, saving
 from experiences.views.common import Request, go_back, needs, number, page_of, parameter, search_words
 from experiences.views.stage import stage_context
@@ -52,9 +52,7 @@ def session(request: Request, pk: int) -> HttpResponse:
     context = {
         "session": session,
         "episodes": episodes,
-        "lessons": Experience.objects.filter(evidence__episode=episode).select_related("head")
-        if episode
-        else [],
+        "lessons": episode.evidence.select_related("experience__head") if episode else [],
     }
     return render(request, "sessions/detail.html", context | stage_context(request, episode))
 

@@ -33,6 +33,25 @@ class SettingsForm(forms.Form):
         ],
     )
 
+    EXPERIENCE_RELEVANCE = forms.ChoiceField(
+        label="How well an experience must fit",
+        help_text="Stricter says “nothing fits” more often. Off always answers with the nearest.",
+        choices=[("strict", "Strict"), ("normal", "Normal"), ("loose", "Loose"), ("off", "Off")],
+    )
+    EXPERIENCE_SECOND_REVIEWER = forms.BooleanField(
+        label="Two reviewers for flagged text",
+        help_text="Text that sends, deletes, pays, runs commands or holds links needs a second approval.",
+        required=False,
+    )
+    EXPERIENCE_DAILY_COST_CAP = forms.FloatField(
+        label="Daily cap in dollars",
+        help_text="Drafting pauses when it is reached. 0 is no cap.",
+        min_value=0,
+    )
+    EXPERIENCE_DAILY_TOKEN_CAP = forms.IntegerField(
+        label="Daily cap in tokens", help_text="For a model with no known price. 0 is no cap.", min_value=0
+    )
+
     def __init__(self, data: Any, config: Config, *, editable: bool) -> None:
         super().__init__(data, initial=config.model_dump(), label_suffix="")
         sources = configuration.sources()
@@ -48,7 +67,9 @@ def settings_page(request: Request) -> HttpResponse:
     if request.method == "POST":
         require_role(request, Role.ADMIN)
         if form.is_valid():
-            configuration.change({name: form.cleaned_data[name] for name in form.changed_data})
+            configuration.change(
+                {name: form.cleaned_data[name] for name in form.changed_data}, by=request.user
+            )
             messages.success(request, "Settings saved.")
             return redirect("settings")
     sources = configuration.sources()

@@ -18,6 +18,7 @@ def stage_context(request: HttpRequest, episode: Episode | None) -> dict[str, An
     step = steps[shown - 1] if 0 < shown < end else None
     return {
         "episode": episode,
+        "kept": f"episode={episode.position}&" if "episode" in request.GET else "",
         "steps": steps,
         "shown": shown,
         "end": end,

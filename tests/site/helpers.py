@@ -1,5 +1,6 @@
 import io
 import json
+import uuid
 import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -7,8 +8,8 @@ from django.core.management import call_command
 from django.test import Client
 
 from experiences.lesson import FirstStep, Lesson, Tip
-from experiences.models import Revision
-from experiences.services import accounts, drafting, ingest, review
+from experiences.models import Revision, Session
+from experiences.services import accounts, changes, drafting, ingest, review
 from experiences.views.lesson_form import LessonForm
 
 PASSWORD = "correct horse battery"
@@ -49,7 +50,7 @@ def lesson(request="Freeze the top row", app="EXCEL.EXE", tips=("Scroll to the t
 
 
 def draft(*args, **kwargs):
-    return review.create(lesson(*args, **kwargs), review.Authorship(Revision.Origin.BUILTIN))
+    return changes.create(lesson(*args, **kwargs), changes.Authorship(Revision.Origin.BUILTIN))
 
 
 def approved(by, *args, **kwargs):
@@ -59,6 +60,19 @@ def approved(by, *args, **kwargs):
 
 def import_folder(folder, **delivery):
     return ingest.import_paths([folder], ingest.Delivery(**delivery))
+
+
+def taught(
+    agent, request="Freeze the top row", controls=("View", "Freeze Panes"), outcome="success", **fields
+):
+    """Send a run of clicks, in which one on a control that starts with ! fails, and summarise it."""
+    steps = [
+        {"action": "click", "control": c.lstrip("!"), "error": "Disabled" * (c[0] == "!")} for c in controls
+    ]
+    body = {"app": "excel", "run_id": uuid.uuid4().hex, "save": True} | fields
+    report = agent.post("sessions", request=request, steps=steps, outcome=outcome, **body).json()
+    summarise_all()
+    return Session.objects.get(pk=(report["imported"] + report["updated"])[0]["id"])
 
 
 def summarise_all():

@@ -4,12 +4,12 @@ import pytest
 from django.utils import timezone
 
 from experiences.models import Episode, Experience, ModelCall, Revision
-from experiences.services import drafting, review
+from experiences.services import changes, drafting, review
 from tests.fake_model import GOOD_REPLY, FakeModel, Scripted
 from tests.site.helpers import import_folder, lesson, summarise_all
-from tests.ufo_logs import write_run
+from tests.ufo_logs import Subtask, write_run
 
-BUILTIN = review.Authorship(Revision.Origin.BUILTIN)
+BUILTIN = changes.Authorship(Revision.Origin.BUILTIN)
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_a_model_writes_the_draft_and_its_use_is_recorded(episode, configure, de
 
 
 def test_retry_after_holds_the_whole_queue(episode, configure, tmp_path):
-    import_folder(write_run(tmp_path / "other", request="Another"))
+    import_folder(write_run(tmp_path / "other", request="Another", subtasks=[Subtask("Print it", "word")]))
     with FakeModel(Scripted("slow down", status=429, headers={"Retry-After": "600"}), GOOD_REPLY) as model:
         configure(EXPERIENCE_MODEL="small", OPENAI_BASE_URL=model.base_url)
         summarise_all()
@@ -81,7 +81,7 @@ def test_a_dead_workers_episode_is_taken_over_and_its_late_result_dropped(episod
     assert drafting.claim() is None
     expire_waits()
     summarise_all()
-    drafting.finish(abandoned, lesson("Late"), BUILTIN)
+    drafting.finish(abandoned, lesson("Late"), BUILTIN, [])
     assert Revision.objects.get().request != "Late"
 
 

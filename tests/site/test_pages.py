@@ -12,7 +12,18 @@ from tests.site.helpers import approved, draft, import_folder, summarise_all
 from tests.ufo_logs import Step, Subtask, write_run
 
 PUBLIC = {"client-wheel", "health", "login", "login-link"}
-LISTS = ["/", "/review/", "/library/", "/sessions/", "/agents/", "/settings/", "/try/"]
+LISTS = [
+    "/",
+    "/review/",
+    "/review/folded/",
+    "/review/wordings/",
+    "/review/activity/",
+    "/library/",
+    "/sessions/",
+    "/agents/",
+    "/settings/",
+    "/try/",
+]
 MARKUP = "<script>alert(1)</script>"
 
 
@@ -49,7 +60,7 @@ def test_lists_work_empty_and_cost_no_more_queries_when_longer(url, desk, review
         return len(queries)
 
     queries_with([])
-    assert queries_with([1]) == queries_with([2, 3, 4])
+    assert queries_with([1, 2]) == queries_with([3, 4, 5])
 
 
 def test_logged_text_stays_text(desk, tmp_path):
@@ -111,6 +122,8 @@ def test_the_api_docs_are_served_from_this_server(desk, agent, client):
 def test_the_settings_page_ranks_below_the_environment(as_user, admin, configure):
     configure(SAVE_EXPERIENCE="ask", OPENAI_API_KEY="sk-secret")
     form = {"SAVE_EXPERIENCE": "always", "RAG_EXPERIENCE_RETRIEVED_TOPK": 3}
+    form = as_user(admin).get("/settings/").context["form"].initial | form
+    form = {name: value for name, value in form.items() if isinstance(value, str | int | float)}
     page = as_user(admin).post("/settings/", form, follow=True).text
     config = configuration.current()
     assert (config.SAVE_EXPERIENCE, config.RAG_EXPERIENCE_RETRIEVED_TOPK) == ("ask", 3)

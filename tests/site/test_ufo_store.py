@@ -5,12 +5,12 @@ import pytest
 import yaml
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
-from experiences.ufo import ExperienceRetriever, store
 
 from experiences import config
 from experiences.models import AgentKey, Experience, Library
 from experiences.search import EmbeddingError, embedder_named
 from experiences.services import review, ufo_store, worker
+from experiences.ufo import ExperienceRetriever, store
 from tests.site.helpers import approved, command, draft
 
 HAND_WRITTEN = """

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
-from experiences.services import status, worker
+from experiences.services import budget, configuration, status, worker
 
 
 class Command(ProductCommand):
@@ -14,15 +14,15 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--drain", action="store_true", help="stop when nothing is waiting")
+        parser.add_argument("--yes", action="store_true", help="send a backlog that is held for its cost")
 
-    def handle(self, *args: Any, drain: bool, **options: Any) -> None:
+    def handle(self, *args: Any, drain: bool, yes: bool, **options: Any) -> None:
+        config = configuration.current()
+        if yes and (held := budget.estimate(budget.held_backlog(config), config)):
+            self.tell(f"Sending {held}")
+            budget.release(held.newest, by=None)
         if drain:
-            worker.drain(progress=lambda left: self.show_progress(f"{left} episodes to summarise"))
-            self.show_progress("")
-            counts = status.counts()
-            self.stdout.write(
-                f"Done. To review: {counts['queue']}. Failed summaries: {counts['failed_summaries']}."
-            )
+            self._drain()
             return
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -30,3 +30,13 @@ class Command(ProductCommand):
         worker.run(stop)
         # A thread may be inside a model's native code, which aborts when Python shuts down around it.
         os._exit(0)
+
+    def _drain(self) -> None:
+        worker.drain(progress=lambda left: self.show_progress(f"{left} episodes to summarise"))
+        self.show_progress("")
+        counts, config = status.counts(), configuration.current()
+        self.stdout.write(f"To review: {counts['queue']}. Failed summaries: {counts['failed_summaries']}.")
+        if held := budget.estimate(budget.held_backlog(config), config):
+            self.stdout.write(f"Held until you add --yes, or send it from the Review page: {held}")
+        if counts["awaiting_summary"] and (cap := budget.cap_reached(config)):
+            self.stdout.write(f"Drafting is paused. {cap}")

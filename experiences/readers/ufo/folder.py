@@ -86,12 +86,11 @@ def _read_folder(log: File, folder: Folder, limits: Limits) -> Iterator[SessionR
             cost=_total_cost(run),
             originals=[Attachment(name, partial(_encoded, text)) for name, text in texts.items()],
             warnings=run.warnings + warnings,
+            is_earlier_run=index < len(runs) - 1,
             chosen_applications=[turn.step.application for turn in run.turns if turn.step.application],
         )
         verdict = matched.get(index)
         set_outcomes(session, run.last_step, verdict)
-        if verdict and not verdict.could_be_about(run):
-            session.warnings.append("The verdict in evaluation.log names a different request.")
         if not verdict and len(matched) < len(verdicts):
             session.warnings.append("A verdict in evaluation.log was left out, as its run cannot be told.")
         if missing := sum(not turn.step.screenshot for turn in run.app_turns):

@@ -19,7 +19,10 @@ class Verdict:
     request: str
 
     def could_be_about(self, run: Run) -> bool:
-        return not self.request or self.request.split() == run.request.split()
+        # By ASCII alone, since an editor's code page may have turned the rest of the log into question marks.
+        named, asked = (re.sub("[^A-Za-z0-9]", "", text) for text in (self.request, run.request))
+        damaged = "?" in run.request or "\ufffd" in run.request
+        return not self.request or self.request.split() == run.request.split() or (damaged and named == asked)
 
 
 def is_verdict_row(row: Row) -> bool:
@@ -52,8 +55,6 @@ def _first_request(value: object, limits: Limits) -> str:
 
 def match_verdicts(verdicts: list[Verdict], runs: list[Run]) -> dict[int, Verdict]:
     """Map a run's index to its verdict. A run may have none, so order alone does not tell."""
-    if len(verdicts) == len(runs) == 1:
-        return {0: verdicts[0]}
     verdicts = [verdict for verdict in verdicts if any(map(verdict.could_be_about, runs))]
     if len(runs) == 1 and len({verdict.outcome for verdict in verdicts}) == 1:
         return {0: verdicts[-1]}

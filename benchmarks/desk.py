@@ -1,0 +1,87 @@
+"""From the approve key to the next draft on screen, in Chromium: python -m benchmarks.desk
+
+The baseline is the same key on drafts of 5 steps.
+"""
+
+import io
+import os
+import shutil
+import statistics
+import time
+
+from PIL import Image
+
+from benchmarks import scratch
+
+DRAFTS = 21
+# Resolves once the next heading is there and its screenshot has been decoded and painted.
+TIME_ONE = """() => new Promise((done) => {
+  const before = document.querySelector("h1").textContent, start = performance.now();
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
+  const look = () => {
+    const moved = document.querySelector("h1").textContent !== before;
+    const ready = moved && document.querySelector(".screen img").complete;
+    requestAnimationFrame(ready ? () => done(performance.now() - start) : look);
+  };
+  look();
+})"""
+
+
+def fill_queue(steps: int) -> None:
+    from experiences.readers.records import Action, Attachment, EpisodeRecord, SessionRecord, StepRecord
+    from experiences.services import demo, drafting, ingest
+
+    def screenshot(number: int) -> Attachment:
+        # A new image for each draft's first step, so that the browser's cache does not flatter the figure.
+        image, output = Image.open(demo.SESSIONS / "export-pdf" / "action_step1.png"), io.BytesIO()
+        image.putpixel((number, steps), 1)
+        image.save(output, "PNG")
+        return Attachment("step.png", output.getvalue)
+
+    others = [screenshot(100 + number) for number in range(steps)]
+    for draft in range(DRAFTS):
+        records = [
+            StepRecord(
+                [Action("click_input", control=f"Button {n}")],
+                "excel",
+                thought="Go on. " * 20,
+                screenshot=shot,
+            )
+            for n, shot in enumerate([screenshot(draft), *others[1:]])
+        ]
+        request = f"Task {draft} of {steps} steps"
+        episode = EpisodeRecord(request, steps=records, outcome="success")
+        record = SessionRecord("", request, "plain", request, [f"{draft:08}{steps:08}"], [episode])
+        ingest.import_records([record], ingest.Delivery(save=True))
+        drafting.summarise_next(fold=False)
+
+
+def main() -> None:
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+    scratch.set_up()
+    from playwright.sync_api import sync_playwright
+
+    from experiences.services import accounts
+
+    link = accounts.make_link(accounts.add_user("reviewer", "reviewer"))
+    for steps in (5, 200):
+        fill_queue(steps)
+    with scratch.serving() as url, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.goto(url + link)
+        time.sleep(20)  # Both processes load the embedding model.
+        page.goto(f"{url}/review/next/")
+        print("| Steps | Median | Slowest |\n|---|---|---|")
+        for steps in (5, 200):
+            times = []
+            for _ in range(DRAFTS - 1):
+                page.wait_for_timeout(700)
+                times.append(page.evaluate(TIME_ONE))
+            print(f"| {steps} | {statistics.median(times):.0f} ms | {max(times):.0f} ms |", flush=True)
+            if steps == 5:
+                page.evaluate(TIME_ONE)
+
+
+if __name__ == "__main__":
+    main()

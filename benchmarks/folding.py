@@ -1,0 +1,71 @@
+"""How many decisions a stream of requests needs: python -m benchmarks.folding FOLDER
+
+FOLDER holds sets of {"request", "app", "group"} lines. Each request goes through the product's importer and
+worker as an episode without actions. The baseline folds identical requests only.
+"""
+
+import json
+import random
+import sys
+import zlib
+from pathlib import Path
+from typing import Any
+
+from benchmarks import scratch
+
+STREAM = 600
+# The threshold was chosen on the groups of this set whose name has an even CRC-32.
+HALVED = "webarena"
+
+
+def faces_of(rows: list[dict[str, Any]]) -> list[int]:
+    """For each row, the row whose draft stands for it in the queue."""
+    from django.core.management import call_command
+
+    from experiences.models import Evidence
+    from experiences.readers.records import EpisodeRecord, SessionRecord, StepRecord
+    from experiences.services import drafting, ingest
+
+    call_command("flush", interactive=False, verbosity=0)
+    for number, row in enumerate(rows):
+        # A step with no action, only to say which application it is.
+        episode = EpisodeRecord(row["request"], steps=[StepRecord(application=row["app"])], outcome="success")
+        record = SessionRecord("", str(number), "plain", row["request"], [f"{number:016}"], [episode])
+        ingest.import_records([record], ingest.Delivery(save=True))
+        drafting.summarise_next()
+    links = Evidence.objects.filter(experience__folded_into=None)
+    pairs = links.values_list("episode__session__name", "experience__head__episode__session__name")
+    faces = {int(row): int(face) for row, face in pairs}
+    return [faces[number] for number in range(len(rows))]
+
+
+def report(name: str, rows: list[dict[str, Any]], faces: list[int], among: list[int]) -> None:
+    repeats = len(among) - len({rows[n]["group"] for n in among})
+    folded = [n for n in among if faces[n] != n]
+    wrong = sum(rows[n]["group"] != rows[faces[n]]["group"] for n in folded)
+    baseline = len({(rows[n]["request"], rows[n]["app"]) for n in among})
+    share = f"{(len(folded) - wrong) / repeats:.0%}" if repeats else "no repeats"
+    print(
+        f"| {name} | {len(among)} | {len(among) - repeats} | {baseline} | {len(among) - len(folded)} "
+        f"| {share} | {wrong} of {len(folded)} ({wrong / max(len(folded), 1):.1%}) |",
+        flush=True,
+    )
+
+
+def main(folder: str) -> None:
+    scratch.set_up()
+    print("| Set | Requests | Tasks | Decisions, baseline | Decisions | Repeats folded | Wrong folds |")
+    print("|---|---|---|---|---|---|---|")
+    for path in sorted(Path(folder).glob("*.jsonl")):
+        rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+        random.Random(1).shuffle(rows)
+        rows = rows[:STREAM]
+        faces = faces_of(rows)
+        report(path.stem, rows, faces, list(range(len(rows))))
+        if path.stem == HALVED:
+            unseen = [n for n, row in enumerate(rows) if zlib.crc32(row["group"].encode()) % 2]
+            report(f"{path.stem}, the held-out half", rows, faces, unseen)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

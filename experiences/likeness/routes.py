@@ -1,0 +1,86 @@
+"""What an episode did, without the names and values that change from run to run."""
+
+import re
+
+from experiences.lesson import Frozen, Lesson, application_key
+from experiences.likeness.requests import VALUE, skeleton
+from experiences.readers.records import Action, EpisodeRecord
+from experiences.safety import flags_of_text
+from experiences.summarizing import describe_action
+
+# Of two routes, the shorter must make up this share of the longer.
+LEAST_SHARE = 0.6
+
+_ONLY_LOOKS = re.compile(r"summary|wait|texts|screenshot|annotation|no_action|wheel|scroll|^(done|finish)$")
+_FILE_NAME = re.compile(r"\w\.[A-Za-z][A-Za-z0-9]{1,3}$")
+# Arguments that say which action it is, rather than what it is done to.
+_DECIDING_ARGUMENTS = ("keys", "key", "action", "type")
+
+
+class Route(Frozen):
+    outcome: str
+    applications: list[str]
+    steps: list[str]
+    failures: list[str]
+    # The flagged actions, word for word.
+    risks: list[str]
+
+    @classmethod
+    def of(cls, episode: EpisodeRecord) -> "Route":
+        actions = [action for step in episode.steps for action in step.actions if not action.skipped]
+        acting = [action for action in actions if not _ONLY_LOOKS.search(action.function.casefold())]
+        return cls(
+            outcome=episode.outcome,
+            applications=sorted({application_key(name) for name in episode.applications}),
+            steps=[_signature(action, episode.request) for action in acting if not action.error],
+            failures=sorted({_signature(action, episode.request) for action in acting if action.error}),
+            risks=sorted({text for text in map(describe_action, acting) if flags_of_text(text)}),
+        )
+
+    def resembles(self, other: "Route") -> bool:
+        """One may have a few more steps, but none in place of another: that could be Bold for Italic."""
+        shorter, longer = sorted([self.steps, other.steps], key=len)
+        return (
+            (self.outcome, self.applications, self.risks) == (other.outcome, other.applications, other.risks)
+            and len(shorter) >= LEAST_SHARE * len(longer)
+            and _is_within(shorter, longer)
+        )
+
+    def covers(self, other: "Route") -> bool:
+        """Whether `other` shows nothing that this one does not."""
+        is_no_more = len(other.steps) <= len(self.steps) and set(other.failures) <= set(self.failures)
+        return is_no_more and self.resembles(other)
+
+    def joined_with(self, other: "Route") -> "Route":
+        steps = max(self.steps, other.steps, key=len)
+        return self.model_copy(update={"steps": steps, "failures": sorted({*self.failures, *other.failures})})
+
+    def is_told_by(self, lesson: Lesson) -> bool:
+        """For a lesson that came from no episode: whether its plan names every control that was used."""
+        told = f" {' '.join(word for step in lesson.plan for word in _words(step))} "
+        controls = [step.partition("|")[2].partition("|")[0] for step in self.steps]
+        return (
+            (self.outcome, lesson.kind) == ("success", "procedure")
+            and set(self.applications) <= set(map(application_key, lesson.applications))
+            and not (self.failures or self.risks or flags_of_text("\n".join(lesson.plan)))
+            and len(controls) >= LEAST_SHARE * max(len(lesson.plan), 1)
+            and all(control and f" {control} " in told for control in controls)
+        )
+
+
+def _words(text: str) -> list[str]:
+    return skeleton(re.sub("[\"'“”‘’「」]", " ", text))
+
+
+def _signature(action: Action, request: str) -> str:
+    is_value = _FILE_NAME.search(action.control) or f'"{action.control}"' in request
+    control = VALUE if is_value else " ".join(_words(action.control))
+    deciding = [str(action.arguments[name]) for name in _DECIDING_ARGUMENTS if name in action.arguments]
+    if action.arguments.get("button") == "right":
+        deciding.append("right")
+    return "|".join([" ".join(skeleton(action.function)), control, *deciding]).casefold()[:300]
+
+
+def _is_within(shorter: list[str], longer: list[str]) -> bool:
+    remaining = iter(longer)
+    return all(step in remaining for step in shorter)

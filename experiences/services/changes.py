@@ -1,0 +1,133 @@
+"""The steps that every change to an experience is made of."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, F, Q
+from django.utils import timezone
+
+from experiences.lesson import Lesson
+from experiences.likeness import Route
+from experiences.models import Application, Episode, Experience, Library, Revision, User
+from experiences.safety import flags_of
+from experiences.services import activity
+from experiences.services.errors import Conflict, Refused
+
+# What orders the queue: how often it came up, went wrong, or was asked for in vain.
+PRIORITY = F("seen") + F("failing") + 2 * F("asked")
+
+
+@dataclass(frozen=True)
+class Authorship:
+    origin: Revision.Origin
+    author: User | None = None
+    model: str = ""
+    note: str = ""
+    repaired_reply: str = ""
+    episode: Episode | None = None
+    route: Route | None = None
+
+    @classmethod
+    def of_person(cls, user: User, basis: Revision | None = None, note: str = "") -> "Authorship":
+        """An edit keeps the episode and route of the text that it is based on."""
+        if not user.can_review:
+            raise Refused(f"{user} is not a reviewer.")
+        episode, route = (basis.episode, basis.route) if basis else (None, None)
+        return cls(Revision.Origin.PERSON, author=user, note=note, episode=episode, route=route)
+
+
+@contextmanager
+def changing(experience: Experience, seen: int | None = None) -> Iterator[Experience]:
+    """A fresh copy to change, which is then saved under the library's next version.
+
+    `seen` is the version that a person had on screen: their decision binds to that text and no other.
+    """
+    with transaction.atomic():
+        version = _next_version()
+        fresh = Experience.objects.select_related("head", "live").get(pk=experience.pk)
+        if seen is not None and fresh.version != seen:
+            raise Conflict("This experience changed while you were looking at it.")
+        fresh.version, served_before = version, fresh.served_id
+        yield fresh
+        fresh.save(
+            update_fields=["state", "head", "live", "waiting_since", "version", "folded_into", "endorsed_by"]
+        )
+        if fresh.served_id != served_before:
+            Library.objects.update(served_version=version)
+
+
+@transaction.atomic
+def create(lesson: Lesson, authorship: Authorship) -> Experience:
+    experience = Experience.objects.create(version=_next_version(), waiting_since=timezone.now())
+    add_revision(experience, lesson, authorship)
+    experience.save()
+    return experience
+
+
+def propose(
+    experience: Experience, lesson: Lesson, authorship: Authorship, *, seen: int | None
+) -> Experience:
+    """Add a revision. Agents keep getting the live one until a person approves this."""
+    with changing(experience, seen) as experience:
+        refuse_if_folded(experience)
+        if lesson != experience.current.lesson:
+            add_revision(experience, lesson, authorship)
+            experience.waiting_since = experience.waiting_since or timezone.now()
+            if experience.state == Experience.State.REJECTED:
+                experience.state = Experience.State.PENDING
+    return experience
+
+
+def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship) -> None:
+    if not lesson.request:
+        raise Refused("An experience needs a request: that is what agents find it by.")
+    searchable = [*lesson.all_wordings, *lesson.plan, *lesson.tip_texts, lesson.first_step.control_text]
+    fields = dict(vars(authorship))
+    route = fields.pop("route")
+    revision = experience.revisions.create(
+        number=experience.revisions.count() + 1,
+        content=lesson.model_dump(),
+        digest=lesson.digest,
+        request=lesson.request,
+        kind=lesson.kind,
+        search_text="\n".join(searchable).casefold(),
+        flags=list(dict.fromkeys(flag.label for flag in flags_of(lesson))),
+        route_content=route and route.model_dump(),
+        **fields,
+    )
+    set_head(experience, revision)
+    verb = activity.Verb.DRAFTED if revision.number == 1 else activity.Verb.EDITED
+    activity.record(
+        revision.written_by, verb, experience, f"Revision {revision.number}. {revision.note}".strip()
+    )
+
+
+def set_head(experience: Experience, revision: Revision) -> None:
+    experience.head, experience.endorsed_by = revision, None
+    experience.applications.set(Application.objects.named(revision.lesson.applications))
+
+
+def refuse_if_folded(experience: Experience) -> None:
+    if experience.folded_into_id:
+        raise Refused(f"This is folded into experience {experience.folded_into_id}. Bring it back first.")
+
+
+def recount(experience: Experience) -> None:
+    """After its evidence has changed. This is no change of text, so it disturbs nobody's open page."""
+    went_wrong = Q(episode__outcome="failure") | Q(episode__has_failed_step=True)
+    counts = experience.evidence.aggregate(
+        seen=Count("episode__session", distinct=True),
+        failing=Count("episode__session", distinct=True, filter=went_wrong),
+    )
+    row = Experience.objects.filter(pk=experience.pk)
+    row.update(**counts)
+    row.update(priority=PRIORITY)
+
+
+def _next_version() -> int:
+    library = Library.lock()
+    library.version += 1
+    library.save(update_fields=["version"])
+    return library.version

@@ -1,0 +1,237 @@
+"""Where an episode's lesson goes, so that people decide each thing once.
+
+A repeat of an approved experience becomes evidence; one that adds to it, a proposed change; a repeat of a
+draft joins that draft's group. Nothing here changes what is served.
+"""
+
+import logging
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from experiences.lesson import Lesson, Tip
+from experiences.likeness import Route
+from experiences.models import (
+    Decision,
+    Episode,
+    Evidence,
+    Experience,
+    Library,
+    OutcomeSource,
+    Revision,
+    User,
+)
+from experiences.readers.records import EpisodeRecord
+from experiences.search import EmbeddingError
+from experiences.services import activity, changes, neighbours, review, vectors, wordings
+from experiences.services.changes import Authorship, changing
+from experiences.services.errors import Refused
+
+logger = logging.getLogger(__name__)
+State = Experience.State
+How = Evidence.How
+
+
+def look_alikes(record: EpisodeRecord) -> list[Experience]:
+    """The experiences for the same task, nearest first. It may run the model: keep it out of transactions."""
+    try:
+        vector = vectors.for_texts([record.request], vectors.search_embedder())[record.request]
+        neighbours.embed_missing()
+    except EmbeddingError as error:
+        logger.warning("Drafting without looking for repeats: %s", error)
+        return []
+    found = neighbours.near(record.request, vector, next(iter(record.applications), ""))
+    return [neighbour.experience for neighbour in found if neighbour.is_same_task]
+
+
+def repeated(route: Route, alikes: list[Experience]) -> Experience | None:
+    """The approved experience to which an episode adds nothing."""
+    for experience in alikes:
+        if experience.state == State.APPROVED and experience.live:
+            known = [r.route for r in (experience.live, experience.current) if r.route]
+            if any(k.covers(route) for k in known) if known else route.is_told_by(experience.live.lesson):
+                return experience
+    return None
+
+
+def add_repeat(experience: Experience, episode: Episode, record: EpisodeRecord) -> None:
+    _link(experience, episode, How.REPEAT)
+    wordings.suggest(experience, [record.request, record.round_request])
+    activity.record("worker", activity.Verb.FOLDED, experience, f"Session {episode.session_id} repeats it.")
+
+
+def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> None:
+    """File a new draft. Call it in a transaction that holds the library's lock."""
+    episode, route = authorship.episode, authorship.route
+    assert episode and route
+    alikes = still_standing(alikes)
+    similar = [e for e in alikes if e.current.route and e.current.route.resembles(route)]
+    similar = [e for e in similar if e.current.kind == lesson.kind]
+    if target := next((e for e in similar if _takes_change(e, route)), None):
+        _propose_change(target, lesson, authorship)
+        return
+    draft = changes.create(lesson, authorship)
+    _link(draft, episode, How.ORIGIN)
+    if face := next((e for e in similar if e.state == State.PENDING), None):
+        _join(draft, face)
+    elif turned_down := next((e for e in alikes if e.is_turned_down), None):
+        Experience.objects.filter(pk=draft.pk).update(resembles=turned_down)
+
+
+def still_standing(alikes: list[Experience]) -> list[Experience]:
+    """Fresh copies of those whose request nobody changed while the model was writing."""
+    fresh = Experience.objects.filter(folded_into=None).select_related("head", "live")
+    by_id = fresh.in_bulk([e.pk for e in alikes])
+    return [by_id[e.pk] for e in alikes if e.pk in by_id and by_id[e.pk].current.request == e.current.request]
+
+
+def detach(episode: Episode) -> None:
+    """The episode has grown or ended otherwise, so what it was folded with may no longer be like it."""
+    for link in episode.evidence.exclude(how=How.ORIGIN).select_related("experience", "draft"):
+        _unlink(link, None)
+    for link in episode.evidence.filter(how=How.ORIGIN, experience__state=State.PENDING):
+        if heir := link.experience.members.filter(state=State.PENDING).first():
+            _hand_over(link.experience, heir)
+
+
+@transaction.atomic
+def bring_back(link: Evidence, *, by: User) -> Experience | None:
+    """Undo a fold. Returns the draft that is back in the queue, unless one has yet to be written."""
+    Library.lock()
+    if link.how == How.ORIGIN or not Evidence.objects.filter(pk=link.pk).exists():
+        raise Refused("That is not folded away.")
+    draft = _unlink(link, by)
+    episode = Episode.objects.filter(pk=link.episode_id)
+    episode.update(kept_apart=True)
+    if draft is None:
+        episode.enqueue(released=True)
+    activity.record(
+        by, activity.Verb.BROUGHT_BACK, draft or link.episode.session, f"From {link.experience_id}."
+    )
+    return draft
+
+
+@transaction.atomic
+def split(member: Experience, *, by: User) -> Experience:
+    """Take an experience out of the one that it was folded or merged into, as a draft of its own."""
+    Library.lock()
+    member.refresh_from_db()
+    if member.folded_into_id is None:
+        raise Refused("That is not folded away.")
+    activity.record(by, activity.Verb.BROUGHT_BACK, member, f"From {member.folded_into_id}.")
+    return _release(member, by)
+
+
+@transaction.atomic
+def merge(other: Experience, into: Experience, *, by: User, seen: int) -> Experience:
+    """Fold `other` into `into`, and propose its tips and wordings there."""
+    with changing(other, seen) as other:
+        into.refresh_from_db()
+        changes.refuse_if_folded(other)
+        if other.pk == into.pk or into.folded_into_id or into.is_turned_down:
+            raise Refused("Merge into another draft or approved experience.")
+        if other.current.kind != into.current.kind:
+            raise Refused("A pitfall and a procedure cannot be merged.")
+        if other.state == State.APPROVED and into.state != State.APPROVED:
+            raise Refused("Merge the draft into the approved one instead, so that agents keep getting it.")
+        review.decide(other, other.current, Decision.Verdict.MERGED, by, f"Into experience {into.pk}.")
+        other.state, other.folded_into, other.waiting_since = State.MERGED, into, None
+        other.members.update(folded_into=into, state=State.MERGED, version=other.version)
+        for link in other.evidence.all():
+            _link(into, link.episode, How.GROUPED, link.draft or other)
+        other.evidence.exclude(how=How.ORIGIN).delete()
+    ours, theirs = into.current.lesson, other.current.lesson
+    merged = ours.changed(
+        tips=_joined_tips(ours.tips, [Tip(text=text) for text in theirs.tip_texts]),
+        wordings=[text for text in [*ours.wordings, *theirs.all_wordings] if text != ours.request],
+        applications=[*ours.applications, *theirs.applications],
+    )
+    return review.edit(into, merged, by=by, seen=into.version, note=f"Merged with experience {other.pk}.")
+
+
+def _link(experience: Experience, episode: Episode, how: How, draft: Experience | None = None) -> None:
+    experience.evidence.get_or_create(episode=episode, defaults={"how": how, "draft": draft})
+    changes.recount(experience)
+
+
+def _unlink(link: Evidence, by: User | None) -> Experience | None:
+    if link.draft and link.draft.folded_into_id:
+        return _release(link.draft, by)
+    link.delete()
+    changes.recount(link.experience)
+    return None
+
+
+def _release(member: Experience, by: User | None) -> Experience:
+    face = member.folded_into
+    assert face
+    with changing(member) as member:
+        member.folded_into, member.waiting_since = None, timezone.now()
+        member.state = State.SUSPENDED if member.live_id else State.PENDING
+    face.evidence.filter(draft=member).delete()
+    changes.recount(face)
+    wordings.withdraw(face, member.current.lesson.all_wordings)
+    return member
+
+
+def _takes_change(experience: Experience, route: Route) -> bool:
+    """Not under a reviewer's hands, and not a change that was turned down before."""
+    if experience.state != State.APPROVED or experience.is_claimed or experience.endorsed_by_id:
+        return False
+    rejected = experience.revisions.filter(decisions__verdict=Decision.Verdict.REJECTED)
+    return not any(revision.route and revision.route.covers(route) for revision in rejected)
+
+
+def _propose_change(target: Experience, draft: Lesson, authorship: Authorship) -> None:
+    known, episode, route = target.current.route, authorship.episode, authorship.route
+    assert known and episode and route
+    lesson = target.current.lesson
+    # The page will show the new episode, in which the old tips' step numbers mean nothing.
+    lesson = lesson.changed(tips=_joined_tips([Tip(text=text) for text in lesson.tip_texts], draft.tips))
+    if len(route.steps) > len(known.steps):
+        lesson = lesson.changed(plan=draft.plan, first_step=draft.first_step)
+    if lesson.digest != target.current.digest:
+        note = f"Session {episode.session_id} adds this."
+        changes.propose(
+            target, lesson, replace(authorship, route=known.joined_with(route), note=note), seen=None
+        )
+    _link(target, episode, How.REPEAT)
+    wordings.suggest(target, [draft.request])
+
+
+def _joined_tips(ours: list[Tip], theirs: list[Tip]) -> list[Tip]:
+    known = {tip.text.casefold() for tip in ours}
+    return [*ours, *(tip for tip in theirs if tip.text.casefold() not in known)]
+
+
+def _join(draft: Experience, face: Experience) -> None:
+    if face.is_untouched and _clarity(draft.current) > _clarity(face.current):
+        _hand_over(face, draft)
+        draft, face = face, draft
+    with changing(draft) as draft:
+        draft.folded_into, draft.waiting_since = face, None
+    for link in draft.evidence.all():
+        _link(face, link.episode, How.GROUPED, draft)
+    wordings.adopt(face, draft.current.lesson.all_wordings)
+    activity.record("worker", activity.Verb.FOLDED, draft, f"Into the group of {face.pk}.")
+
+
+def _hand_over(face: Experience, heir: Experience) -> None:
+    """Make `heir` the face of the rest of the group."""
+    with changing(heir) as heir:
+        heir.folded_into, heir.waiting_since = None, face.waiting_since
+    Experience.objects.filter(pk=heir.pk).update(resembles=face.resembles, asked=face.asked)
+    face.members.update(folded_into=heir)
+    face.evidence.filter(draft=heir).delete()
+    face.evidence.exclude(how=How.ORIGIN).update(experience=heir)
+    changes.recount(face)
+    changes.recount(heir)
+
+
+def _clarity(revision: Revision) -> tuple[object, ...]:
+    """A better attested outcome, then tips, then screenshots, then the shorter plan."""
+    episode, lesson = revision.episode, revision.lesson
+    trust = OutcomeSource.values.index(episode.outcome_source) if episode else 0
+    pictured = bool(episode and episode.steps.exclude(screenshot=None).exists())
+    return trust, min(len(lesson.tips), 3), pictured, -len(lesson.plan)

@@ -1,0 +1,45 @@
+from contextlib import suppress
+from datetime import date
+
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from experiences.models import Event, User
+from experiences.views.common import Request, csv_download, number, page_of, parameter, search_words
+
+
+@require_safe
+def activity(request: Request) -> HttpResponse:
+    context = {
+        "page": page_of(request, _filtered(request).select_related("experience__head", "session")),
+        "people": User.objects.order_by("username"),
+        "verbs": Event.Verb.choices,
+    }
+    return render(request, "review/activity.html", context)
+
+
+@require_safe
+def activity_csv(request: Request) -> StreamingHttpResponse:
+    columns = ["created_at", "actor", "verb", "experience", "experience__head__request", "session", "detail"]
+    header = ["time", "who", "what", "experience", "request", "session", "detail"]
+    return csv_download("activity.csv", header, _filtered(request).values_list(*columns).iterator())
+
+
+def _filtered(request: Request) -> QuerySet[Event]:
+    events = Event.objects.order_by("-pk")
+    for word in search_words(request):
+        events = events.filter(
+            Q(detail__icontains=word)
+            | Q(actor__icontains=word)
+            | Q(experience__head__request__icontains=word)
+        )
+    for name in ("actor", "verb"):
+        if value := parameter(request, name):
+            events = events.filter(**{name: value})
+    if pk := number(request.GET.get("experience")):
+        events = events.filter(experience=pk)
+    with suppress(ValueError):
+        events = events.filter(created_at__gte=f"{date.fromisoformat(parameter(request, 'since'))} 00:00Z")
+    return events

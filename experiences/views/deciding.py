@@ -1,0 +1,63 @@
+"""The smaller actions on an experience's page."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from experiences.models import Decision, Experience, Revision, Role
+from experiences.services import activity, drafting, folding, review
+from experiences.services.errors import Refused
+from experiences.views.common import Request, View, go_back, needs, number, refusals_as_messages
+
+
+def reviewer_action(view: View) -> View:
+    return require_POST(needs(Role.REVIEWER)(refusals_as_messages(view)))
+
+
+@reviewer_action
+def undo(request: Request, pk: int) -> HttpResponse:
+    item = review.undo(get_object_or_404(Decision, pk=pk), by=request.user)
+    messages.success(request, "Undone.")
+    return redirect(item)
+
+
+@reviewer_action
+def comment(request: Request, pk: int) -> HttpResponse:
+    item = get_object_or_404(Experience, pk=pk)
+    activity.comment(item, request.POST.get("text", ""), by=request.user)
+    messages.success(request, "Comment added.")
+    return redirect(item)
+
+
+@reviewer_action
+def redraft(request: Request, pk: int) -> HttpResponse:
+    item = get_object_or_404(Experience, pk=pk)
+    drafting.redraft(item, request.POST.get("instruction", ""), by=request.user)
+    return redirect(item)
+
+
+@reviewer_action
+def restore(request: Request, pk: int) -> HttpResponse:
+    revision = get_object_or_404(Revision, experience=pk, number=number(request.POST.get("number")))
+    item = review.restore(revision, by=request.user, seen=number(request.POST.get("version")))
+    messages.success(request, f"The text of revision {revision.number} is back, and waits for approval.")
+    return redirect(item)
+
+
+@reviewer_action
+def merge(request: Request, pk: int) -> HttpResponse:
+    into = Experience.objects.filter(pk=number(request.POST.get("into", "").strip(" #"))).first()
+    if into is None:
+        raise Refused("There is no experience with that number.")
+    item = get_object_or_404(Experience, pk=pk)
+    into = folding.merge(item, into, by=request.user, seen=number(request.POST.get("version")))
+    messages.success(request, f"Experience {pk} is merged into this one.")
+    return redirect(into)
+
+
+@reviewer_action
+def split(request: Request, pk: int) -> HttpResponse:
+    item = folding.split(get_object_or_404(Experience, pk=pk), by=request.user)
+    messages.success(request, f"Back in the queue by itself: {item}")
+    return go_back(request, item.get_absolute_url())

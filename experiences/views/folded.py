@@ -1,0 +1,49 @@
+"""What was kept out of the queue: folded sessions, and suggested wordings."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from experiences.models import Evidence, Experience, Suggestion
+from experiences.services import folding, wordings
+from experiences.views.common import Request, go_back, number, page_of
+from experiences.views.deciding import reviewer_action
+
+
+@require_safe
+def folded(request: Request) -> HttpResponse:
+    links = Evidence.objects.exclude(how=Evidence.How.ORIGIN).select_related("episode", "experience__head")
+    if into := number(request.GET.get("into")):
+        links = links.filter(experience=into)
+    return render(
+        request, "review/folded.html", {"page": page_of(request, links.order_by("-pk")), "into": into}
+    )
+
+
+@reviewer_action
+def bring_back(request: Request, pk: int) -> HttpResponse:
+    draft = folding.bring_back(get_object_or_404(Evidence, pk=pk), by=request.user)
+    messages.success(
+        request, "Its draft is back in the queue." if draft else "It will get a draft of its own."
+    )
+    return go_back(request, "folded")
+
+
+@require_safe
+def suggestions(request: Request) -> HttpResponse:
+    found = Suggestion.objects.open().filter(experience__state=Experience.State.APPROVED)
+    page = page_of(request, found.select_related("experience__head", "by").order_by("-pk"))
+    return render(request, "review/suggestions.html", {"page": page})
+
+
+@reviewer_action
+def answer_suggestion(request: Request, pk: int) -> HttpResponse:
+    suggestion = get_object_or_404(Suggestion, pk=pk)
+    if request.POST.get("accept") == "yes":
+        waits = wordings.accept(suggestion, by=request.user).waiting_since
+        messages.success(request, "Added to the text that waits for review." if waits else "It now finds it.")
+    else:
+        wordings.dismiss(suggestion)
+        messages.success(request, "Dismissed. It will not be suggested again.")
+    return go_back(request, "suggestions")

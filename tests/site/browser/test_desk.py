@@ -1,0 +1,133 @@
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from experiences.models import Experience, Session
+from experiences.services import accounts, demo, review
+from tests.site.helpers import draft, import_folder, lesson, summarise_all
+from tests.ufo_logs import write_run
+
+
+def states():
+    return list(Experience.objects.order_by("pk").values_list("state", flat=True))
+
+
+def press(page, key, then_heading):
+    page.keyboard.press(key)
+    expect(page.locator("h1")).to_contain_text(then_heading)
+
+
+def test_a_whole_review_by_keyboard(page, tmp_path):
+    import_folder(write_run(tmp_path / "task"))
+    summarise_all()
+    draft("Second"), draft("Third", tips=["Delete the folder."])
+    page.goto("/review/")
+    press(page, "j", "Type a greeting")
+    page.wait_for_load_state()
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog", name="Keys")).to_be_visible()
+    page.keyboard.press("a")
+    page.keyboard.press("Escape")
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_alt_text("The screen before step 2")).to_be_visible()
+    page.keyboard.press("z")
+    expect(page.get_by_role("dialog", name="Screenshot")).to_be_visible()
+    page.keyboard.press("z")
+    press(page, "j", "Second")
+    press(page, "k", "Type a greeting")
+    assert states() == ["pending"] * 3
+
+    press(page, "a", "Second")
+    press(page, "u", "Type a greeting")
+    assert states() == ["pending"] * 3
+    page.keyboard.press("e")
+    page.keyboard.type(" and jar")
+    page.keyboard.press("Escape")
+    press(page, "a", "Second")
+    page.keyboard.press("r")
+    page.keyboard.type("a rare case")
+    press(page, "Enter", "Third")
+    page.keyboard.press("a")
+    expect(page.get_by_text("Press a again")).to_be_visible()
+    press(page, "a", "Review")
+    assert states() == ["approved", "rejected", "approved"]
+    assert Experience.objects.earliest("pk").live.lesson.plan[0].endswith(" and jar")
+
+
+def test_keys_do_not_fire_while_composing_or_held(page):
+    draft("One"), draft("Two")
+    page.goto("/review/next/")
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    for how in ({"isComposing": True}, {"keyCode": 229}, {"repeat": True}, {"ctrlKey": True}):
+        page.dispatch_event("body", "keydown", {"key": "a", **how})
+    press(page, "j", "Two")
+    assert posts == []
+
+
+def test_two_reviewers_get_different_items_and_cannot_both_decide_one(page, open_page, admin):
+    first, _ = draft("One"), draft("Two")
+    other = open_page(admin)
+    for tab, heading in ((page, "One"), (other, "Two")):
+        tab.goto("/review/next/")
+        expect(tab.locator("h1")).to_contain_text(heading)
+    other.goto(first.get_absolute_url())
+    expect(other.get_by_text("reviewer has this open")).to_be_visible()
+    for tab in (page, other):
+        tab.keyboard.press("a")
+    for tab in (page, other):
+        expect(tab.locator(".toast, [role=alert]")).to_be_visible()
+    assert sum(tab.get_by_text("Somebody changed this").count() for tab in (page, other)) == 1
+    assert first.head.decisions.count() == 1
+
+
+def test_unsaved_edits_survive_an_expired_login_and_still_meet_a_conflict(page, reviewer, admin):
+    item = draft()
+    page.goto(item.get_absolute_url())
+    page.get_by_role("button", name="Add tip").click()
+    page.keyboard.insert_text("先滚动到顶部")
+    page.reload()
+    expect(page.get_by_label("Tip", exact=True).last).to_have_value("先滚动到顶部")
+    page.context.clear_cookies()
+    review.edit(item, lesson(tips=["Theirs"]), by=admin, seen=item.version)
+    page.goto(accounts.make_link(reviewer))
+    page.goto(item.get_absolute_url())
+    page.get_by_role("button", name="Save edits").click()
+    expect(page.get_by_role("alert")).to_contain_text("Theirs")
+    page.get_by_role("button", name="Save edits").click()
+    expect(page.get_by_text("Saved as revision 3.")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Your unsaved edits are back")).to_be_hidden()
+
+
+def test_bulk_rejection(page):
+    draft("One"), draft("Two")
+    page.goto("/review/")
+    page.get_by_label("Select all").check()
+    page.get_by_label("Reason for rejecting").fill("Junk")
+    page.get_by_role("button", name="Reject").click()
+    expect(page.get_by_text("Rejected 2.")).to_be_visible()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious_on_any_page(open_page, embedder, scheme):
+    page = open_page(demo.load())
+    summarise_all()
+    page.emulate_media(color_scheme=scheme)
+    shown = [Experience.objects.filter(**which).first() for which in ({"seen__gt": 1}, {"state": "approved"})]
+    urls = [item.get_absolute_url() for item in (*shown, Session.objects.last())]
+    urls += (
+        "/ /review/ /review/folded/ /review/wordings/ /review/activity/ /experiences/new/ /library/".split()
+    )
+    urls += "/library/import/ /library/export/ /sessions/ /sessions/import/ /try/?q=add+slide+numbers".split()
+    urls += "/agents/ /settings/ /settings/people/ /settings/password/ /login/ /nowhere/".split()
+    findings = []
+    for url in urls:
+        page.goto(url)
+        page.evaluate("document.querySelectorAll('.fold').forEach((fold) => { fold.open = true; })")
+        for found in Axe().run(page).response["violations"]:
+            if re.match("serious|critical", found["impact"]):
+                findings.append((url, found["id"], found["nodes"][0]["html"][:150]))
+    assert findings == []

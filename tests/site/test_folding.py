@@ -1,0 +1,144 @@
+import pytest
+
+from experiences.models import Evidence, Experience, Suggestion
+from experiences.services import folding, review, worker
+from tests.fake_model import FakeModel
+from tests.site.helpers import approved, draft, summarise_all, taught
+
+pytestmark = pytest.mark.usefixtures("embedder")
+
+AGAIN = "Freeze the top row please"
+WITH_A_FAILURE = ("!Split", "View", "Freeze Panes")
+
+
+def queue():
+    return list(Experience.objects.in_queue())
+
+
+def approve_first(by):
+    item = queue()[0]
+    return review.approve(item, by=by, seen=item.version)
+
+
+def test_drafts_that_teach_the_same_are_one_item_with_the_clearest_face(agent, desk):
+    taught(agent)
+    taught(agent, AGAIN, WITH_A_FAILURE)
+    taught(agent)
+    (face,) = queue()
+    assert (face.seen, len(face.current.lesson.tips), face.members.count()) == (3, 1, 2)
+    assert face.current.lesson.all_wordings == [AGAIN, "Freeze the top row"]
+    page = desk.get(face.get_absolute_url()).text
+    assert "seen in 3 sessions" in page
+    assert "<del> please</del>" in page
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"controls": ("File", "Close", "Don't Save")},
+        {"controls": ("File", "Close", "Save"), "outcome": "failure"},
+        {"controls": ("File", "Close", "Save"), "app": "word"},
+    ],
+)
+def test_nothing_is_folded_across_flagged_actions_outcomes_or_applications(agent, reviewer, other):
+    taught(agent, "Close the file", ("File", "Close", "Save"))
+    taught(agent, "Close the file", **other)
+    assert len(queue()) == 2
+    approve_first(reviewer)
+    assert Experience.objects.get(state="pending").seen == 1
+
+
+@pytest.mark.parametrize(("reason", "states"), [(None, ["approved", "merged"]), ("No", ["rejected"] * 2)])
+def test_one_decision_settles_the_group_and_undo_unsettles_it(agent, reviewer, reason, states):
+    taught(agent), taught(agent, AGAIN)
+    review.decide_many([(item.pk, item.version) for item in queue()], by=reviewer, reject_reason=reason)
+    assert (queue(), sorted(Experience.objects.values_list("state", flat=True))) == ([], states)
+    review.undo(reviewer.decisions.get(), by=reviewer)
+    assert (len(queue()), Experience.objects.filter(state="pending").count()) == (1, 2)
+    assert agent.retrieve(AGAIN) == []
+
+
+def test_splitting_gives_the_draft_and_its_wording_back(agent, desk):
+    taught(agent), taught(agent, AGAIN)
+    desk.post(f"/experiences/{queue()[0].members.get().pk}/split/")
+    assert [(item.seen, item.current.lesson.wordings) for item in queue()] == [(1, []), (1, [])]
+
+
+def test_a_late_failure_takes_a_session_out_of_its_group(agent):
+    for run_id in "abc":
+        taught(agent, run_id=run_id)
+    taught(agent, run_id="a", outcome="failure")
+    assert sorted((item.current.kind, item.seen) for item in queue()) == [("pitfall", 1), ("procedure", 2)]
+
+
+def test_a_repeat_is_evidence_before_any_model_is_paid_and_can_be_brought_back(
+    agent, reviewer, desk, configure
+):
+    taught(agent)
+    item = approve_first(reviewer)
+    with FakeModel() as model:
+        configure(EXPERIENCE_MODEL="small", OPENAI_BASE_URL=model.base_url)
+        taught(agent, AGAIN)
+        item.refresh_from_db()
+        assert (model.requests, queue(), item.seen, item.head) == ([], [], 2, item.live)
+        assert AGAIN in desk.get("/review/folded/").text
+        desk.post(f"/review/folded/{Evidence.objects.get(how='repeat').pk}/")
+        summarise_all()
+    assert [str(waiting) for waiting in queue()] == [AGAIN]
+
+
+def test_a_repeat_of_an_imported_experience_is_recognised_by_its_plan(agent, reviewer):
+    item = approved(reviewer)
+    taught(agent)
+    assert (queue(), item.evidence.count()) == ([], 1)
+
+
+def test_a_new_wording_is_a_suggestion_that_one_click_approves(agent, reviewer, desk):
+    taught(agent)
+    item = approve_first(reviewer)
+    taught(agent, AGAIN), taught(agent, AGAIN)
+    desk.post(f"/review/wordings/{Suggestion.objects.get().pk}/", {"accept": "yes"})
+    item.refresh_from_db()
+    assert (item.live.lesson.wordings, item.live.decisions.get().by, queue()) == ([AGAIN], reviewer, [])
+
+
+def test_a_draft_that_adds_something_is_a_proposed_change_and_is_proposed_once(agent, reviewer, desk):
+    taught(agent)
+    item = approve_first(reviewer)
+    taught(agent, controls=WITH_A_FAILURE), taught(agent, controls=WITH_A_FAILURE)
+    assert (queue(), item.revisions.count()) == ([item], 2)
+    assert "<ins>This step failed: Click &#x27;Split&#x27;" in desk.get(item.get_absolute_url()).text
+    assert agent.retrieve("Freeze the top row")[0]["tips"] == []
+
+
+def test_a_look_alike_of_something_turned_down_says_so_whichever_came_first(agent, reviewer, desk):
+    earlier = draft()
+    bad = approved(reviewer, AGAIN)
+    review.suspend(bad, by=reviewer, reason="Loses work")
+    worker.KeepQueueOrdered()()
+    taught(agent)
+    assert [item.resembles for item in queue()] == [bad, bad]
+    assert "Loses work" in desk.get(earlier.get_absolute_url()).text
+
+
+def test_the_queue_puts_what_is_asked_for_frequent_or_failing_first(agent):
+    taught(agent, "Insert a chart", ["Chart"])
+    taught(agent, "Print the sheet", ["!Quick Print", "Print"])
+    for _ in range(3):
+        taught(agent)
+    taught(agent, "Rename the sheet", ["Rename"])
+    for run_id in "abbb":
+        agent.retrieve("Rename the sheet", run_id=run_id)
+    worker.KeepQueueOrdered()()
+    assert [str(item).split()[0] for item in queue()] == ["Rename", "Freeze", "Print", "Insert"]
+
+
+def test_merging_proposes_the_others_tips_and_serves_nothing_new(agent, reviewer):
+    kept, other = approved(reviewer, tips=["one"]), draft("Lock the header", tips=["One", "two"])
+    kept = folding.merge(other, kept, by=reviewer, seen=other.version)
+    assert (kept.current.lesson.tip_texts, kept.current.lesson.wordings) == (
+        ["one", "two"],
+        ["Lock the header"],
+    )
+    assert (queue(), agent.retrieve("Freeze the top row")[0]["tips"]) == ([kept], ["one"])
+    assert folding.split(other, by=reviewer).state == "pending"
