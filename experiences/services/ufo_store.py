@@ -146,7 +146,9 @@ def _files(contents: Contents, ufo_version: int) -> dict[str, bytes]:
     found = vectors.stored(texts, _embedder())
     # A store cannot know its reader's ACTION_SEQUENCE, and this shape serves both.
     records = [
-        to_record(r.lesson, ufo_version, action_sequence=True, source={"id": r.experience_id, "revision": r.number})
+        to_record(
+            r.lesson, ufo_version, action_sequence=True, source={"id": r.experience_id, "revision": r.number}
+        )
         for r in revisions
     ]
     about = {
