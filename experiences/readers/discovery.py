@@ -18,8 +18,10 @@ from experiences.readers.files import (
     readable,
     reading,
 )
+from experiences.readers.jsontext import row_hash
 from experiences.readers.records import Limits, ReadError, SessionRecord, Unreadable
 from experiences.readers.zips import Unpacked, is_zip, open_zip
+from experiences.textfiles import storable
 
 Found = Iterator[SessionRecord | Unreadable]
 
@@ -45,17 +47,37 @@ _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 _DEFAULT_LIMITS = Limits()
 
 
-def read_path(path: Path, limits: Limits = _DEFAULT_LIMITS, *, name: str | None = None) -> Found:
+def read_path(
+    path: Path, limits: Limits = _DEFAULT_LIMITS, *, name: str | None = None, request: str = ""
+) -> Found:
     """Yield every session in a folder, tree, zip or file, and an Unreadable for each that is bad.
 
     An item's attachments can be read until the next item is asked for. `name` marks an upload: it is
     shown in place of `path`, the upload limits apply, and files beside `path` are not looked at.
+    `request` is for sessions whose files store none; it never replaces one that is stored.
     """
     shown = readable(str(path) if name is None else name) or "upload"
     try:
-        yield from _or_nothing_found(_read_location(path, shown, limits, is_upload=name is not None), shown)
+        for item in _or_nothing_found(_read_location(path, shown, limits, is_upload=name is not None), shown):
+            yield _with_request(item, storable(request).strip()) if isinstance(item, SessionRecord) else item
     except ReadError as error:
         yield Unreadable(shown, str(error))
+
+
+def _with_request(session: SessionRecord, request: str) -> SessionRecord | Unreadable:
+    if session.request:
+        return session
+    if not request:
+        return Unreadable(
+            session.path,
+            f"{session.name} does not say what the agent was asked to do. "
+            "Give --request, or fill in the request on the upload form.",
+        )
+    session.request = request
+    session.row_hashes.insert(0, row_hash({"request": request}))
+    for episode in session.episodes:
+        episode.round_request = episode.round_request or request
+    return session
 
 
 def _or_nothing_found(items: Found, path: str) -> Found:
