@@ -1,6 +1,6 @@
-"""Experiences written elsewhere, into the review queue."""
+"""Experiences written elsewhere, into the review queue; and the approved ones, out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,12 +8,15 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from experiences import exchange
 from experiences.lesson import Lesson
 from experiences.models import Experience, Library, Revision, User
 from experiences.readers.records import Unreadable
 from experiences.services import changes, review
 from experiences.textfiles import storable
 from experiences.ufo import read_store
+
+EXPORT_BATCH = 500
 
 
 @dataclass
@@ -33,7 +36,8 @@ def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: 
     """
     report = Report()
     for path, name in files:
-        for item in read_store(path, settings.CONFIG.limits, name=name):
+        read = exchange.read_jsonl if exchange.is_jsonl(path) else read_store
+        for item in read(path, settings.CONFIG.limits, name=name):
             if isinstance(item, Unreadable):
                 report.failed.append(item)
                 continue
@@ -41,6 +45,20 @@ def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: 
             summary = {"id": experience.pk, "request": item.request, "state": experience.state}
             (report.imported if is_new else report.unchanged).append(summary)
     return report
+
+
+def export_experiences(format: str) -> Iterator[str]:
+    """The approved texts, piece by piece, in one of `exchange.FORMATS`."""
+    return exchange.FORMATS[format].write(_approved())
+
+
+def _approved() -> Iterator[exchange.Entry]:
+    """A query for each batch, so that a slow download holds no cursor open."""
+    servable = Revision.objects.servable().order_by("experience_id").only("experience", "number", "content")
+    last = 0
+    while batch := list(servable.filter(experience_id__gt=last)[:EXPORT_BATCH]):
+        yield from (exchange.Entry(row.experience_id, row.number, row.lesson) for row in batch)
+        last = batch[-1].experience_id
 
 
 @transaction.atomic

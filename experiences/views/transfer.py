@@ -1,9 +1,10 @@
 """The library, in and out."""
 
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from experiences import exchange
 from experiences.models import Experience, Role
 from experiences.services import files, transfer, ufo_store
 from experiences.services.errors import NotReady
@@ -25,6 +26,18 @@ def import_page(request: Request) -> HttpResponse:
 @require_safe
 def export_page(request: Request) -> HttpResponse:
     return render(request, "library/export.html", {"approved": Experience.objects.approved().count()})
+
+
+@require_safe
+def download_library(request: Request, format: str) -> StreamingHttpResponse:
+    if format not in exchange.FORMATS:
+        raise Http404
+    chosen = exchange.FORMATS[format]
+    return StreamingHttpResponse(
+        transfer.export_experiences(format),
+        content_type=f"{chosen.media_type}; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="experiences{chosen.suffix}"'},
+    )
 
 
 @require_safe

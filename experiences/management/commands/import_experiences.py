@@ -10,7 +10,9 @@ from experiences.services import accounts, transfer
 
 
 class Command(ProductCommand):
-    help = "Import a UFO experience.yaml, demonstration file or store folder, as drafts."
+    help = (
+        "Import exported JSON lines, or a UFO experience.yaml, demonstration file or store folder, as drafts."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", type=Path)

@@ -1,0 +1,178 @@
+"""The library as files: JSON lines, which import again, and Markdown, which is for reading."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from experiences.lesson import Lesson
+from experiences.readers.files import check_size, disk_file, readable
+from experiences.readers.jsontext import Damage, Row, as_list, scan_rows
+from experiences.readers.records import Limits, ReadError, Unreadable
+from experiences.textfiles import decode
+
+VERSION = "experience-base/1"
+
+_HEAD_BYTES = 32 * 1024
+_OUR_MARK = re.compile(r'(?<!\\)"format"\s*:\s*"\s*experience-base/', re.IGNORECASE)
+_OUR_FIELD = re.compile(r'"(plan|tips|first_step)"\s*:')
+_UFO_FIELD = re.compile(r"""\b(example|app_list)["']?\s*:""", re.IGNORECASE)
+_OBJECT_LINE = re.compile(r"^[ \t\[]*\{", re.MULTILINE)
+# A line, or an object that a formatter has spread over several.
+_RECORD = re.compile(r"^([ \t]*)\{[ \t]*\n(?:\1[ \t].*\n|\n)*+\1\}.*|.+", re.MULTILINE)
+# JSON allows these raw, but many tools end a line at them.
+_OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+# Marks anywhere, list markers at the start, and what viewers turn into links or emoji.
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$^{}@]|^[-+=]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    revision: int
+    lesson: Lesson
+
+
+def to_jsonl(entries: Iterable[Entry]) -> Iterator[str]:
+    for entry in entries:
+        row = {"format": VERSION, "id": entry.id, "revision": entry.revision} | entry.lesson.model_dump()
+        line = json.dumps(row, ensure_ascii=False)
+        yield _OTHER_LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", line) + "\n"
+
+
+def to_markdown(entries: Iterable[Entry]) -> Iterator[str]:
+    yield "# Approved experiences\n"
+    for entry in entries:
+        yield "".join(f"\n{block}\n" for block in _blocks(entry))
+
+
+@dataclass(frozen=True)
+class Format:
+    write: Callable[[Iterable[Entry]], Iterator[str]]
+    suffix: str
+    media_type: str
+
+
+FORMATS = {
+    "jsonl": Format(to_jsonl, ".jsonl", "application/jsonl"),
+    "markdown": Format(to_markdown, ".md", "text/markdown"),
+}
+
+
+def _blocks(entry: Entry) -> Iterator[str]:
+    lesson = entry.lesson
+    where = f" in {_as_text(', '.join(lesson.applications))}" if lesson.applications else ""
+    yield f"## {_as_text(lesson.request)}"
+    yield f"{lesson.kind.capitalize()}{where}. Experience {entry.id}, revision {entry.revision}."
+    first_step = [
+        f"{name.replace('_', ' ').capitalize()}: "
+        + (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in lesson.first_step
+        if value
+    ]
+    for title, items in {
+        "Plan" if lesson.kind == "procedure" else "What was tried, and went wrong": lesson.plan,
+        "Tips": lesson.tip_texts,
+        "Other wordings": lesson.wordings,
+        "First step": first_step,
+    }.items():
+        if items:
+            yield f"### {title}"
+            yield "\n".join(
+                f"{f'{number}.' if title == 'Plan' else '-'} {_as_text(item)}"
+                for number, item in enumerate(items, 1)
+            )
+
+
+def _as_text(text: str) -> str:
+    """Markdown that shows exactly `text`. It stays on one line, so it can open no block of its own."""
+    escaped = re.sub(r"^(\d+)([.)])", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text))
+    return escaped.replace("\n", "<br>")
+
+
+def is_jsonl(path: Path) -> bool:
+    """Whether a file holds our JSON lines, exported or written by hand. Its name does not matter."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            head = decode(file.read(_HEAD_BYTES))
+    except OSError:
+        return False
+    is_ours = _OUR_MARK.search(head) or (_OUR_FIELD.search(head) and not _UFO_FIELD.search(head))
+    return bool(is_ours and _OBJECT_LINE.search(head))
+
+
+def read_jsonl(path: Path, limits: Limits, *, name: str | None = None) -> Iterator[Lesson | Unreadable]:
+    """A lesson or a complaint for each line. `name` marks an upload, and is shown in place of `path`."""
+    shown = readable(name or str(path))
+    file = disk_file(path, Path(shown).name, shown)
+    try:
+        if name is not None:
+            check_size(file.name, file.size, limits.upload_bytes, "an upload")
+        text = decode(file.read(limits.file_bytes))
+    except ReadError as error:
+        yield Unreadable(shown, str(error))
+        return
+    line, counted_to = 1, 0
+    for record in _RECORD.finditer(text):
+        line += text.count("\n", counted_to, record.start())
+        counted_to = record.start()
+        try:
+            yield from map(_lesson, _rows(record[0], limits))
+        except ReadError as error:
+            yield Unreadable(f"{shown}: line {line}", str(error))
+
+
+def _rows(text: str, limits: Limits) -> Iterator[Row]:
+    for row in scan_rows(text, lambda row: True, limits):
+        if isinstance(row, Damage):
+            raise ReadError("Not a whole JSON object. Look for a cut-off end, or a stray quote or backslash.")
+        yield row
+
+
+def _lesson(row: Row) -> Lesson:
+    fields = _tidied(row)
+    version = str(fields.pop("format", VERSION)).strip().lower()
+    if version != VERSION:
+        raise ReadError(f"Its format is {version[:100]}, but this version reads {VERSION}.")
+    # These say where it came from; here it gets numbers of its own.
+    fields.pop("id", None)
+    fields.pop("revision", None)
+    for name in ("wordings", "applications", "plan", "tips"):
+        fields[name] = [item for item in as_list(fields.get(name)) if item is not None]
+    fields["tips"] = [_tidied(tip) if isinstance(tip, dict) else {"text": tip} for tip in fields["tips"]]
+    fields["tips"] = [{"text": ""} | tip for tip in fields["tips"]]
+    fields["kind"] = str(fields.get("kind", "procedure")).strip().lower()
+    if isinstance(fields.get("first_step"), dict):
+        step = _tidied(fields["first_step"])
+        fields["first_step"] = {k: str(v) if isinstance(v, int) else v for k, v in step.items()}
+    try:
+        lesson = Lesson.model_validate(fields)
+    except ValidationError as error:
+        raise ReadError("; ".join(map(_problem, error.errors()[:5])) + ".") from error
+    if not lesson.request:
+        raise ReadError("request is missing or empty.")
+    return lesson
+
+
+def _tidied(row: Row) -> Row:
+    """Names in any case, and an empty value as none."""
+    return {
+        name.strip().lower(): value
+        for name, value in row.items()
+        if value is not None and not (isinstance(value, str) and not value.strip())
+    }
+
+
+def _problem(error: Any) -> str:
+    place = ".".join(str(part + 1 if isinstance(part, int) else part)[:100] for part in error["loc"])
+    if error["type"] == "missing":
+        return f"{place} is missing or empty"
+    if error["type"] == "extra_forbidden":
+        return f"{place} is not a field of an experience"
+    return f"{place}: {error['msg'].partition(' or instance of')[0]}"
