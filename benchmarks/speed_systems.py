@@ -1,0 +1,204 @@
+"""The systems that `speed.py` times. Each is made in a process of its own, so its memory can be told."""
+
+import http.client
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from benchmarks import search_common as common
+from benchmarks.search_common import TOP_K
+
+APPLICATIONS = [f"app{number}" for number in range(20)]
+PLAN = ["Click the 'View' tab", "Open the menu", "Choose the entry", "Type the value", "Click 'OK'"]
+BATCH = 5000
+
+
+@dataclass
+class Bulk:
+    """A library of any size. The seeds are real; each other entry is one seed with some of another."""
+
+    seeds: list[str]
+    size: int
+
+    def __post_init__(self) -> None:
+        self.pairs = np.random.default_rng(0).integers(len(self.seeds), size=(self.size, 2))
+        self.apps = [APPLICATIONS[number % len(APPLICATIONS)] for number in range(self.size)]
+        mixed = [f"{self.seeds[a]} {self.seeds[b][:20]} {n}" for n, (a, b) in enumerate(self.pairs)]
+        self.texts = (self.seeds + mixed[len(self.seeds) :])[: self.size]
+
+    def vectors(self, embed: Callable[[list[str]], Any], kept_at: Path) -> Any:
+        if not kept_at.exists():
+            np.save(kept_at, np.asarray(embed(self.seeds), np.float32))
+        seeds = np.load(kept_at)
+        noise = np.random.default_rng(1).standard_normal((self.size, seeds.shape[1]), np.float32)
+        vectors = seeds[self.pairs[:, 0]] + 0.5 * (seeds - seeds.mean(axis=0))[self.pairs[:, 1]]
+        vectors += 0.3 * seeds.std(axis=0) * noise
+        vectors[: len(seeds)] = seeds[: self.size]
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+class InProcess:
+    def ask(self, request: str, app: str) -> int:
+        """How many experiences came back."""
+        raise NotImplementedError
+
+    def timed(self, request: str, app: str) -> tuple[float, int]:
+        start = time.perf_counter()
+        count = self.ask(request, app)
+        return 1000 * (time.perf_counter() - start), count
+
+    def megabytes(self) -> float:
+        return psutil.Process().memory_info().rss / 1e6
+
+    def close(self) -> None:
+        pass
+
+
+class Ufo(InProcess):
+    def __init__(self, bulk: Bulk, folder: Path) -> None:
+        embeddings = common.ufo_embeddings()
+        vectors = bulk.vectors(embeddings.embed_documents, folder.with_name("ufo.npy"))
+        self.store = common.ufo_store(bulk.texts, vectors, [{"app_list": [a]} for a in bulk.apps], embeddings)
+
+    def ask(self, request: str, app: str) -> int:
+        only = (lambda record: app in record["app_list"]) if app else None
+        return len(self.store.similarity_search(request, TOP_K, filter=only))
+
+
+class Chroma(InProcess):
+    def __init__(self, bulk: Bulk, folder: Path) -> None:
+        self.embedder = common.chroma_embedder()
+        vectors = bulk.vectors(self.embedder.embed, folder.with_name("chroma.npy"))
+        self.collection = common.chroma_collection(
+            folder, bulk.texts, vectors, [{"app": a} for a in bulk.apps]
+        )
+
+    def ask(self, request: str, app: str) -> int:
+        only = {"app": app} if app else None
+        return len(
+            self.collection.query(self.embedder.embed([request]), n_results=TOP_K, where=only)["ids"][0]
+        )
+
+
+class Product(InProcess):
+    """`serve` as users run it, worker included, asked over HTTP with an agent key."""
+
+    def __init__(self, bulk: Bulk, folder: Path) -> None:
+        self.reviewer, self.bulk = common.start_product(folder), bulk
+        from experiences.services import accounts, indexing, vectors
+
+        self.vectors = bulk.vectors(vectors.search_embedder().embed, folder.with_name("product.npy"))
+        self._fill()
+        indexing.sync_index()
+        self.headers = {"Authorization": f"Bearer {accounts.add_key('benchmark')[1]}"}
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        command = [*self._manage, "serve", "--bind", f"127.0.0.1:{self.port}"]
+        self.server = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        while self.server.poll() is None:
+            try:
+                self.ask("Are you up?", "")
+                return
+            except ConnectionError:
+                time.sleep(0.1)
+        raise RuntimeError("The server stopped while starting.")
+
+    _manage = (sys.executable, str(common.PROJECT / "manage.py"))
+
+    def _fill(self) -> None:
+        from django.db import transaction
+
+        from experiences.lesson import FirstStep, Lesson, Tip
+        from experiences.models import Experience, Library, Revision, Vector
+        from experiences.services import vectors
+
+        step = FirstStep(observation="The window is open. " * 8, thought="I need the menu. " * 8)
+        shape = Lesson(
+            request="", first_step=step, plan=PLAN, tips=[Tip(text="Wait for the dialog. " * 4)] * 3
+        )
+        content, model = shape.model_dump(), vectors.search_embedder().name
+        for start in range(0, self.bulk.size, BATCH):
+            experiences, revisions, embedded = [], [], []
+            for n in range(start, min(start + BATCH, self.bulk.size)):
+                text, pk = self.bulk.texts[n], n + 1
+                own = content | {"request": text, "applications": [self.bulk.apps[n]], "plan": [text]}
+                own["plan"] += PLAN
+                experiences.append(Experience(pk=pk, state="approved", head_id=pk, live_id=pk, version=1))
+                about = {
+                    "request": text,
+                    "search_text": text.casefold(),
+                    "kind": "procedure",
+                    "origin": "import",
+                }
+                revisions.append(Revision(pk=pk, experience_id=pk, number=1, content=own, **about))
+                data = self.vectors[n].tobytes()
+                embedded.append(Vector(model=model, text_digest=vectors._digest(text), data=data))
+            with transaction.atomic():
+                Experience.objects.bulk_create(experiences)
+                Revision.objects.bulk_create(revisions)
+                Vector.objects.bulk_create(embedded)
+        Library.objects.filter(pk=Library.get().pk).update(version=1, served_version=1)
+
+    def _retrieve(self, request: str, app: str) -> list[dict[str, Any]]:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port)
+        body = json.dumps({"request": request, "app": app, "run_id": request[:100]}).encode()
+        connection.request(
+            "POST", "/api/v1/retrieve", body, self.headers | {"Content-Type": "application/json"}
+        )
+        answer = json.load(connection.getresponse())
+        connection.close()
+        if not answer.get("retrieval_id"):
+            raise RuntimeError(f"No retrieval was recorded: {answer}")
+        return answer["experiences"]
+
+    def ask(self, request: str, app: str) -> int:
+        return len(self._retrieve(request, app))
+
+    def _web(self) -> psutil.Process:
+        children = psutil.Process(self.server.pid).children(recursive=True)
+        web = [child for child in children if "experience_site.wsgi:application" in child.cmdline()]
+        return max(web, key=lambda child: child.memory_info().rss)
+
+    def megabytes(self) -> float:
+        return self._web().memory_info().rss / 1e6
+
+    def agreement(self, requests: list[str]) -> float:
+        """How often, in percent, the index's first result is that of an exact search, with no filter."""
+        from experiences.services import indexing, serving
+
+        indexing.catch_up()
+        queries = [serving.query_vector(request) for request in requests]
+        found = [next(iter(indexing.neighbours(query, 1, "").values())) @ query for query in queries]
+        return 100 * np.isclose(found, (np.stack(queries) @ self.vectors.T).max(axis=1), atol=1e-6).mean()
+
+    def seconds_to_searchable(self, request: str) -> float:
+        """From before the approval of a text that was never embedded until an agent gets it."""
+        from experiences.lesson import Lesson
+
+        start = time.perf_counter()
+        experience = common.approve(Lesson(request=request, applications=["app0"], plan=PLAN), self.reviewer)
+        while experience.pk not in [found["id"] for found in self._retrieve(request, "app0")]:
+            if time.perf_counter() - start > 60:
+                raise RuntimeError(f"{request!r} was approved a minute ago and is still not served.")
+        return time.perf_counter() - start
+
+    def seconds_for_status(self) -> float:
+        start = time.perf_counter()
+        subprocess.run([*self._manage, "status", "--json"], check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
+
+    def close(self) -> None:
+        if sys.platform == "win32":  # There, `serve` is given no chance to stop its children.
+            for child in psutil.Process(self.server.pid).children(recursive=True):
+                child.terminate()
+        self.server.terminate()
+        self.server.wait()
