@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Protocol
 
-from experiences.readers import plain, ufo
+from experiences.readers import anthropic, atif, browser_use, cua, openai, osworld, plain, ufo
 from experiences.readers.files import (
     File,
     Folder,
@@ -14,12 +15,13 @@ from experiences.readers.files import (
     check_size,
     disk_file,
     disk_folder,
+    folder_above,
     path_parts,
     readable,
     reading,
 )
 from experiences.readers.jsontext import row_hash
-from experiences.readers.records import Limits, ReadError, SessionRecord, Unreadable
+from experiences.readers.records import Limits, ReadError, SessionRecord, UnknownFormat, Unreadable
 from experiences.readers.zips import Unpacked, is_zip, open_zip
 from experiences.textfiles import storable
 
@@ -35,13 +37,15 @@ class Reader(Protocol):
 
     @property
     def FILE_PATTERNS(self) -> tuple[str, ...]:
-        """The lower-case names worth a look inside a tree. A file given by itself is always offered."""
+        """Lower-case names that are this reader's alone inside a tree. With none, it sees all other files."""
 
     def read(self, file: File, folder: Folder, limits: Limits) -> Found:
         """Yield nothing if the content is of another format; raise ReadError if it is ours but bad."""
 
 
-READERS: tuple[Reader, ...] = (ufo, plain)
+READERS: tuple[Reader, ...] = (ufo, atif, cua, anthropic, openai, browser_use, osworld, plain)
+# Each names the entries of a folder that are parts of a run, and must not be read as runs themselves.
+SIDE_ENTRIES = (atif.side_entries, cua.side_entries)
 
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 _DEFAULT_LIMITS = Limits()
@@ -68,11 +72,9 @@ def _with_request(session: SessionRecord, request: str) -> SessionRecord | Unrea
     if session.request:
         return session
     if not request:
-        return Unreadable(
-            session.path,
-            f"{session.name} does not say what the agent was asked to do. "
-            "Give --request, or fill in the request on the upload form.",
-        )
+        advice = "Give --request, or fill in the request on the upload form."
+        reason = f"{session.name} does not say what the agent was asked to do. {advice}"
+        return Unreadable(session.path, " ".join([reason, *session.warnings[:3]]))
     session.request = request
     session.row_hashes.insert(0, row_hash({"request": request}))
     for episode in session.episodes:
@@ -86,8 +88,12 @@ def _or_nothing_found(items: Found, path: str) -> Found:
         empty = False
         yield item
     if empty:
-        known = "; ".join(reader.DESCRIPTION for reader in READERS)
-        yield Unreadable(path, f"No session found. Expected {known}; or a folder or zip that holds these.")
+        yield Unreadable(path, f"No session found. {_known_formats()}")
+
+
+def _known_formats() -> str:
+    known = "; ".join(reader.DESCRIPTION for reader in READERS)
+    return f"Expected {known}; or a folder or zip that holds these."
 
 
 def _read_location(path: Path, shown: str, limits: Limits, is_upload: bool) -> Found:
@@ -96,7 +102,7 @@ def _read_location(path: Path, shown: str, limits: Limits, is_upload: bool) -> F
     parts = path_parts(shown) if is_upload else [readable(part) for part in real.parts]
     name = parts[-1] if parts else shown
     if real.is_dir():
-        folder = disk_folder(real, name, shown, real)
+        folder = disk_folder(real, name, shown, real, None if is_upload else folder_above(real))
         if is_upload:
             with reading(name):
                 sizes = [Path(top, file).lstat().st_size for top, _, files in os.walk(real) for file in files]
@@ -112,7 +118,8 @@ def _read_location(path: Path, shown: str, limits: Limits, is_upload: bool) -> F
         check_size(name, file.size, limits.upload_bytes, "an upload")
         folder = Folder(parent_name, shown, lambda: [file])
     else:
-        folder = disk_folder(real.parent, parent_name, str(Path(shown).parent), real.parent)
+        above = folder_above(real.parent)
+        folder = disk_folder(real.parent, parent_name, str(Path(shown).parent), real.parent, above)
     if not file.size:
         raise ReadError(f"{name} is empty.")
     if is_zip(file):
@@ -129,6 +136,10 @@ def _read_tree(root: Folder, limits: Limits, unpacked: Unpacked | None) -> Found
         except ReadError as error:
             yield Unreadable(folder.path, str(error))
             continue
+        for side_entries in SIDE_ENTRIES:
+            with suppress(ReadError):  # each bad file is reported in its own turn
+                side = side_entries(folder, limits)
+                entries = [entry for entry in entries if entry.name not in side]
         waiting.extend(entry for entry in reversed(entries) if isinstance(entry, Folder))
         for entry in entries:
             if isinstance(entry, File):
@@ -149,8 +160,14 @@ def _read_tree_file(file: File, folder: Folder, limits: Limits, unpacked: Unpack
         try:
             if is_zip(file):
                 yield from _read_zip(file, limits, unpacked)
+                return
         except ReadError:
+            if name.endswith((".json", ".jsonl")):
+                raise
             return  # Office documents are zips too, and nothing says that this file was meant for us
+        yield from _read_file(
+            file, folder, limits, [reader for reader in READERS if not reader.FILE_PATTERNS]
+        )
 
 
 def _read_zip(file: File, limits: Limits, unpacked: Unpacked | None) -> Found:
@@ -162,8 +179,11 @@ def _read_zip(file: File, limits: Limits, unpacked: Unpacked | None) -> Found:
 def _read_file(file: File, folder: Folder, limits: Limits, readers: list[Reader]) -> Found:
     for reader in readers:
         recognised = False
-        for item in reader.read(file, folder, limits):
-            recognised = True
-            yield item
+        try:
+            for item in reader.read(file, folder, limits):
+                recognised = True
+                yield item
+        except UnknownFormat as error:
+            raise ReadError(f"{error} {_known_formats()}") from error
         if recognised:
             return

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
@@ -52,6 +52,8 @@ class Folder:
     name: str
     path: str
     list_entries: Callable[[], Iterable["File | Folder"]]
+    # None at the top of an upload or zip.
+    parent: "Folder | None" = field(default=None, compare=False, repr=False)
 
     def entries(self) -> list["File | Folder"]:
         with reading(self.name):
@@ -120,7 +122,7 @@ def disk_file(location: Path, name: str, path: str) -> File:
     return File(name, path, location.stat().st_size, lambda: location.open("rb"))
 
 
-def disk_folder(location: Path, name: str, path: str, root: Path) -> Folder:
+def disk_folder(location: Path, name: str, path: str, root: Path, parent: Folder | None = None) -> Folder:
     """`location` and `root` are resolved. Links are followed only to files under `root`."""
 
     def list_entries() -> Iterator[File | Folder]:
@@ -135,6 +137,15 @@ def disk_folder(location: Path, name: str, path: str, root: Path) -> Folder:
             if real.is_file():
                 yield disk_file(real, child_name, child_path)
             elif real == child and real.is_dir():
-                yield disk_folder(real, child_name, child_path, root)
+                yield disk_folder(real, child_name, child_path, root, folder)
 
-    return Folder(name, path, list_entries)
+    folder = Folder(name, path, list_entries, parent)
+    return folder
+
+
+def folder_above(location: Path) -> Folder | None:
+    """A local run may keep its task or its score outside the folder that was named."""
+    folder = None
+    for above in reversed(location.parents):
+        folder = disk_folder(above, readable(above.name), readable(str(above)), above, folder)
+    return folder

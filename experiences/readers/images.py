@@ -1,13 +1,16 @@
 """Checks screenshots and scales them down."""
 
+import base64
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from PIL import Image, UnidentifiedImageError
 
-from experiences.readers.records import Limits, ReadError
+from experiences.readers.records import Attachment, Limits, ReadError
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
 # Pillow calls a JPEG that holds several pictures MPO.
@@ -20,6 +23,16 @@ class ImageInfo:
     height: int
     # Without the dot.
     extension: str
+
+
+def inline_image(text: str, name: str = "inline screenshot") -> Attachment | None:
+    """Base64 or a data: URL; None for anything else, such as a file name."""
+    if text[:5].lower() == "data:":
+        text = text.partition(",")[2]
+    letters = "".join(text.split()).rstrip("=")
+    if len(letters) % 4 == 1 or not re.fullmatch(r"[A-Za-z0-9+/_-]+", letters):
+        return None
+    return Attachment(name, partial(base64.urlsafe_b64decode, letters + "=="))
 
 
 def inspect_image(data: bytes, limits: Limits) -> ImageInfo:

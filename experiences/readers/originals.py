@@ -12,6 +12,11 @@ from experiences.textfiles import decode, wide_encoding
 _IMAGE_START = re.compile(rb"data:image\\?/[\w.+-]{1,30};base64,")
 # Some JSON writers escape "/", "+" and "=".
 _IMAGE_BODY = re.compile(rb"(?:[A-Za-z0-9+/=]++|\\/|\\u00[23][BDFbdf])*+")
+# A data: URL, or a JSON string of bare base64 that begins as a PNG, JPEG, GIF or WebP file does.
+_INLINE_IMAGE = re.compile(
+    r'(?:data:image/[\w.+-]{1,30};base64,|(?<=")(?:iVBORw0KGgo|\\?/9j\\?/|R0lGOD[dl]h|UklGR))'
+    r"(?:[A-Za-z0-9+/=]++|\\/|\\u00[23][BDFbdf])++"
+)
 _LONGEST_START = 64
 _LONGEST_ESCAPE = 6
 
@@ -30,6 +35,10 @@ def text_less_images(file: File, most_bytes: int) -> str:
     except ReadError as error:
         note = f"\n[The rest is left out: {error}]\n"
     return decode(bytes(kept)).replace("\0", "") + note
+
+
+def without_inline_images(text: str) -> str:
+    return _INLINE_IMAGE.sub("[image removed]", text)
 
 
 def _narrow(chunks: Iterator[bytes]) -> Iterator[bytes]:

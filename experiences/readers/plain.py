@@ -1,10 +1,8 @@
 """The plain JSON session, which any agent can write."""
 
-import base64
 import json
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Annotated, Any
 
 from pydantic import (
@@ -18,7 +16,9 @@ from pydantic import (
 )
 
 from experiences.readers.files import File, Folder
+from experiences.readers.images import inline_image
 from experiences.readers.jsontext import as_text, checked, parse_json, row_hash
+from experiences.readers.logs import tidy
 from experiences.readers.records import (
     Action,
     Attachment,
@@ -33,9 +33,9 @@ from experiences.readers.records import (
 from experiences.textfiles import decode, storable
 
 DESCRIPTION = 'a plain JSON session (an object with "request" and "steps")'
-FILE_PATTERNS = ("*.json",)
+FILE_PATTERNS = ()
 
-_SESSION_KEY = re.compile(r'"(request|steps)"\s*:')
+_SESSION_KEY = re.compile(r'"\s*(request|steps)\s*"\s*:', re.IGNORECASE)
 _MOST_PROBLEMS_NAMED = 5
 
 Required = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -46,10 +46,16 @@ class _Input(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_means_absent(cls, data: Any) -> Any:
-        if isinstance(data, dict):
-            return {key: value for key, value in data.items() if value is not None}
-        return data
+    def _as_typed(cls, data: Any) -> Any:
+        """Known keys may have any letter case, and an empty value is an absent one."""
+        if not isinstance(data, dict):
+            return data
+        known = {key: key.strip().lower() for key in data if key.strip().lower() in cls.model_fields}
+        return {
+            known.get(key, key): value.strip() if key in known and isinstance(value, str) else value
+            for key, value in data.items()
+            if value is not None and str(value).strip()
+        }
 
 
 class PlainStep(_Input):
@@ -82,13 +88,17 @@ class PlainSession(_Input):
 
 def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     head = decode(file.head()).lstrip()
-    keys = set(_SESSION_KEY.findall(head))
+    keys = {key.lower() for key in _SESSION_KEY.findall(head)}
     if len(keys) < (1 if head.startswith("{") else 2):
+        return
+    # Notes and source code may quote a session.
+    is_named_json = file.name.lower().endswith(".json")
+    if not is_named_json and not head.startswith("{"):
         return
     try:
         data = parse_json(file.read(limits.upload_bytes), limits)
     except ReadError:
-        if "steps" in keys:
+        if "steps" in keys and (is_named_json or "request" in keys):
             raise
         return
     if _is_session(data):
@@ -101,6 +111,7 @@ def _is_session(data: Any) -> bool:
     """Loose enough that a session with a mistake is told so, rather than passed over."""
     if not isinstance(data, dict):
         return True
+    data = tidy(data)
     if "steps" not in data:
         return isinstance(data.get("request"), str) and not {"app", "outcome", "run_id"}.isdisjoint(data)
     steps = data["steps"] if isinstance(data["steps"], list) else []
@@ -148,7 +159,7 @@ def read_session(
 def _validated(data: object, limits: Limits) -> PlainSession:
     if not isinstance(data, dict):
         raise ReadError(f"Expected {DESCRIPTION}.")
-    steps = data.get("steps")
+    steps = next((value for key, value in data.items() if str(key).strip().lower() == "steps"), None)
     if isinstance(steps, list) and len(steps) > limits.steps:
         raise ReadError(f"The session has {len(steps):,} steps; the limit is {limits.steps:,}.")
     try:
@@ -175,14 +186,11 @@ def _step(step: PlainStep, app: str) -> StepRecord:
 def _screenshot(value: str, number: int, folder: Folder | None, limits: Limits) -> Attachment | None:
     if not value:
         return None
-    if value[:5].lower() == "data:":
-        value = value.partition(",")[2]
-    elif "." in value:  # never part of base64
-        file = folder.find(value) if folder else None
-        if not file:
-            raise ReadError(f"the screenshot {value[:200]} is not among the session's files.")
-        return file.attachment(limits)
-    letters = "".join(value.split()).rstrip("=")
-    if len(letters) % 4 == 1 or not re.fullmatch(r"[A-Za-z0-9+/_-]+", letters):
+    if image := inline_image(value, f"screenshot of step {number}"):
+        return image
+    if "." not in value or value[:5].lower() == "data:":
         raise ReadError("the screenshot is not valid base64.")
-    return Attachment(f"screenshot of step {number}", partial(base64.urlsafe_b64decode, letters + "=="))
+    file = folder.find(value) if folder else None
+    if not file:
+        raise ReadError(f"the screenshot {value[:200]} is not among the session's files.")
+    return file.attachment(limits)

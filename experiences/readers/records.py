@@ -13,6 +13,10 @@ class ReadError(Exception):
     """An input cannot be read. The message names the cause in words a user can act on."""
 
 
+class UnknownFormat(ReadError):
+    """The input is of a kind that no reader takes. The known kinds are added to the message."""
+
+
 @dataclass(frozen=True)
 class Limits:
     upload_bytes: int = 1024**3

@@ -95,7 +95,14 @@ def _stated_name(info: zipfile.ZipInfo) -> str:
     return ""
 
 
-def _folder(archive: zipfile.ZipFile, members: list[Member], name: str, path: str, level: int) -> Folder:
+def _folder(
+    archive: zipfile.ZipFile,
+    members: list[Member],
+    name: str,
+    path: str,
+    level: int,
+    parent: Folder | None = None,
+) -> Folder:
     def list_entries() -> Iterator[File | Folder]:
         subfolders = defaultdict(list)
         for parts, info in members:
@@ -107,9 +114,12 @@ def _folder(archive: zipfile.ZipFile, members: list[Member], name: str, path: st
                 subfolders[part].append((parts, info))
         for part, inside in subfolders.items():
             # A folder called ".." is only a label here, but must not become a session's name.
-            yield _folder(archive, inside, name if part == ".." else part, f"{path}/{part}", level + 1)
+            yield _folder(
+                archive, inside, name if part == ".." else part, f"{path}/{part}", level + 1, folder
+            )
 
-    return Folder(name, path, list_entries)
+    folder = Folder(name, path, list_entries, parent)
+    return folder
 
 
 def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> IO[bytes]:

@@ -1,0 +1,101 @@
+"""A trajectory file as rows of JSON, whether it is one document or JSON lines."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from experiences.readers.files import File
+from experiences.readers.jsontext import Damage, Row, parse_json, scan_rows
+from experiences.readers.originals import text_less_images
+from experiences.readers.records import Limits, ReadError
+from experiences.textfiles import decode
+
+_BYTES_TO_JUDGE = 8 * 1024**2
+_JSON_START = re.compile(r'(?:\s|//.*\n|```\w*\n)*+[\[\s]*+\{\s*"')
+_KEY = re.compile(r'"\s{0,3}(\w{2,40})\s{0,3}"\s*:')
+_OBJECT_LINE = re.compile(r'\n\{ ?"|\}[ \t]*\n\s*\{')
+# Their values are words of the format, such as "user" or "tool_use".
+_WORD_KEYS = ("role", "type", "source")
+# Their values belong to a tool, where letter case may matter.
+_ARGUMENT_KEYS = ("arguments", "input")
+
+
+@dataclass
+class Log:
+    file: File
+    rows: list[Row]
+    warnings: list[str] = field(default_factory=list)
+
+
+@lru_cache(maxsize=1)  # every reader asks about the same file in turn
+def keys_in(file: File) -> frozenset[str]:
+    """The lower-case keys at any depth, found without parsing. Empty unless the file begins as JSON."""
+    if not _JSON_START.match(decode(file.head())):
+        return frozenset()
+    return frozenset(key.lower() for key in _KEY.findall(text_less_images(file, _BYTES_TO_JUDGE)))
+
+
+def load(file: File, limits: Limits) -> Log:
+    """One object gives one row; an array or JSON lines give many. Keys come back in lower case."""
+    data = file.read(limits.file_bytes)
+    log = Log(file, [])
+    try:
+        value = parse_json(data, limits)
+    except ReadError as error:
+        value = _whole_rows(decode(data), log.warnings, limits)
+        if not value:
+            raise ReadError(f"{file.name}: {error}") from error
+    log.rows = [tidy(row) for row in (value if isinstance(value, list) else [value]) if isinstance(row, dict)]
+    return log
+
+
+def _whole_rows(text: str, warnings: list[str], limits: Limits) -> list[Row]:
+    """JSON lines survive a bad line. In any other layout, what is left may be a mere fragment."""
+    lines = [line.strip() for line in text.split("\n")]
+    if not _OBJECT_LINE.search(text) or "{" in lines:
+        items = list(scan_rows(text, bool, limits))
+        return [] if any(isinstance(item, Damage) for item in items) else _rows(items)
+    rows: list[Row] = []
+    damaged = []
+    for number, line in enumerate(lines, 1):
+        items = list(scan_rows(line, bool, limits))
+        if any(isinstance(item, Damage) for item in items):
+            damaged.append(str(number))
+        else:
+            rows += _rows(items)
+    if damaged:
+        warnings.append(f"Lines that are cut off or damaged were skipped: {', '.join(damaged[:20])}.")
+    return rows
+
+
+def _rows(items: list[Row | Damage]) -> list[Row]:
+    return [item for item in items if isinstance(item, dict)]
+
+
+def tidy(value: Any) -> Any:
+    """Undo differences of letter case and spacing in a format's own words."""
+    if isinstance(value, list):
+        return [tidy(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    tidied = {}
+    for written, item in value.items():
+        key = written.strip().lower()
+        if key in _WORD_KEYS and isinstance(item, str):
+            tidied[key] = item.strip().lower()
+        else:
+            tidied[key] = item if key in _ARGUMENT_KEYS and isinstance(item, dict) else tidy(item)
+    return tidied
+
+
+def at(value: Any, *keys: str) -> Any:
+    """`value[key][key]...`, or None where that leads nowhere."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def objects(value: object) -> list[Row]:
+    """The objects in a list; one object counts as a list of one."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
