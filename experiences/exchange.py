@@ -122,6 +122,8 @@ def read_jsonl(path: Path, limits: Limits, *, name: str | None = None) -> Iterat
     for record in _RECORD.finditer(text):
         line += text.count("\n", counted_to, record.start())
         counted_to = record.start()
+        if record[0].lstrip().startswith(("#", "//", "```")):  # A comment, or a fence pasted with it.
+            continue
         try:
             yield from map(_lesson, _rows(record[0], limits))
         except ReadError as error:

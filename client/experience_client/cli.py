@@ -13,6 +13,7 @@ from experience_client.errors import ClientError, ServerError, say
 # No file marks the end of a run, so `push --watch` waits for its logs to fall quiet.
 QUIET_SECONDS = 60
 PULL_ATTEMPTS = 20
+WHEEL = "experience_base_client-0.1.0-py3-none-any.whl"
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -33,7 +34,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("experience-client", description="Connects UFO to Experience Base.")
+    parser = argparse.ArgumentParser("experience-client", description="Connects agents to Experience Base.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     connect = commands.add_parser("connect", help="check a server's address and a key, and remember them")
@@ -57,6 +58,9 @@ def _parser() -> argparse.ArgumentParser:
     puller.add_argument("folder", metavar="FOLDER", type=_path, help="UFO's EXPERIENCE_SAVED_PATH")
     puller.add_argument("--ufo-version", type=int, choices=(1, 2, 3), help="default: that of the UFO found")
     puller.set_defaults(command=_pull)
+
+    tools = commands.add_parser("mcp", help="offer the library as MCP tools, on standard input and output")
+    tools.set_defaults(command=_mcp)
 
     for command in (pusher, puller):
         command.add_argument("--watch", action="store_true", help="go on until Ctrl+C")
@@ -87,6 +91,24 @@ def _connect(options: argparse.Namespace) -> bool:
             say(f"{name} is set to something else, and wins. Unset it to use this connection.")
     print("Next, in UFO's folder: experience-client check")
     return True
+
+
+def _mcp(options: argparse.Namespace) -> bool:
+    try:
+        from experience_client import mcp_server
+    except ImportError as error:  # Also an SDK from before 2.0.
+        raise ClientError(f"MCP needs an extra, on Python 3.11 or later: {_how_to_install_mcp()}") from error
+    mcp_server.serve()
+    return True
+
+
+def _how_to_install_mcp() -> str:
+    """The client is on no index, so the extra is asked of the server's wheel."""
+    try:
+        url = Client().url
+    except ClientError:
+        url = "http://YOUR-SERVER:8000"
+    return f'pip install "experience-base-client[mcp] @ {url}/client/{WHEEL}"'
 
 
 def _push(options: argparse.Namespace) -> bool:

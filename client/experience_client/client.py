@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import re
@@ -62,16 +63,25 @@ class Client:
 
     def upload(
         self,
-        session: str | os.PathLike[str] | Mapping[str, Any],
+        session: str | os.PathLike[str] | Mapping[str, Any] | list[Any],
         *,
         run_id: str | None = None,
         save: bool | None = None,
+        request: str | None = None,
     ) -> UploadReport:
-        """Send a log folder, a tree of them, a zip, a trajectory file, or a plain session as a dict."""
+        """Send a folder of logs, a zip, a trajectory file, a plain session (a dict) or messages (a list).
+
+        `request` is for formats that store none.
+        """
         fields = _given(run_id=run_id, save=save)
         if isinstance(session, Mapping):
+            fields |= _given(request=session.get("request") or request)
             reply = self._call("sessions", {**session, **fields}, SLOW_SECONDS)
+        elif isinstance(session, list):
+            messages = io.BytesIO(_encoded(session))
+            reply = self._upload_file("messages.json", messages, fields | _given(request=request))
         else:
+            fields |= _given(request=request)
             try:
                 reply = self._upload_path(Path(session).resolve(), fields)
             except OSError as error:
@@ -106,7 +116,7 @@ class Client:
         return {"Authorization": f"Bearer {self.key}", "User-Agent": "experience-client", **more}
 
     def _call(self, route: str, body: dict[str, Any] | None, seconds: float) -> transport.Reply:
-        data = None if body is None else json.dumps(body).encode()
+        data = None if body is None else _encoded(body)
         headers = self._headers({"Content-Type": "application/json"} if data else {})
         return transport.send_within(seconds, self._route(route), headers, data)
 
@@ -117,7 +127,7 @@ class Client:
             raise Unreachable(f"{self.url} answered, but not as an Experience Base server does.") from error
 
     def _upload_path(self, path: Path, fields: dict[str, Any]) -> transport.Reply:
-        if path.name == "response.log" and path.is_file():
+        if path.name in ("response.log", packing.RESULT_LOG) and path.is_file():
             path = path.parent
         if not path.is_dir():
             with path.open("rb") as file:
@@ -145,6 +155,14 @@ class Client:
             "Content-Length": str(len(head) + size + len(tail)),
         }
         return transport.send(SLOW_SECONDS, self._route("sessions"), self._headers(headers), body())
+
+
+def _encoded(value: object) -> bytes:
+    """Message lists often hold the OpenAI and Anthropic SDKs' own objects, which are pydantic models."""
+    try:
+        return json.dumps(value, default=lambda item: item.model_dump(mode="json")).encode()
+    except (AttributeError, TypeError, ValueError) as error:
+        raise ClientError(f"This cannot be sent as JSON: {error}.") from error
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -11,6 +11,11 @@ from experience_client import logs
 from experience_client.logs import Mark, Stretch
 
 CHUNK_BYTES = 256 * 1024
+# Marks an OSWorld or WindowsAgentArena result folder.
+RESULT_LOG = "traj.jsonl"
+_OTHER_LOG = re.compile(r".*\.jsonl?|result\.txt|traj\.html", re.IGNORECASE)
+_OTHER_PART = re.compile(r"(?!action_|desktop_).*\.(png|jpe?g|webp|gif|txt)", re.IGNORECASE)
+_VIDEO = re.compile(r".*\.(mp4|webm|mkv|mov|avi)", re.IGNORECASE)
 _IMAGE_START = re.compile(rb"data:image/[\w.+-]{1,30};base64,")
 _LONGEST_START = 64
 _IMAGE_END = re.compile(rb"[^A-Za-z0-9+/=]")
@@ -24,17 +29,26 @@ def pack_stretch(stretch: Stretch, target: IO[bytes]) -> None:
 
 
 def pack_tree(root: Path, target: IO[bytes]) -> None:
-    """Folders that are not UFO's go as they are, since the server reads other formats too."""
+    """Folders that are not UFO's go as they are, less videos, since the server reads other formats too."""
+    # The name of the folder above a result folder is its application.
+    base = root.parent.parent if (root / RESULT_LOG).is_file() else root.parent
     with _new_zip(target) as archive:
         for top, subfolders, names in os.walk(root):
             folder = Path(top)
-            inside = folder.relative_to(root.parent).as_posix()
+            inside = folder.relative_to(base).as_posix()
             if "response.log" in names:
                 _add_stretch(archive, Stretch(folder, Mark(), logs.mark(folder)), inside)
                 subfolders[:] = [name for name in subfolders if name not in ("xml", "ui_trees")]
-            else:
-                for name in names:
+                names = _of_other_formats(names)
+            for name in names:
+                if (folder / name).is_file() and not _VIDEO.fullmatch(name):
                     _add_log_or_file(archive, folder / name, f"{inside}/{name}")
+
+
+def _of_other_formats(names: list[str]) -> list[str]:
+    """What another format keeps in a folder that it shares with UFO."""
+    found = list(filter(_OTHER_LOG.fullmatch, names))
+    return sorted({*found, *filter(_OTHER_PART.fullmatch, names)}) if found else []
 
 
 def _new_zip(target: IO[bytes]) -> zipfile.ZipFile:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypeVar
 
+from experience_client import prompt
+
 Outcome = Literal["success", "failure", "unknown"]
 Source = Literal["agent", "model", "checker"]
 T = TypeVar("T")
@@ -40,6 +42,10 @@ class Retrieval:
 
     def __getitem__(self, index: int) -> Experience:
         return self.experiences[index]
+
+    def as_prompt(self, max_characters: int = 2000) -> str:
+        """The best procedure, pitfalls as warnings, then other procedures. Empty when none fits whole."""
+        return prompt.block(self.experiences, max_characters)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from threading import Event
 import pytest
 from experience_client import Client, ClientError, ServerError, Unreachable, connection, packing, transport
 from experience_client.cli import main
+from openai.types.chat import ChatCompletionMessage
 
 from experiences.models import Run, Session
 from tests import ufo_logs
@@ -147,3 +148,42 @@ def test_connect_remembers_only_what_works(live_server, agent, monkeypatch, caps
 def test_bad_settings_are_refused(url, key):
     with pytest.raises(ClientError):
         Client(url, key)
+
+
+@pytest.mark.parametrize("beside_ufo", [False, True])
+def test_a_zip_keeps_the_files_of_other_formats(beside_ufo, tmp_path):
+    folder = tmp_path / "chrome" / "task"
+    ufo_logs.write_run(folder) if beside_ufo else folder.mkdir(parents=True)
+    (folder / "shots").mkdir()
+    kept = {"a.JSON", "traj.jsonl", "result.txt", "traj.html", "plan_1.txt", "step_1.png", "shots/1.jpg"}
+    for name in {*kept, "recording.mp4"}:
+        (folder / name).write_bytes(name.encode())
+    packed = io.BytesIO()
+    packing.pack_tree(folder, packed)
+
+    archive = zipfile.ZipFile(packed)
+    assert {archive.read(f"chrome/task/{name}").decode() for name in kept} == kept
+    assert "chrome/task/recording.mp4" not in archive.namelist()
+    assert len(set(archive.namelist())) == len(archive.namelist())
+
+
+def test_a_request_is_supplied_where_none_is_stored(api, tmp_path):
+    folder = tmp_path / "chrome" / "task"
+    folder.mkdir(parents=True)
+    (folder / "traj.jsonl").write_text('{"step_num": 1, "action": "pyautogui.click(5, 9)"}\n', "utf-8")
+    (folder / "result.txt").write_text("1.0", "utf-8")
+    session = api.upload(folder / "traj.jsonl", request="清除缓存").imported[0]
+    assert (session.request, session.applications, session.outcome) == ("清除缓存", ["chrome"], "success")
+
+    steps = {"steps": [{"action": "click"}]}
+    assert api.upload(steps, request="Print").imported[0].request == "Print"
+    assert api.upload(steps | {"request": "Its own"}, request="Print").imported[0].request == "Its own"
+
+
+def test_messages_may_be_the_sdks_own_objects(api):
+    call = {"id": "1", "type": "function", "function": {"name": "print_page", "arguments": "{}"}}
+    reply = ChatCompletionMessage(role="assistant", tool_calls=[call])
+    messages = [{"role": "user", "content": "打印"}, reply]
+    assert api.upload(messages).imported[0].episodes == [{"request": "打印", "steps": 1}]
+    with pytest.raises(ClientError, match="cannot be sent as JSON"):
+        api.upload([{"role": "user", "content": b"bytes"}])
