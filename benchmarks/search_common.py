@@ -70,9 +70,9 @@ def start_product(folder: Path) -> Any:
 
 def approve(lesson: Any, reviewer: Any) -> Any:
     from experiences.models import Revision
-    from experiences.services import review
+    from experiences.services import changes, review
 
-    draft = review.create(lesson, review.Authorship(Revision.Origin.IMPORT))
+    draft = changes.create(lesson, changes.Authorship(Revision.Origin.IMPORT))
     return review.approve(draft, by=reviewer, seen=draft.version)
 
 

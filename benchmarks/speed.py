@@ -125,8 +125,9 @@ def draw(times: dict[tuple[Key, str], Any], path: Path) -> None:
         panel.set(title=kind, xscale="log", yscale="log", xlabel="Experiences")
         panel.xaxis.set_major_formatter("{x:,.0f}")
         panel.yaxis.set_major_formatter("{x:g}")
+        panel.yaxis.set_minor_formatter("{x:g}")
         panel.grid(alpha=0.25, which="both", axis="y")
-    panels[0].set_ylabel("ms: median, shaded to 95th percentile")
+    panels[0].set_ylabel("ms: median, shaded to 95%")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(path, dpi=110)
 
