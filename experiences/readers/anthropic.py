@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from experiences.readers.files import File, Folder
 from experiences.readers.jsontext import Row, as_dict, as_list, as_text
 from experiences.readers.logs import at, keys_in, load, objects
-from experiences.readers.messages import conversations
+from experiences.readers.messages import runs_in
 from experiences.readers.records import Limits, SessionRecord
 from experiences.readers.targets import site_of
 from experiences.readers.transcript import Transcript, total_cost
@@ -19,8 +19,7 @@ _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     if not {"role", "content", "type", "name", "input"} <= keys_in(file):
         return
-    log = load(file, limits)
-    for _, rows in conversations(log.rows):
+    for log, _, rows in runs_in(load(file, limits)):
         # A subagent's rows, and those that the program wrote in the user's name, are not the run's own.
         own = [row for row in rows if not row.get("issidechain") and not row.get("ismeta")]
         messages = [as_dict(row.get("message")) or row for row in own]

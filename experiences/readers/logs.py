@@ -26,6 +26,8 @@ class Log:
     file: File
     rows: list[Row]
     warnings: list[str] = field(default_factory=list)
+    # The rows are one run of several in the file, and are kept in place of it.
+    is_excerpt: bool = False
 
 
 @lru_cache(maxsize=1)  # every reader asks about the same file in turn
@@ -79,7 +81,7 @@ def tidy(value: Any) -> Any:
         return [tidy(item) for item in value]
     if not isinstance(value, dict):
         return value
-    tidied = {}
+    tidied: Row = {}
     for written, item in value.items():
         key = written.strip().lower()
         if key in _WORD_KEYS and isinstance(item, str):

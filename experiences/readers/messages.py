@@ -3,12 +3,20 @@
 from collections.abc import Iterator
 
 from experiences.readers.jsontext import Row, as_list
-from experiences.readers.logs import at, objects
+from experiences.readers.logs import Log, at, objects
 
 # What was sent comes before what came back.
 _SENT = ("messages", "input", "items", "conversation", "history", "trajectory")
 _RECEIVED = ("output", "new_items")
 _WRAPPERS = ("kwargs", "request", "response", "result")
+
+
+def runs_in(log: Log) -> Iterator[tuple[Log, Row, list[Row]]]:
+    """As `conversations`, each with the log to keep for it."""
+    found = list(conversations(log.rows))
+    for root, messages in found:
+        rows = messages if _messages(root) != messages else [root]
+        yield Log(log.file, rows, log.warnings, is_excerpt=True) if len(found) > 1 else log, root, messages
 
 
 def conversations(rows: list[Row]) -> Iterator[tuple[Row, list[Row]]]:
@@ -40,7 +48,7 @@ def _is_input(message: Row) -> bool:
 
 
 def _messages(row: Row) -> list[Row]:
-    found = []
+    found: list[Row] = []
     for holder in [row, *objects([row.get(key) for key in _WRAPPERS])]:
         sent = next((holder[key] for key in _SENT if holder.get(key)), None)
         found += [{"role": "user", "content": sent}] if isinstance(sent, str) else objects(sent)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from experiences.readers.files import File, Folder
 from experiences.readers.jsontext import Row, as_list, as_text
 from experiences.readers.logs import at, keys_in, load, objects
-from experiences.readers.messages import conversations
+from experiences.readers.messages import runs_in
 from experiences.readers.records import Limits, SessionRecord
 from experiences.readers.transcript import Transcript, total_cost
 
@@ -17,8 +17,7 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     keys = keys_in(file)
     if not ({"type", "call_id"} <= keys or ("role" in keys and keys & {"tool_calls", "function_call"})):
         return
-    log = load(file, limits)
-    for root, items in conversations(log.rows):
+    for log, root, items in runs_in(load(file, limits)):
         if not any(_is_call(item) or item.get("tool_calls") or item.get("function_call") for item in items):
             continue
         kind = "responses" if any(map(_is_call, items)) else "chat"

@@ -1,5 +1,6 @@
 """Builds a session from what was asked, thought, called and seen, told in the order it happened."""
 
+import json
 import math
 import re
 from collections.abc import Iterable
@@ -41,10 +42,13 @@ class Transcript:
         self._open_step: StepRecord | None = None
         self._thoughts: list[str] = []
         self._follow_ups: list[str] = []
-        self._unanswered: list[tuple[str, Action]] = []
+        self._unanswered: list[tuple[str, StepRecord, Action]] = []
         self._screen: Attachment | None = None
         self._lost_screens = 0
-        self.keep(log.file)
+        if log.is_excerpt:
+            self.session.originals.append(Attachment(log.file.name, partial(_excerpt, log)))
+        else:
+            self.keep(log.file)
         self.session.warnings += log.warnings
 
     def keep(self, file: File) -> None:
@@ -89,16 +93,15 @@ class Transcript:
     def call(self, name: object, arguments: object, call_id: object = None) -> Action:
         action = action_of(as_text(name), arguments, self._limits)
         self.step().actions.append(action)
-        self._unanswered.append((as_text(call_id), action))
+        self._unanswered.append((as_text(call_id), self.steps[-1], action))
         self.identify(action.function, action.arguments, as_text(call_id))
         return action
 
     def answer(self, call_id: object, text: str, failed: bool = False) -> None:
         """A result with no id belongs to the earliest call of the last step that has none yet."""
         wanted, text = as_text(call_id), without_inline_images(text).strip()
-        latest = {id(action) for step in self.steps[-1:] for action in step.actions}
-        for index, (known, action) in enumerate(self._unanswered):
-            if known == wanted if wanted and known else id(action) in latest:
+        for index, (known, step, action) in enumerate(self._unanswered):
+            if known == wanted if wanted and known else step is self.steps[-1]:
                 del self._unanswered[index]
                 action.result = text[:_LONGEST_RESULT]
                 action.error = failure_in(text) or (failed and (action.result or "The action failed.")) or ""
@@ -164,6 +167,10 @@ def _own_words(text: str) -> str:
         )
     text = without_inline_images(text).replace("\r\n", "\n").strip()
     return next(filter(None, (between_tags(text, tag) for tag in _REQUEST_TAGS)), text)
+
+
+def _excerpt(log: Log) -> bytes:
+    return without_inline_images("\n".join(json.dumps(row, ensure_ascii=False) for row in log.rows)).encode()
 
 
 def _original(file: File, limits: Limits) -> bytes:

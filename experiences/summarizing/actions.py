@@ -6,14 +6,20 @@ from collections.abc import Callable
 from typing import Any
 
 from experiences.readers.records import Action
-from experiences.summarizing.keys import describe_keys, key_name
+from experiences.summarizing.keys import describe_keys, in_order, key_name
 from experiences.summarizing.phrases import say
 from experiences.summarizing.text import Language, one_line, shorten
+from experiences.summarizing.tools import tool_name, tool_use
+
+_LONGEST_VALUE = 120
 
 
 def describe_action(action: Action, language: Language = "en") -> str:
     if is_idle(action):
         return say(language, "nothing")
+    if use := tool_use(action):
+        first_line, _, more = use.subject.partition("\n")
+        return say(language, use.phrase, one_line(first_line + (" …" if more else ""), _LONGEST_VALUE))
     describe = _DESCRIBERS.get(_name(action), _other)
     # A known name with arguments we do not know is spelt out rather than guessed at.
     return describe(action, language) or _other(action, language)
@@ -23,6 +29,21 @@ def is_idle(action: Action) -> bool:
     return _name(action) in ("", "noaction")
 
 
+def is_glance(action: Action) -> bool:
+    """It changes nothing, and the next agent does it unasked."""
+    if _name(action) in ("move", "mousemove"):
+        return "x" in action.arguments and not action.control
+    return _name(action) in ("screenshot", "cursorposition", "todowrite")
+
+
+def is_wait(action: Action) -> bool:
+    return _name(action) == "wait"
+
+
+def is_blind_click(action: Action) -> bool:
+    return _DESCRIBERS.get(_name(action)) is _click and not action.control.strip()
+
+
 def own_arguments(action: Action) -> dict[str, Any]:
     """The arguments, less those that only repeat which control it is."""
     repeats = {"id": action.control_label, "name": action.control}
@@ -30,7 +51,7 @@ def own_arguments(action: Action) -> dict[str, Any]:
 
 
 def _name(action: Action) -> str:
-    return re.sub(r"[\s_-]", "", action.function).lower()
+    return re.sub(r"[\s_-]", "", tool_name(action)).lower().removeprefix("browser")
 
 
 def _argument(action: Action, *names: str) -> Any:
@@ -58,7 +79,7 @@ def _click(action: Action, language: Language) -> str:
     if "double" in how or _is_on(_argument(action, "double")):
         phrase = "double_click"
     else:
-        phrase = next((f"{button}_click" for button in ("right", "middle") if button in how), "click")
+        phrase = next((f"{kind}_click" for kind in ("right", "middle", "triple") if kind in how), "click")
     text = say(language, phrase, target or say(language, "unnamed"))
     held = _argument(action, "pressed")
     return say(language, "holding", text, key_name(str(held))) if held else text
@@ -87,15 +108,25 @@ def _type(action: Action, language: Language) -> str:
 
 def _press(action: Action, language: Language) -> str:
     keys = _argument(action, "keys", "key", "text")
-    if isinstance(keys, list):
-        return say(language, "press", "+".join(key_name(str(key)) for key in keys)) if keys else ""
-    return "" if keys is None else describe_keys(str(keys), language)
+    if isinstance(keys, list) and keys and _name(action) == "press":  # pyautogui presses them in turn
+        text = in_order([say(language, "press", key_name(str(key))) for key in keys], language)
+    elif isinstance(keys, list):
+        text = say(language, "press", "+".join(key_name(str(key)) for key in keys)) if keys else ""
+    else:
+        text = "" if keys is None else describe_keys(str(keys), language)
+    presses = _argument(action, "presses")
+    return say(language, "times", text, presses) if text and presses not in (None, 1) else text
 
 
 def _scroll(action: Action, language: Language) -> str:
-    direction = str(_argument(action, "direction")).lower()
-    if re.fullmatch(r"-?[1-9]\d*", notches := str(_argument(action, "wheel_dist"))):
-        direction = "down" if notches.startswith("-") else "up"
+    direction = str(_argument(action, "direction", "scroll_direction", "dir")).lower()
+    # A wheel's notches count upwards, and a page's pixels downwards.
+    for names, signs in ((("wheel_dist", "amount"), ("up", "down")), (("scroll_y",), ("down", "up"))):
+        distance = str(_argument(action, *names))
+        if direction == "none" and re.fullmatch(r"-?[1-9]\d*", distance):
+            direction = signs[distance.startswith("-")]
+    if direction == "none" and (down := _argument(action, "down")) is not None:
+        direction = "down" if _is_on(down) else "up"
     if direction not in ("up", "down"):
         return ""
     text, control = say(language, f"scroll_{direction}"), _control(action, language)
@@ -103,7 +134,10 @@ def _scroll(action: Action, language: Language) -> str:
 
 
 def _drag(action: Action, language: Language) -> str:
-    start, end = _point(action, language, "start_"), _point(action, language, "end_")
+    start, end = (
+        _point(action, language, "start_"),
+        _point(action, language, "end_") or _point(action, language),
+    )
     if not (start and end):
         return ""
     text, held = say(language, "drag", start, end), _argument(action, "key_hold")
@@ -111,13 +145,13 @@ def _drag(action: Action, language: Language) -> str:
 
 
 def _wait(action: Action, language: Language) -> str:
-    if (seconds := _argument(action, "seconds")) is not None:
+    if (seconds := _argument(action, "seconds", "duration")) is not None:
         return say(language, "wait_for", seconds)
     return "" if action.arguments or action.control else say(language, "wait")
 
 
 def _other(action: Action, language: Language) -> str:
-    text, control = one_line(action.function, 300), _control(action, language)
+    text, control = one_line(tool_name(action), 300), _control(action, language)
     if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", text):
         if language == "en":
             text = re.sub(r"_+|(?<=[a-z])(?=[A-Z])", " ", text).strip().capitalize()
@@ -132,20 +166,27 @@ def _other(action: Action, language: Language) -> str:
 
 
 def _value(value: object) -> str:
-    return f"'{value}'" if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, str):
+        return "…" if value.count("\n") > 2 else f"'{shorten(value, _LONGEST_VALUE)}'"
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= _LONGEST_VALUE else "…"
 
 
 _DESCRIBERS: dict[str, Callable[[Action, Language], str]] = {
     **dict.fromkeys(["click", "clickinput", "clickoncoordinates", "leftclick"], _click),
-    **dict.fromkeys(["doubleclick", "rightclick", "middleclick"], _click),
-    **dict.fromkeys(["setedittext", "settext", "type", "typetext", "inputtext", "fill"], _type),
+    **dict.fromkeys(["doubleclick", "rightclick", "middleclick", "tripleclick"], _click),
+    **dict.fromkeys(["clickelement", "clickelementbyindex"], _click),
+    **dict.fromkeys(["setedittext", "settext", "type", "typetext", "input", "inputtext", "fill"], _type),
     **dict.fromkeys(["keyboardinput", "typekeys", "keypress", "press", "presskey", "key", "hotkey"], _press),
+    "sendkeys": _press,
     **dict.fromkeys(["wheelmouseinput", "scroll"], _scroll),
-    **dict.fromkeys(["dragoncoordinates", "drag"], _drag),
+    **dict.fromkeys(["dragoncoordinates", "drag", "leftclickdrag"], _drag),
     "wait": _wait,
     "texts": lambda action, language: say(
         language, "read", _control(action, language) or say(language, "unnamed")
     ),
+    "screenshot": lambda action, language: say(language, "screenshot"),
+    "done": lambda action, language: say(language, "finish"),
     "summary": lambda action, language: say(language, "report"),
     "annotation": lambda action, language: say(language, "look"),
 }

@@ -1,17 +1,22 @@
 """The drafter that needs no model. It says only what the log says."""
 
+import re
 from itertools import groupby
 
 from experiences.lesson import FirstStep, Lesson, Tip, application_key
 from experiences.readers.records import EpisodeRecord
-from experiences.summarizing.actions import describe_action, own_arguments
+from experiences.summarizing.actions import describe_action, is_blind_click, own_arguments
 from experiences.summarizing.episodes import Attempt, attempts_of, ended_badly, kind_of, other_wordings
 from experiences.summarizing.phrases import say, sentences
-from experiences.summarizing.text import Language, language_of, one_line, plain_words, short_error
+from experiences.summarizing.routes import condensed, without_glances
+from experiences.summarizing.text import Language, language_of, one_line, plain_words, short_error, shorten
+from experiences.summarizing.tools import tool_use
 
 MOST_FAILURE_TIPS = 10
 # How many actions after a failure a second try still counts as its remedy.
 RETRY_REACH = 3
+_LONGEST_THOUGHT = 1_000
+_LONGEST_ARGUMENT = 500
 _KNOWN_CAUSES = {
     "ElementNotEnabled": "disabled",
     "Control is not available": "disabled",
@@ -24,11 +29,11 @@ _KNOWN_CAUSES = {
 def draft_builtin(episode: EpisodeRecord) -> Lesson:
     language = language_of(episode.request)
     kind = kind_of(episode)
-    attempts = attempts_of(episode)
+    attempts = without_glances(attempts_of(episode))
     worked = [attempt for attempt in attempts if attempt.worked]
     # The plan opens with the first step, which is the first action that worked.
     route = worked if kind == "procedure" else attempts[attempts.index(worked[0]) if worked else 0 :]
-    plan = _in_words(route, language)
+    plan = _in_words(condensed(route), language)
     tips = _failure_tips(attempts, language)
     if ended_badly(episode):
         tips.insert(0, _where_it_stopped(episode, attempts, language))
@@ -48,9 +53,10 @@ def _in_words(attempts: list[Attempt], language: Language) -> list[str]:
     texts, current = [], ""
     for attempt in attempts:
         application = attempt.step.application or current
-        if current and application_key(application) != application_key(current):
+        # Following a link changes the site, but is no step of its own.
+        if current and application_key(application) != application_key(current) and not _is_site(application):
             texts.append(say(language, "switch", application))
-        texts.append(describe_action(attempt.action, language))
+        texts.append(_with_purpose(attempt, language))
         current = application
     steps = []
     for text, repeats in groupby(texts):
@@ -59,18 +65,42 @@ def _in_words(attempts: list[Attempt], language: Language) -> list[str]:
     return steps
 
 
+def _is_site(application: str) -> bool:
+    return bool(re.fullmatch(r"[a-z0-9-]+(?:\.[a-z0-9-]+)+", application)) and not application.endswith(
+        ".exe"
+    )
+
+
+def _with_purpose(attempt: Attempt, language: Language) -> str:
+    """A script, an edit or a click at a point says little by itself, so the agent's words go with it."""
+    text, use = describe_action(attempt.action, language), tool_use(attempt.action)
+    is_vague = use.phrase in ("script", "edit_file") if use else is_blind_click(attempt.action)
+    purpose = _said(attempt, 1) if is_vague and len(attempt.step.actions) == 1 else ""
+    return say(language, "details", text, purpose.rstrip(".。")) if purpose else text
+
+
+def _said(attempt: Attempt, most_sentences: int) -> str:
+    """The end of a thought is where an agent says what it does next."""
+    paragraph = attempt.step.thought.strip().rpartition("\n\n")[2]
+    last = re.split(r"(?<=[.!?])\s+|(?<=[。！？])(?=.)", paragraph)[-most_sentences:]
+    return "" if "```" in paragraph else one_line(" ".join(last), 100 + 60 * most_sentences).rstrip(":：")
+
+
 def _first_step(episode: EpisodeRecord, first: Attempt, status: str, language: Language) -> FirstStep:
     task = say(language, "task", one_line(episode.request, 300))
     begin = say(language, "begin", describe_action(first.action, language))
     return FirstStep(
         observation=first.step.observation or _scene(first, language) or sentences(language, task),
-        thought=first.step.thought or sentences(language, task, begin),
+        thought=shorten(first.step.thought, _LONGEST_THOUGHT) or sentences(language, task, begin),
         control_label=first.action.control_label,
         control_text=first.action.control,
         function=first.action.function,
-        args=own_arguments(first.action),
+        args={
+            key: shorten(value, _LONGEST_ARGUMENT) if isinstance(value, str) else value
+            for key, value in own_arguments(first.action).items()
+        },
         status=status,
-        comment=first.step.comment,
+        comment=shorten(first.step.comment, _LONGEST_THOUGHT),
     )
 
 
@@ -90,17 +120,23 @@ def _failure_tips(attempts: list[Attempt], language: Language) -> list[Tip]:
     tips: dict[str, Tip] = {}
     for index, attempt in enumerate(attempts):
         text = describe_action(attempt.action, language)
-        if attempt.worked or text in tips:
+        use = tool_use(attempt.action)
+        # One command can fail for several reasons, and one reason can recur with other file names.
+        kind = re.sub(r"\S*\w[./]\w\S*", "", short_error(attempt.error)) if use else text
+        if attempt.worked or kind in tips:
             continue
         failed = say(language, "failed", text)
-        if cause := _cause(attempt.error, language):
+        # For those who run commands, the error's own words are the cause, paths and all.
+        if cause := short_error(attempt.error).rstrip(".。") if use else _cause(attempt.error, language):
             failed = say(language, "details", failed, cause)
         later = [other for other in attempts[index + 1 :] if other.worked and other.step.status != "FAIL"]
         # Without a cause, what the agent said as it changed course is the best there is.
         comment = plain_words(later[0].step.comment) if later and later[0].step.status != "FINISH" else ""
         note = say(language, "noted", comment) if comment and not cause else ""
         remedy = _remedy(text, later[:RETRY_REACH], language)
-        tips[text] = Tip(text=sentences(language, failed, remedy, note), step=attempt.number)
+        if use and (said := next((_said(other, 2) for other in attempts[index + 1 :][:1]), "")):
+            remedy, note = "", say(language, "noted", said)
+        tips[kind] = Tip(text=sentences(language, failed, remedy, note), step=attempt.number)
         if len(tips) == MOST_FAILURE_TIPS:
             break
     return list(tips.values())
@@ -123,7 +159,7 @@ def _cause(error: str, language: Language) -> str:
 
 
 def _where_it_stopped(episode: EpisodeRecord, attempts: list[Attempt], language: Language) -> Tip:
-    route = _in_words(attempts, language)
+    route = _in_words(condensed(attempts), language)
     if len(route) > 6:
         route = [*route[:2], "…", *route[-3:]]
     parts = [say(language, "tried", " → ".join(route)) if route else say(language, "stopped_early")]

@@ -1,10 +1,11 @@
 """What both drafters take from an episode itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from experiences.lesson import Kind
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
-from experiences.summarizing.actions import is_idle
+from experiences.readers.targets import named_target
+from experiences.summarizing.actions import is_blind_click, is_idle
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,18 @@ def attempts_of(episode: EpisodeRecord) -> list[Attempt]:
     return [
         Attempt(number, step, action)
         for number, step in enumerate(episode.steps, 1)
-        for action in step.actions
-        if not action.skipped and not is_idle(action)
+        for action in actions_of(step)
+        if not is_idle(action)
     ]
+
+
+def actions_of(step: StepRecord) -> list[Action]:
+    """The actions that were taken. A step's only click at a point is named by the step's thought."""
+    actions = [action for action in step.actions if not action.skipped]
+    if sum(map(is_blind_click, actions)) != 1 or any(action.control for action in actions):
+        return actions
+    target = named_target(step.thought)
+    return [replace(action, control=target) if is_blind_click(action) else action for action in actions]
 
 
 def ended_badly(episode: EpisodeRecord) -> bool:

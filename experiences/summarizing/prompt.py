@@ -8,7 +8,7 @@ from typing import Any
 from experiences.readers.records import Action, Attachment, EpisodeRecord, ReadError, StepRecord
 from experiences.summarizing.actions import own_arguments
 from experiences.summarizing.client import BUDGET, Message
-from experiences.summarizing.episodes import kind_of
+from experiences.summarizing.episodes import actions_of, kind_of
 from experiences.summarizing.templates import Templates
 from experiences.summarizing.text import PLACEHOLDER, language_of, short_error, shorten
 
@@ -21,7 +21,10 @@ UNTRUSTED = (
 )
 _CARRY_OVER = (
     "Write what will help with the next task of this kind. Keep the names of controls and commands; "
-    "replace this run's file names, people and values with what they stand for. Reply with one JSON object."
+    "replace this run's file names, people and values with what they stand for. "
+    "Say what was clicked rather than its coordinates. Of shell, file and web tools, give only the calls "
+    "that led to the result, in a dozen steps at most; quote short commands, and say what longer code does. "
+    "Reply with one JSON object."
 )
 _PLACEHOLDERS = (
     "Names in angle brackets, such as <password> or <email>, stand for values that were removed. "
@@ -118,7 +121,7 @@ def _step(number: int, step: StepRecord, limit: int) -> dict[str, Any]:
             "Application": step.application,
             "Status": step.status,
             "Error": short_error(step.error),
-            "Actions": [_action(action, limit) for action in step.actions if not action.skipped],
+            "Actions": [_action(action, limit) for action in actions_of(step)],
             "Observation": shorten(step.observation, limit),
             "Thought": shorten(step.thought, limit),
             "Comment": shorten(step.comment, limit),

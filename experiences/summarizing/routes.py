@@ -1,0 +1,40 @@
+"""Which of an agent's actions are worth telling the next agent."""
+
+from dataclasses import replace
+
+from experiences.summarizing.actions import is_glance, is_wait
+from experiences.summarizing.episodes import Attempt
+from experiences.summarizing.tools import ToolUse, tool_use
+
+# A longer route is condensed, if it is mostly shell, file and web tools.
+SHORT_ROUTE = 12
+
+
+def without_glances(attempts: list[Attempt]) -> list[Attempt]:
+    """Less screenshots, pointer moves and waits tacked on to other actions, unless that leaves nothing."""
+    kept = [
+        attempt
+        for attempt in attempts
+        if not attempt.worked
+        or not (is_glance(attempt.action) or (is_wait(attempt.action) and len(attempt.step.actions) > 1))
+    ]
+    return kept or attempts
+
+
+def condensed(route: list[Attempt]) -> list[Attempt]:
+    """Drop repeats, and all looking around but the first. On a screen every step counts, so none goes."""
+    uses = [tool_use(attempt.action) for attempt in route]
+    if len(route) <= SHORT_ROUTE or sum(map(bool, uses)) * 2 < len(route):
+        return route
+    kept: list[Attempt] = []
+    seen: set[ToolUse] = set()
+    looks = 0
+    for attempt, use in zip(route, uses, strict=True):
+        if use:
+            use = replace(use, subject="") if use.phrase == "script" else use
+            looks += use.only_looks and use not in seen
+            if use in seen or (use.only_looks and looks > 2):
+                continue
+            seen.add(use)
+        kept.append(attempt)
+    return kept

@@ -1,0 +1,72 @@
+"""Calls to shell, file and web tools in plain words, with no more code than one short command."""
+
+import re
+from dataclasses import dataclass
+
+from experiences.readers.records import Action
+
+_COMMAND = ("command", "cmd")
+_PATH = ("path", "file_path", "file_name", "filename", "file")
+# A phrase, the last words of the tools' names, and the arguments that may hold its subject.
+_KINDS = (
+    ("run", "bash|shell|terminal|run|exec|execute|command|cmd|powershell", _COMMAND),
+    ("script", "code|python|script|javascript|evaluate|cell", ("code", "script", "input")),
+    ("read_file", "read|read file|view|view file|cat", _PATH),
+    ("write_file", "write|write file|create|create file", _PATH),
+    ("edit_file", "edit|edit file|patch|replace|insert", _PATH),
+    ("search_files", "grep|glob|search files|find files", ("pattern", "query")),
+    ("search_web", "web search|search web|search google|google search", ("query",)),
+    ("search_for", "search", ("query",)),
+    ("fetch", "fetch|fetch url", ("url",)),
+    ("open", "navigate|go to url|goto|open tab|open url|open program", ("url", "value")),
+    ("extract", "extract|extract content|extract structured data", ("goal", "query")),
+)
+_LOOKING = ("read_file", "search_files", "fetch")
+_LOOKING_COMMAND = re.compile(
+    r"(?:cat|ls|dir|grep|rg|find|head|tail|pwd|ps|which|wc|sed -n|git (?:diff|log|status|show))\b"
+)
+_CHANGES_THINGS = re.compile(
+    r"(?<![\d&])>|&&|;|\s-(?:delete|exec)\b|\|\s*(?:sudo|tee|sh|bash|xargs (?!grep))"
+)
+_CHANGE_FOLDER = re.compile(r"^cd \S+ && ")
+_WRITES_FILE = re.compile(r"cat\s*(?:<<-?\s*\S+\s*)?>>?\s*(\S+)")
+_INLINE_SCRIPT = re.compile(r"(?:python3?|node) (?:-c|-e|-? ?<<)")
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    phrase: str
+    subject: str = ""
+
+    @property
+    def only_looks(self) -> bool:
+        if self.phrase != "run":
+            return self.phrase in _LOOKING
+        command = re.sub(r'"[^"]*"', "", _CHANGE_FOLDER.sub("", self.subject))
+        return bool(_LOOKING_COMMAND.match(command)) and not _CHANGES_THINGS.search(command)
+
+
+def tool_name(action: Action) -> str:
+    """MCP tools are named mcp__server__tool."""
+    return action.function.rpartition("__")[2] if action.function.startswith("mcp__") else action.function
+
+
+def tool_use(action: Action) -> ToolUse | None:
+    name = tool_name(action)
+    if "str_replace" in name:  # one editor tool, with the verb as an argument
+        name = str(action.arguments.get("command") or "edit")
+    words = re.sub(r"[_-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    for phrase, endings, keys in _KINDS:
+        subject = next((action.arguments[key] for key in keys if action.arguments.get(key)), None)
+        if subject and re.search(rf"\b(?:{endings})$", words):
+            text = " ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
+            return _command(text.strip()) if phrase == "run" else ToolUse(phrase, text.strip())
+    return None
+
+
+def _command(text: str) -> ToolUse:
+    command = _CHANGE_FOLDER.sub("", text)
+    if "<<" in command and (file := _WRITES_FILE.match(command)):
+        return ToolUse("write_file", file[1])
+    is_script = "\n" in command and _INLINE_SCRIPT.match(command)
+    return ToolUse("script" if is_script else "run", text)
