@@ -16,7 +16,11 @@ HOME = home.folder()
 DEMO = home.is_demo()
 
 # The demo touches no real data and calls no paid model, whatever the shell is set up for.
-_hidden = ("DATABASE_URL", "EXPERIENCE_MODEL", "EXPERIENCE_SAVED_PATH", "OPENAI_", "UFO_") if DEMO else ()
+_hidden = (
+    ("DATABASE_URL", "EXPERIENCE_MODEL", "EXPERIENCE_SAVED_PATH", "EXPERIENCE_WEBHOOK", "OPENAI_", "UFO_")
+    if DEMO
+    else ()
+)
 CONFIG_SOURCES = config.sources_for(
     HOME, {name: value for name, value in os.environ.items() if not name.upper().startswith(_hidden)}
 )

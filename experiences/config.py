@@ -89,6 +89,8 @@ class Config(BaseModel):
     EXPERIENCE_EXAMPLE_PROMPT: str = ""
     API_PROMPT: str = ""
 
+    EXPERIENCE_CONTROL_PERCENT: int = Field(0, ge=0, le=100)
+    EXPERIENCE_WEBHOOK_URL: str = Field("", pattern=r"^(https?://\S+)?$", repr=False)
     EXPERIENCE_SECOND_REVIEWER: bool = False
     EXPERIENCE_MASK_PATTERNS: Annotated[dict[str, str], AfterValidator(_patterns)] = {}
 

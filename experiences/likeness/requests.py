@@ -3,8 +3,9 @@
 import re
 from itertools import pairwise
 
-# Half meaning, half wording. docs/review.md says how this was chosen.
-THRESHOLD = 0.76
+# docs/review.md says how these were chosen.
+WORDING_SHARE = 0.7
+THRESHOLD = 0.74
 VALUE = "#"
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
@@ -69,11 +70,15 @@ def skeleton(text: str) -> list[str]:
     return words
 
 
-def same_task(first: str, second: str, meaning: float) -> bool:
-    """`meaning` is the cosine of their embeddings."""
+def likeness(first: str, second: str, meaning: float) -> float:
+    """From 0 to 1. `meaning` is the cosine of their embeddings."""
     ours, theirs = _pieces(first), _pieces(second)
     wording = 2 * len(ours & theirs) / (len(ours) + len(theirs))
-    return (meaning + wording) / 2 >= THRESHOLD and not are_opposed(first, second)
+    return WORDING_SHARE * wording + (1 - WORDING_SHARE) * meaning
+
+
+def same_task(first: str, second: str, meaning: float) -> bool:
+    return likeness(first, second, meaning) >= THRESHOLD and not are_opposed(first, second)
 
 
 def are_opposed(first: str, second: str) -> bool:

@@ -3,17 +3,19 @@ from experiences.models.activity import Event
 from experiences.models.applications import Application
 from experiences.models.experiences import Decision, Evidence, Experience, Revision, Suggestion
 from experiences.models.library import Library, Setting, Vector
-from experiences.models.runs import Outcome, OutcomeSource, Retrieval, Run, Served
+from experiences.models.runs import Alarm, Exposure, Outcome, OutcomeSource, Retrieval, Run, Served
 from experiences.models.sessions import Episode, ModelCall, OriginalLog, Screenshot, Session, Step
 
 __all__ = [
     "AgentKey",
+    "Alarm",
     "Application",
     "Decision",
     "Episode",
     "Event",
     "Evidence",
     "Experience",
+    "Exposure",
     "Library",
     "LoginLink",
     "ModelCall",

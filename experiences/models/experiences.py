@@ -1,7 +1,7 @@
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -10,6 +10,9 @@ from experiences.likeness import Route
 from experiences.models.accounts import User
 from experiences.models.applications import Application
 from experiences.models.sessions import Episode
+
+# As much of a request as an index takes.
+REQUEST_START = 60
 
 
 class ExperienceQuerySet(models.QuerySet["Experience"]):
@@ -23,6 +26,12 @@ class ExperienceQuerySet(models.QuerySet["Experience"]):
         """Queue items that nobody else holds, and that this person can still decide."""
         unheld = Q(claimed_until=None) | Q(claimed_until__lt=timezone.now()) | Q(claimed_by=user)
         return self.in_queue().filter(unheld).exclude(endorsed_by=user)
+
+    def with_recalls(self) -> "ExperienceQuerySet":
+        """Adds `follows_recall`: a run behind it was served a text that has been suspended."""
+        behind = Evidence.objects.filter(experience=OuterRef("pk"))
+        tainted = behind.filter(episode__session__run__exposures__revision__in=Revision.objects.recalled())
+        return self.annotate(follows_recall=Exists(tainted))
 
     def turned_down(self) -> "ExperienceQuerySet":
         return self.filter(state__in=[Experience.State.REJECTED, Experience.State.SUSPENDED])
@@ -105,11 +114,18 @@ class Experience(models.Model):
         return self.claimed_until is not None and self.claimed_until > timezone.now()
 
     @property
+    def recalls_followed(self) -> "ExperienceQuerySet":
+        """The other experiences, since suspended, that the runs behind this one were served."""
+        got = Revision.objects.recalled().filter(
+            exposures__run__sessions__episodes__evidence__experience=self
+        )
+        return Experience.objects.filter(pk__in=got.values("experience")).exclude(pk=self.pk)
+
+    @property
     def is_clean(self) -> bool:
         """Nothing about it calls for a second look."""
-        return not (
-            self.current.flags or self.is_turned_down or (self.resembles and self.resembles.is_turned_down)
-        )
+        resembles = self.resembles and self.resembles.is_turned_down
+        return not (self.current.flags or self.is_turned_down or resembles or self.recalls_followed.exists())
 
     @property
     def is_untouched(self) -> bool:
@@ -131,6 +147,14 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
         """All that an agent may ever be shown."""
         return self.filter(live_of__state=Experience.State.APPROVED)
 
+    def recalled(self) -> "RevisionQuerySet":
+        """Suspended, and not reinstated word for word."""
+        suspended = Decision.objects.filter(verdict=Decision.Verdict.SUSPENDED).values("revision")
+        return self.filter(pk__in=suspended).exclude(live_of__state=Experience.State.APPROVED)
+
+    def asking(self, request: str) -> "RevisionQuerySet":
+        return self.filter(request_start=request[:REQUEST_START], request=request)
+
 
 class Revision(models.Model):
     """One text of an experience. Never changed."""
@@ -147,6 +171,7 @@ class Revision(models.Model):
     digest = models.CharField(max_length=64, db_index=True)
     # Copied from `content`, for lists and their filters.
     request = models.TextField()
+    request_start = models.CharField(max_length=REQUEST_START, db_index=True, default="")
     kind = models.CharField(max_length=10)
     search_text = models.TextField()
     flags = models.JSONField(default=list)
@@ -200,7 +225,7 @@ class Decision(models.Model):
     UNDOABLE = (Verdict.APPROVED, Verdict.REJECTED, Verdict.ENDORSED)
 
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="decisions")
-    verdict = models.CharField(max_length=10, choices=Verdict)
+    verdict = models.CharField(max_length=10, choices=Verdict, db_index=True)
     by = models.ForeignKey(User, models.PROTECT, related_name="decisions")
     reason = models.TextField(blank=True)
     # The library's version that it made, which tells whether a pulled store is from before or after.

@@ -1,10 +1,11 @@
 from typing import Any
 
 from django.db import models
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 
 from experiences.models.accounts import AgentKey
+from experiences.models.applications import Application
 
 
 class Outcome(models.TextChoices):
@@ -41,32 +42,121 @@ class Judged(models.Model):
         return before != (outcome, source)
 
 
+class RunQuerySet(models.QuerySet["Run"]):
+    def judged(self) -> "RunQuerySet":
+        return self.exclude(outcome=Outcome.UNKNOWN)
+
+    def in_any(self, applications: list[Application]) -> "RunQuerySet":
+        links = Run.applications.through.objects.filter(run=OuterRef("pk"), application__in=applications)
+        return self.filter(Exists(links))
+
+
 class Run(Judged):
     """One attempt by an agent."""
 
+    class Shown(models.TextChoices):
+        """How we know which experiences it got."""
+
+        UNKNOWN = "unknown"
+        RECORDED = "recorded"
+        INFERRED = "inferred"
+
+    class Arm(models.TextChoices):
+        NONE = "", "no control group at the time"
+        SERVED = "served"
+        CONTROL = "control"
+
     key = models.ForeignKey(AgentKey, models.PROTECT, null=True, related_name="runs")
-    # The agent's `run_id`.
-    name = models.CharField(max_length=200)
+    # The agent's `run_id`. Empty for a session that came without one.
+    name = models.CharField(max_length=200, blank=True)
+    applications = models.ManyToManyField(Application, related_name="runs")
     steps = models.PositiveIntegerField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
+    shown = models.CharField(max_length=10, choices=Shown, default=Shown.UNKNOWN)
+    arm = models.CharField(max_length=10, choices=Arm, blank=True)
+    # Its outcome came through the API rather than from its log.
+    is_reported = models.BooleanField(default=False)
+    judged_at = models.DateTimeField(null=True, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    objects = RunQuerySet.as_manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["key", "name"], name="one_run_per_key_and_name")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["key", "name"], condition=~Q(name=""), name="one_run_per_key_and_name"
+            )
+        ]
+        # SQLite does not use a partial index for a name that is a parameter.
+        indexes = [models.Index(fields=["name", "key"])]
 
     def __str__(self) -> str:
-        return self.name
+        return self.name or f"#{self.pk}"
+
+
+class Exposure(models.Model):
+    """A run got this text, however often it asked. It outlives the retrievals behind it."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="exposures")
+    experience = models.ForeignKey("Experience", models.PROTECT, related_name="exposures")
+    revision = models.ForeignKey("Revision", models.PROTECT, related_name="exposures")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "revision"], name="one_exposure_per_text")]
+
+    def __str__(self) -> str:
+        return f"Run {self.run_id} got revision {self.revision_id}"
+
+
+class AlarmQuerySet(models.QuerySet["Alarm"]):
+    def open(self) -> "AlarmQuerySet":
+        """About text that is still served, and not yet weighed by a person."""
+        return self.filter(closed_at=None, revision__live_of__state="approved")
+
+
+class Alarm(models.Model):
+    """Runs that got this text have been failing."""
+
+    experience = models.ForeignKey("Experience", models.PROTECT, related_name="alarms")
+    revision = models.ForeignKey("Revision", models.PROTECT, related_name="+")
+    summary = models.TextField()
+    is_notified = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    closed_at = models.DateTimeField(null=True)
+
+    objects = AlarmQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["revision"], condition=Q(closed_at=None), name="one_open_alarm")
+        ]
+
+    def __str__(self) -> str:
+        return self.summary
 
 
 class RetrievalQuerySet(models.QuerySet["Retrieval"]):
     def gaps(self) -> "models.QuerySet[Retrieval, Any]":
         """The requests that found nothing, those that most runs made first."""
         runs = Count("run", distinct=True) + Count("pk", filter=Q(run=None))
-        return self.filter(served=None).values("request", "application").annotate(runs=runs).order_by("-runs")
+        return (
+            self.filter(result=Retrieval.Result.MISS)
+            .values("request", "application")
+            .annotate(runs=runs)
+            .order_by("-runs")
+        )
 
 
 class Retrieval(models.Model):
     """One answer given to an agent."""
 
+    class Result(models.TextChoices):
+        HIT = "hit"
+        MISS = "miss"
+        # The run is in the control group, or serving is switched off.
+        WITHHELD = "withheld"
+
+    result = models.CharField(max_length=10, choices=Result)
     key = models.ForeignKey(AgentKey, models.PROTECT, related_name="retrievals")
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="retrievals")
     request = models.TextField()

@@ -52,7 +52,7 @@ class Session(Judged):
     row_hashes = models.JSONField()
     name = models.CharField(max_length=255, db_index=True)
     format = models.CharField(max_length=40)
-    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="sessions")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="sessions")
     key = models.ForeignKey(AgentKey, models.PROTECT, null=True, related_name="sessions")
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     request = models.TextField()

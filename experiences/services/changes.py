@@ -11,6 +11,7 @@ from django.utils import timezone
 from experiences.lesson import Lesson
 from experiences.likeness import Route
 from experiences.models import Application, Episode, Experience, Library, Revision, User
+from experiences.models.experiences import REQUEST_START
 from experiences.safety import flags_of
 from experiences.services import activity
 from experiences.services.errors import Conflict, Refused
@@ -91,6 +92,7 @@ def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship)
         content=lesson.model_dump(),
         digest=lesson.digest,
         request=lesson.request,
+        request_start=lesson.request[:REQUEST_START],
         kind=lesson.kind,
         search_text="\n".join(searchable).casefold(),
         flags=list(dict.fromkeys(flag.label for flag in flags_of(lesson))),
@@ -117,7 +119,9 @@ def refuse_if_folded(experience: Experience) -> None:
 def recount(experience: Experience) -> None:
     """After its evidence has changed. This is no change of text, so it disturbs nobody's open page."""
     went_wrong = Q(episode__outcome="failure") | Q(episode__has_failed_step=True)
-    counts = experience.evidence.aggregate(
+    # A run that was served it only echoes it.
+    independent = experience.evidence.exclude(episode__session__run__exposures__experience=experience)
+    counts = independent.aggregate(
         seen=Count("episode__session", distinct=True),
         failing=Count("episode__session", distinct=True, filter=went_wrong),
     )

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from experiences.models import AgentKey, Experience, Role, Session, User
-from experiences.services import accounts, drafting, ingest, review, saving
+from experiences.models import AgentKey, Experience, Retrieval, Role, Session, User
+from experiences.services import accounts, demo_history, drafting, ingest, review, saving
 
 SESSIONS = Path(__file__).resolve().parent.parent / "demo_sessions"
 # These stay in the queue for the newcomer; the other drafts are approved.
@@ -21,7 +21,7 @@ FAILED_BUT_SAVED = "rename-locked-file"
 def load() -> User:
     """Fill an empty demo home, or finish filling it. Returns the demo's admin."""
     user = User.objects.filter(username="demo").first() or accounts.add_user("demo", Role.ADMIN)
-    if user.decisions.exists():
+    if Session.objects.filter(name=NEAR_DUPLICATE).exists():
         return user
     key = AgentKey.objects.first() or accounts.add_key("demo-machine")[0]
     folders = sorted(path for path in SESSIONS.iterdir() if path.is_dir() and path.name != NEAR_DUPLICATE)
@@ -33,5 +33,7 @@ def load() -> User:
         pass
     for draft in Experience.objects.in_queue().exclude(head__episode__session__name__in=LEFT_TO_REVIEW):
         review.approve(draft, by=user, seen=draft.version)
+    if not Retrieval.objects.exists():
+        demo_history.make_up(user)
     ingest.import_paths([SESSIONS / NEAR_DUPLICATE], ingest.Delivery(key=key))  # The worker folds this one.
     return user

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from experiences.lesson import Lesson, Tip
-from experiences.likeness import Route
+from experiences.likeness import Route, likeness
 from experiences.models import (
     Decision,
     Episode,
@@ -42,6 +42,7 @@ def look_alikes(record: EpisodeRecord) -> list[Experience]:
         logger.warning("Drafting without looking for repeats: %s", error)
         return []
     found = neighbours.near(record.request, vector, next(iter(record.applications), ""))
+    found.sort(key=lambda near: -likeness(record.request, near.experience.current.request, near.meaning))
     return [neighbour.experience for neighbour in found if neighbour.is_same_task]
 
 

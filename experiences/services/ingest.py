@@ -24,7 +24,7 @@ from experiences.models import (
 )
 from experiences.readers import read_path
 from experiences.readers.records import Attachment, EpisodeRecord, ReadError, SessionRecord, Unreadable
-from experiences.services import activity, files, saving
+from experiences.services import activity, files, outcomes, runs, saving
 
 # By the `id` of the attachment that each came from.
 Screenshots = dict[int, Screenshot]
@@ -98,6 +98,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
     screenshots = _store_screenshots(record)
     originals = [files.store_original(attachment) for attachment in record.originals]
     rows = [row_hash[:16] for row_hash in record.row_hashes]
+    inferred = runs.infer_shown(record)
     save = record.save if delivery.save is None else delivery.save
 
     with transaction.atomic():
@@ -110,7 +111,12 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
                 name=record.name[:255], format=record.format, key=delivery.key, uploaded_by=delivery.user
             )
             session.row_hashes = []
-        session.run = session.run or run
+            session.run = run or Run.objects.create(key=delivery.key)
+        elif run and session.run != run:
+            unnamed, session.run = session.run, run
+            session.save()
+            unnamed.delete()
+        runs.note_inferred(session.run, inferred)
         # A person's answer on the page is not undone by an agent that sends its log again.
         answered = save not in (None, session.save_answer) and not (delivery.key and session.save_answered_by)
         if answered:
@@ -118,6 +124,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
         is_older_copy = len(rows) < len(session.row_hashes)
         changed = not is_older_copy and _update(session, record, rows, screenshots, originals)
         session.save()
+        outcomes.join(session)
         if is_new or changed:
             detail = "" if is_new else "An update."
             activity.record(delivery.key or delivery.user, activity.Verb.IMPORTED, session, detail)
@@ -152,7 +159,7 @@ def _find(record: SessionRecord, rows: list[str], run: Run | None, delivery: Del
     """The stored session that these rows repeat, continue, or are an older copy of."""
     sessions = Session.objects.order_by("pk")
     if run:
-        sessions = sessions.filter(run=run) | sessions.filter(run=None, key=delivery.key)
+        sessions = sessions.filter(run=run) | sessions.filter(run__name="", key=delivery.key)
     for same in sessions.filter(digest=_digest(rows)):
         # With no run or folder to say otherwise, the same steps with another ending are another attempt.
         if (
@@ -188,7 +195,9 @@ def _update(
         session.step_count = sum(len(episode.steps) for episode in record.episodes)
         if session.outcome_source == "agent":
             session.outcome_source = ""  # It went on, so what it claimed earlier no longer stands.
-    judged = session.judge(record.outcome, record.outcome_source, record.outcome_reason)
+    # A log that is sent again does not take back what its run has reported since.
+    overruled = not grown and session.run.is_reported and record.outcome_source == session.outcome_source
+    judged = not overruled and session.judge(record.outcome, record.outcome_source, record.outcome_reason)
     session.save()
     session.applications.add(*Application.objects.named(record.applications))
 
@@ -200,7 +209,7 @@ def _update(
     stale, illustrated = [], False
     for position, episode_record in enumerate(record.episodes):
         episode, _ = session.episodes.get_or_create(position=position)
-        if _update_episode(episode, episode_record):
+        if not overruled and _update_episode(episode, episode_record):
             stale.append(episode)
         illustrated |= _attach_screenshots(episode, episode_record, screenshots)
     if grown or judged or stale:

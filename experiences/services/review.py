@@ -77,6 +77,8 @@ def suspend(experience: Experience, *, by: User, reason: str) -> Experience:
             raise Refused(f"Experience {experience.pk} is {experience.state}, so it is not being served.")
         decide(experience, experience.live, Verdict.SUSPENDED, by, required(reason))
         experience.state = State.SUSPENDED
+        experience.alarms.filter(closed_at=None).update(closed_at=timezone.now())
+        changes.recount(experience)
     return experience
 
 

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Subquery
 
 from experiences.config import Config
-from experiences.models import AgentKey, Library, Retrieval, Revision, Run, Served
+from experiences.models import AgentKey, Library, Revision, Run
 from experiences.search import Scored, shared_words
-from experiences.services import configuration, indexing, matching, model_access, vectors
+from experiences.services import budget, configuration, indexing, matching, model_access, runs, vectors
 from experiences.services.errors import Refused
 from experiences.services.matching import Question, Verdict, query_vector, score
 from experiences.summarizing import Plan, make_plan
@@ -20,7 +19,8 @@ __all__ = ["SWITCHED_OFF", "Answer", "Match", "Miss", "Scored", "plan", "query_v
 
 NEAR_MISSES = 5
 _SERVED_VERSION = Subquery(Library.objects.values("served_version"))
-NOTHING_APPROVED = "No experience has been approved yet."
+NOTHING_APPROVED = "The library holds no approved experience."
+CONTROL_GROUP = "This run is in the control group, which gets no experiences."
 SWITCHED_OFF = "RAG_EXPERIENCE is off on this server, so agents get no experiences."
 
 
@@ -88,26 +88,34 @@ def retrieve(
 ) -> Answer:
     """The approved experiences that fit `request`. With a `key`, an agent asks; without, a person."""
     config = configuration.current()
-    request, app, run_id = storable([request.strip(), app.strip(), run_id])
+    request, app, run_id = storable([request.strip(), app.strip(), run_id.strip()])
     _check(request, top_k, config)
     count = top_k or config.RAG_EXPERIENCE_RETRIEVED_TOPK
     if key is None:
         return _search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
-    if config.RAG_EXPERIENCE:
+    arm = runs.arm_for(key, run_id, config.EXPERIENCE_CONTROL_PERCENT)
+    if config.RAG_EXPERIENCE and arm != Run.Arm.CONTROL:
         count = min(count, config.RAG_EXPERIENCE_RETRIEVED_TOPK)
         answer = _search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
+        served = [(match.revision, match.score) for match in answer.matches]
     else:
-        answer = Answer(request, reason=SWITCHED_OFF)
-    answer.retrieval_id = _record(answer, app, key, run_id)
+        answer, served = (
+            Answer(request, reason=CONTROL_GROUP if config.RAG_EXPERIENCE else SWITCHED_OFF),
+            None,
+        )
+    answer.retrieval_id = runs.record(key, run_id, arm, request, app, served)
     return answer
 
 
 def plan(answer: Answer) -> Plan:
     """A plan for the request, from what was retrieved for it."""
-    client = model_access.client(configuration.current())
-    return make_plan(
-        answer.request, {m.revision.experience_id: m.revision.lesson for m in answer.matches}, client
+    config = configuration.current()
+    sources = {match.revision.experience_id: match.revision.lesson for match in answer.matches}
+    capped = budget.cap_reached(config)
+    made = make_plan(
+        config.masker.text(answer.request), sources, None if capped else model_access.client(config)
     )
+    return replace(made, note=f"The model was not asked. {capped}") if capped and made.steps else made
 
 
 def _check(request: str, top_k: int | None, config: Config) -> None:
@@ -173,15 +181,3 @@ def _near_misses(question: Question, verdict: Verdict) -> list[Miss]:
         and not matching.is_for(servable[scored.id].lesson.applications, question.app)
     ]
     return sorted(misses, key=lambda miss: -miss.score)[:NEAR_MISSES]
-
-
-@transaction.atomic
-def _record(answer: Answer, app: str, key: AgentKey, run_id: str) -> int:
-    run = Run.objects.get_or_create(key=key, name=run_id)[0] if run_id else None
-    retrieval = Retrieval.objects.create(key=key, run=run, request=answer.request, application=app[:200])
-    Served.objects.bulk_create(
-        Served(retrieval=retrieval, revision=match.revision, rank=rank, score=match.score)
-        for rank, match in enumerate(answer.matches, start=1)
-    )
-    AgentKey.objects.filter(pk=key.pk).update(retrieved_version=_SERVED_VERSION)
-    return retrieval.pk

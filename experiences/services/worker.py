@@ -6,12 +6,15 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import timedelta
 
 from django.db import close_old_connections
+from django.utils import timezone
 
 from experiences.models import Experience, Library
 from experiences.search import EmbeddingError
 from experiences.services import (
+    benefit,
     budget,
     configuration,
     drafting,
@@ -92,6 +95,22 @@ class KeepStoreEmbedded:
         return False
 
 
+class WatchOutcomes:
+    def __init__(self) -> None:
+        self.checked_to = timezone.now() - timedelta(days=7)
+        self.due = 0.0
+
+    def __call__(self) -> bool:
+        if time.monotonic() >= self.due:
+            started = timezone.now()
+            benefit.check_since(self.checked_to)
+            # An outcome is stamped a moment before it is committed.
+            self.checked_to = started - timedelta(seconds=5)
+            benefit.notify()
+            self.due = time.monotonic() + 2
+        return False
+
+
 def drain(progress: Callable[[int], None] = lambda left: None) -> None:
     """Work until nothing waits that may be done now, sitting out any backoff."""
     while left := budget.allowed(configuration.current()).count():
@@ -100,6 +119,8 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
             time.sleep(IDLE_SECONDS)
     with suppress(EmbeddingError):
         KeepQueueOrdered()()
+    with suppress(Refused):
+        WatchOutcomes()()
     indexing.sync_index()
     ufo_store.refresh_saved()
     if Library.get().ufo_store_wanted:
@@ -112,6 +133,7 @@ def run(stop: threading.Event) -> None:
         drafting.summarise_next,
         KeepIndexLevel(),
         KeepQueueOrdered(),
+        WatchOutcomes(),
         KeepStoreLevel(),
         KeepStoreEmbedded(),
     ]

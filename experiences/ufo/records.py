@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from experiences.lesson import FirstStep, Lesson, Tip
+from experiences.lesson import FirstStep, Lesson, Tip, application_key
 from experiences.readers.records import Action, ReadError
 from experiences.summarizing import Language, describe_action, language_of
 from experiences.summarizing.actions import is_idle
@@ -57,7 +57,8 @@ def to_record(
         "request": lesson.request,
         "Sub-task": lesson.request,
         "app_list": [
-            name if name.lower().endswith(".exe") else f"{name}.exe" for name in lesson.applications
+            name if name.lower().endswith(".exe") else f"{application_key(name)}.exe"
+            for name in lesson.applications
         ],
     }
     return record | {OUR_KEY: storable({**(source or {}), **_unseen(lesson, record)})}

@@ -20,6 +20,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.middleware import HtmxDetails
 
 from experiences.models import Decision, Experience, Role, User
+from experiences.services import health
 from experiences.services.errors import Refused
 
 PAGE_SIZE = 50
@@ -110,6 +111,7 @@ def sidebar(request: HttpRequest) -> dict[str, Any]:
     return {
         "queue_count": Experience.objects.in_queue().count,
         "is_demo": settings.DEMO,
+        "health_warnings": health.warnings,
         "undoable": lambda: _undoable(request),
     }
 

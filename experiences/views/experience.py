@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods
 from experiences.lesson import Lesson, Tip
 from experiences.models import Episode, Event, Experience, Role
 from experiences.safety import flags_of
-from experiences.services import configuration, neighbours, queue, review
+from experiences.services import benefit, configuration, neighbours, queue, recall, review
 from experiences.services.errors import Conflict, Refused
 from experiences.views import diffs
 from experiences.views.common import Request, needs, number, parameter, require_role
@@ -128,9 +128,24 @@ def _page(
         "comments": item.events.filter(verb=Event.Verb.COMMENTED).order_by("pk"),
         "model_calls": head.episode.model_calls.all() if head.episode else [],
         "reject_reasons": REJECT_REASONS,
+        "recalls_followed": item.recalls_followed.select_related("head") if item.waiting_since else [],
+        **_reach(item),
         **stage_context(request, head.episode),
     }
     return render(request, "review/experience.html", context | extra, status=status)
+
+
+def _reach(item: Experience) -> dict[str, Any]:
+    if not (item.live_id or item.exposures.exists()):
+        return {}
+    return {
+        "has_reach": True,
+        "alarm": item.alarms.open().first(),
+        "success": benefit.success_of(item),
+        "baseline": benefit.baseline_of(item),
+        "run_count": item.exposures.values("run").distinct().count(),
+        "machines": recall.machines_of(item),
+    }
 
 
 def _history(item: Experience) -> list[tuple[Any, list[tuple[str, str]]]]:

@@ -51,3 +51,14 @@ def outline(box: list[int]) -> str:
     """An SVG path just outside a control."""
     left, top, right, bottom = box
     return f"M{left - 3} {top - 3}H{right + 3}V{bottom + 3}H{left - 3}Z"
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def points(share: float) -> str:
+    """A difference of two shares, in percentage points."""
+    return f"{round(100 * share):+d}".replace("-", "−")

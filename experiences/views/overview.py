@@ -4,19 +4,38 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from experiences.models import Decision, Library, Retrieval
+from experiences.models import Alarm, Library
+from experiences.services import overview as numbers
 from experiences.services import status
+from experiences.views import slow
+from experiences.views.charts import bar_chart
 from experiences.views.common import Request
+from experiences.views.filters import dollars, percent
 
 
 @require_safe
 def overview(request: Request) -> HttpResponse:
+    figures = slow.recent("overview", lambda: numbers.figures() | {"counts": status.counts()})
+    days = [f"{day.day} {day:%b}" for day in figures["days"]]
+    # With no price known at all, tokens are all there is to show.
+    by_tokens = 0 < figures["spend_total"]["calls"] == figures["spend_total"]["unpriced"]
+    spend = [day["tokens" if by_tokens else "spent"] for day in figures["spend"]]
+    hit_rates = [rate.share if rate.runs else None for rate in figures["hit_rates"]]
     context = {
-        "counts": status.counts(),
-        "retrievals": Retrieval.objects.count(),
-        "decisions": Decision.objects.select_related("revision", "by").order_by("-pk")[:8],
+        "alarms": Alarm.objects.open().select_related("revision"),
+        "silent": numbers.silent_machines(),
+        "by_tokens": by_tokens,
+        "decided": sum(figures["decisions"]),
+        "backlog_chart": bar_chart(figures["backlog"], _whole),
+        "decisions_chart": bar_chart(zip(days, figures["decisions"], strict=True), _whole),
+        "hits_chart": bar_chart(zip(days, hit_rates, strict=True), percent, top=1),
+        "spend_chart": bar_chart(zip(days, spend, strict=True), _whole if by_tokens else dollars),
     }
-    return render(request, "overview.html", context)
+    return render(request, "overview.html", figures | context)
+
+
+def _whole(value: float) -> str:
+    return f"{value:,.0f}"
 
 
 @login_not_required

@@ -16,8 +16,10 @@ def queue(request: Request) -> HttpResponse:
     summarising = Episode.objects.awaiting_summary()
     failed = Episode.objects.failed()
     config = configuration.current()
-    items = Experience.objects.in_queue().select_related(
-        "head__author", "claimed_by", "endorsed_by", "resembles"
+    items = (
+        Experience.objects.in_queue()
+        .with_recalls()
+        .select_related("head__author", "claimed_by", "endorsed_by", "resembles")
     )
     unsaved = Episode.objects.filter(state=Episode.State.UNSAVED, session__save_answer=None)
     context = {

@@ -52,6 +52,7 @@ def session(request: Request, pk: int) -> HttpResponse:
     context = {
         "session": session,
         "episodes": episodes,
+        "exposures": session.run.exposures.select_related("revision", "experience").order_by("pk"),
         "lessons": episode.evidence.select_related("experience__head") if episode else [],
     }
     return render(request, "sessions/detail.html", context | stage_context(request, episode))

@@ -38,6 +38,12 @@ class SettingsForm(forms.Form):
         help_text="Stricter says “nothing fits” more often. Off always answers with the nearest.",
         choices=[("strict", "Strict"), ("normal", "Normal"), ("loose", "Loose"), ("off", "Off")],
     )
+    EXPERIENCE_CONTROL_PERCENT = forms.IntegerField(
+        label="Control group, in percent of runs",
+        help_text="These runs get no experiences, so that the Overview can show their effect. 0 is none.",
+        min_value=0,
+        max_value=100,
+    )
     EXPERIENCE_SECOND_REVIEWER = forms.BooleanField(
         label="Two reviewers for flagged text",
         help_text="Text that sends, deletes, pays, runs commands or holds links needs a second approval.",

@@ -1,20 +1,24 @@
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from experiences.models import Application, Revision
+from experiences.models import Application, Experience, Revision
 from experiences.search import EmbeddingError
-from experiences.services import configuration, serving
+from experiences.services import configuration, finding, serving, wordings
 from experiences.services.errors import Refused
 from experiences.views.common import Request, number, parameter
+from experiences.views.deciding import reviewer_action
 
 
 @require_safe
 def try_request(request: Request) -> HttpResponse:
     config = configuration.current()
-    context = _ask(request) if parameter(request, "q") else {}
+    context = _ask(request, explain=True) if parameter(request, "q") else {}
+    if "answer" in context:
+        context["misses"] = finding.near_misses(context["answer"], parameter(request, "app"))
     if "answer" in context and not config.endpoints:
         # A model's plan is slow, so the page asks for that one after it has loaded.
         context["plan"] = serving.plan(context["answer"])
@@ -34,11 +38,22 @@ def plan(request: Request) -> HttpResponse:
     return render(request, "try.html#plan", context)
 
 
-def _ask(request: Request) -> dict[str, Any]:
+@reviewer_action
+def should_find(request: Request) -> HttpResponse:
+    item = get_object_or_404(Experience, pk=number(request.POST.get("experience")))
+    if not wordings.suggest(item, [request.POST.get("wording", "")], by=request.user):
+        raise Refused("It has that wording already.")
+    messages.success(request, "Proposed as a wording. It counts once it is accepted here, or under Review.")
+    return redirect(item.get_absolute_url() + "#wordings")
+
+
+def _ask(request: Request, *, explain: bool = False) -> dict[str, Any]:
     top_k = number(request.GET.get("top_k")) or None
     try:
         return {
-            "answer": serving.retrieve(parameter(request, "q"), app=parameter(request, "app"), top_k=top_k)
+            "answer": serving.retrieve(
+                parameter(request, "q"), app=parameter(request, "app"), top_k=top_k, explain=explain
+            )
         }
     except (Refused, EmbeddingError) as error:
         return {"problem": error}

@@ -1,4 +1,4 @@
-from experiences.models import Experience, Session, Step
+from experiences.models import Alarm, Experience, Session, Step
 from experiences.services import demo
 
 
@@ -12,5 +12,6 @@ def test_the_demo_loads_once_with_something_at_every_stage():
     assert Experience.objects.approved().count() >= 5
     assert Session.objects.awaiting_answer().exists()
     assert Experience.objects.filter(head__kind="pitfall").exists()
-    assert not Step.objects.filter(screenshot=None).exists()
+    assert not Step.objects.filter(screenshot=None).exclude(episode__session__format="plain").exists()
+    assert "Close the workbook" in str(Alarm.objects.open().get().experience)
     assert sum(path.stat().st_size for path in demo.SESSIONS.rglob("*")) < 4_000_000

@@ -160,4 +160,4 @@ def test_the_same_steps_with_another_ending_are_another_attempt(agent):
 def test_a_run_id_belongs_to_the_last_run_of_a_reused_folder(agent, tmp_path):
     folder = write_run(write_run(tmp_path / "task"), request="Second", append=True)
     agent.upload(folder, run_id="r")
-    assert list(Session.objects.order_by("pk").values_list("run__name", flat=True)) == [None, "r"]
+    assert list(Session.objects.order_by("pk").values_list("run__name", flat=True)) == ["", "r"]

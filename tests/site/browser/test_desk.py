@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from experiences.models import Experience, Session
+from experiences.models import Alarm, Experience, Session
 from experiences.services import accounts, demo, review
 from tests.site.helpers import draft, import_folder, lesson, summarise_all
 from tests.ufo_logs import write_run
@@ -123,6 +123,10 @@ def test_axe_finds_nothing_serious_on_any_page(open_page, embedder, scheme):
     )
     urls += "/library/import/ /library/export/ /sessions/ /sessions/import/ /try/?q=add+slide+numbers".split()
     urls += "/agents/ /settings/ /settings/people/ /settings/password/ /login/ /nowhere/".split()
+    urls += [
+        "/library/suspend/?app=excel",
+        *(f"/experiences/{Alarm.objects.get().experience_id}/{p}" for p in ("", "runs/")),
+    ]
     findings = []
     for url in urls:
         page.goto(url)

@@ -1,0 +1,48 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from experiences.management.base import ProductCommand
+from experiences.models import Experience, Role
+from experiences.services import accounts, recall
+from experiences.services.errors import Refused
+
+
+class Command(ProductCommand):
+    help = "Stop serving experiences, and list the runs that got them."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("ids", nargs="*", type=int, metavar="ID")
+        parser.add_argument("--as", dest="user", required=True, metavar="USER")
+        parser.add_argument("--reason", required=True)
+        parser.add_argument("--app", default="", help="also all for this application")
+        parser.add_argument("--key", default="", help="also all drafted from this key's sessions")
+        parser.add_argument("--approver", default="", help="also all that this person approved")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, ids: list[int], user: str, reason: str, json: bool, **options: Any) -> None:
+        by = accounts.user_named(user, Role.REVIEWER)
+        named = Experience.objects.in_bulk(ids)
+        if unknown := [pk for pk in ids if pk not in named]:
+            raise Refused(f"There is no experience {unknown[0]}. Nothing was suspended.")
+        matching = recall.matching(app=options["app"], key=options["key"], approver=options["approver"])
+        chosen = list(dict.fromkeys([*named.values(), *matching]))
+        if not chosen:
+            raise Refused("No approved experience was named. Give ids, --app, --key or --approver.")
+        recall.suspend_all(chosen, by=by, reason=reason)
+        runs = [
+            {"run_id": run.name or None, "key": run.key and run.key.name, "outcome": run.outcome}
+            for run in dict.fromkeys(exposure.run for exposure in recall.exposures_of(chosen))
+        ]
+        if json:
+            self.print_json({"suspended": [experience.pk for experience in chosen], "runs": runs})
+            return
+        self.stdout.write(
+            f"Suspended {', '.join(str(e.pk) for e in chosen)}. Runs that were served: {len(runs)}."
+        )
+        for run in runs:
+            self.stdout.write(
+                f"  {run['outcome']:<8} {run['key'] or '(no key)'}  {run['run_id'] or '(no run_id)'}"
+            )
+        if holding := {m.key.name for e in chosen for m in recall.machines_of(e) if m.holds_stale}:
+            self.stdout.write(f"Still in the pulled store of: {', '.join(sorted(holding))}.")

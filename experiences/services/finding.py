@@ -1,0 +1,50 @@
+"""Searches for people, over every state, ranked as an agent's would be."""
+
+from django.db.models import Q
+
+from experiences.models import Experience, Revision
+from experiences.services import neighbours, serving
+from experiences.services.serving import Answer, Miss
+
+CANDIDATES = 50
+MOST_MISSES = 6
+
+
+def holding(words: list[str]) -> Q:
+    """Every word occurs somewhere in the text: in a tip, say, or a control's name."""
+    return Q(*(Q(head__search_text__contains=word) for word in words))
+
+
+def best_first(text: str, words: list[str], app: str) -> list[int]:
+    """The ids of those that fit in meaning, then of the latest that merely hold the words."""
+    exact = list(
+        Experience.objects.filter(holding(words)).order_by("-pk").values_list("pk", flat=True)[:CANDIDATES]
+    )
+    heads = _heads([*exact, *_nearest(text, app)])
+    scored = serving.score(text, {pk: head.lesson for pk, head in heads.items()})
+    return [found.id for found in scored if found.fits or found.id in exact]
+
+
+def near_misses(answer: Answer, app: str) -> list[Miss]:
+    """What was passed over, with the texts that would have fitted if they were approved."""
+    served = {match.revision.experience_id for match in answer.matches}
+    heads = _heads([pk for pk in _nearest(answer.request, app) if pk not in served])
+    scored = serving.score(answer.request, {pk: head.lesson for pk, head in heads.items()})
+    unapproved = [
+        Miss(heads[found.id], found.score, "unapproved")
+        for found in scored
+        if found.fits and heads[found.id].experience.served_id != heads[found.id].pk
+    ]
+    return sorted([*answer.near_misses, *unapproved], key=lambda miss: -miss.score)[:MOST_MISSES]
+
+
+def _nearest(text: str, app: str) -> list[int]:
+    vector = serving.query_vector(text)
+    return [] if vector is None else list(neighbours.nearest_ids(vector, CANDIDATES, app))
+
+
+def _heads(ids: list[int]) -> dict[int, Revision]:
+    return {
+        head.experience_id: head
+        for head in Revision.objects.filter(head_of__in=ids).select_related("experience")
+    }

@@ -1,0 +1,98 @@
+"""What each run was served."""
+
+import hashlib
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Subquery
+
+from experiences.lesson import application_key
+from experiences.models import (
+    AgentKey,
+    Application,
+    Decision,
+    Exposure,
+    Library,
+    Retrieval,
+    Revision,
+    Run,
+    Served,
+)
+from experiences.readers.records import SessionRecord
+from experiences.textfiles import decode
+from experiences.ufo.shown import shown_in
+
+
+def arm_for(key: AgentKey, run_id: str, control_percent: int) -> str:
+    """Chosen by a hash at a run's first question, and fixed from then on, whatever the setting becomes."""
+    if not run_id:
+        return Run.Arm.NONE
+    asked_before = Run.objects.filter(key=key, name=run_id, shown=Run.Shown.RECORDED)
+    if (arm := asked_before.values_list("arm", flat=True).first()) is not None:
+        return arm
+    if not control_percent:
+        return Run.Arm.NONE
+    draw = int(hashlib.sha256(f"{key.digest} {run_id}".encode()).hexdigest(), 16) % 100
+    return Run.Arm.CONTROL if draw < control_percent else Run.Arm.SERVED
+
+
+@transaction.atomic
+def record(
+    key: AgentKey, run_id: str, arm: str, request: str, app: str, served: list[tuple[Revision, float]] | None
+) -> int:
+    """Write down one answer to an agent. `served` is None when experiences were withheld."""
+    run = None
+    if run_id:
+        run, _ = Run.objects.get_or_create(key=key, name=run_id)
+        if run.shown != Run.Shown.RECORDED:
+            Run.objects.filter(pk=run.pk).update(shown=Run.Shown.RECORDED, arm=arm)
+        if app and not run.applications.filter(key=application_key(app)).exists():
+            run.applications.add(*Application.objects.named([app]))
+        _expose(run, [revision for revision, _ in served or []])
+    result = (
+        Retrieval.Result.WITHHELD
+        if served is None
+        else Retrieval.Result.HIT
+        if served
+        else Retrieval.Result.MISS
+    )
+    retrieval = Retrieval.objects.create(
+        key=key, run=run, request=request, application=app[:200], result=result
+    )
+    Served.objects.bulk_create(
+        Served(retrieval=retrieval, revision=revision, rank=rank, score=score)
+        for rank, (revision, score) in enumerate(served or [], start=1)
+    )
+    AgentKey.objects.filter(pk=key.pk).update(
+        retrieved_version=Subquery(Library.objects.values("served_version"))
+    )
+    return retrieval.pk
+
+
+def infer_shown(record: SessionRecord) -> list[Revision] | None:
+    """What a machine with a pulled store showed its agent, or None if its logs cannot tell."""
+    log = next((original for original in record.originals if original.name == "request.log"), None)
+    if log is None or record.is_earlier_run:
+        return None
+    shown = shown_in(decode(log.read()), settings.CONFIG.limits)
+    if shown is None:
+        return None
+    once_approved = Revision.objects.filter(decisions__verdict=Decision.Verdict.APPROVED)
+    found = []
+    for example in shown:
+        # Of several revisions that fit, the one with most words explains most of what was shown.
+        fitting = [r for r in once_approved.asking(example.request) if example.is_of(r.lesson)]
+        found += sorted(fitting, key=lambda r: (len(r.lesson.tips) + len(r.lesson.plan), r.pk))[-1:]
+    return found
+
+
+def note_inferred(run: Run, revisions: list[Revision] | None) -> None:
+    if revisions is not None and Run.objects.filter(pk=run.pk).exclude(shown=Run.Shown.RECORDED).update(
+        shown=Run.Shown.INFERRED
+    ):
+        _expose(run, revisions)
+
+
+def _expose(run: Run, revisions: list[Revision]) -> None:
+    rows = [Exposure(run=run, revision=r, experience_id=r.experience_id) for r in revisions]
+    Exposure.objects.bulk_create(rows, ignore_conflicts=True)

@@ -1,0 +1,86 @@
+"""Success rates with their uncertainty, and the test for harm. docs/outcomes.md explains the choices."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Z = 1.96
+FEWEST_RUNS = 10
+FEWEST_BASELINE_RUNS = 20
+# How far back the test looks: at the experience, and at its application.
+RECENT_RUNS = 200
+BASELINE_RUNS = 500
+# An experience may serve harder tasks than its application's average. This much of the baseline is excused.
+HARMLESS_SHARE = 0.85
+HARMFUL_SHARE = 0.15
+ALARM_LEVEL = 7.5
+
+
+@dataclass(frozen=True)
+class Rate:
+    successes: int = 0
+    runs: int = 0
+
+    @property
+    def share(self) -> float:
+        return self.successes / self.runs if self.runs else 0.0
+
+    @property
+    def is_telling(self) -> bool:
+        return self.runs >= FEWEST_RUNS
+
+    @property
+    def low(self) -> float:
+        return self._wilson(-1)
+
+    @property
+    def high(self) -> float:
+        return self._wilson(+1)
+
+    def _wilson(self, side: int) -> float:
+        spread = Z * math.sqrt(self.successes * (1 - self.share) + Z**2 / 4)
+        return min(max((self.successes + Z**2 / 2 + side * spread) / (self.runs + Z**2), 0), 1)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first rate less the second, with Newcombe's 95% interval."""
+
+    first: Rate
+    second: Rate
+
+    @property
+    def is_telling(self) -> bool:
+        return self.first.is_telling and self.second.is_telling
+
+    @property
+    def share(self) -> float:
+        return self.first.share - self.second.share
+
+    @property
+    def low(self) -> float:
+        return self.share - math.hypot(
+            self.first.share - self.first.low, self.second.high - self.second.share
+        )
+
+    @property
+    def high(self) -> float:
+        return self.share + math.hypot(
+            self.first.high - self.first.share, self.second.share - self.second.low
+        )
+
+
+def looks_harmful(outcomes: Iterable[bool], baseline: Rate) -> bool:
+    """A CUSUM test on the runs in order, which may be repeated after every run.
+
+    It sums the evidence for "far below the baseline" over "near it", and never lets the sum fall under zero,
+    so a long good record does not hide a turn for the worse.
+    """
+    if baseline.runs < FEWEST_BASELINE_RUNS or not baseline.successes:
+        return False
+    harmless, harmful = HARMLESS_SHARE * baseline.low, HARMFUL_SHARE * baseline.low
+    weights = {True: math.log(harmful / harmless), False: math.log((1 - harmful) / (1 - harmless))}
+    evidence = 0.0
+    for succeeded in outcomes:
+        evidence = max(0.0, evidence + weights[succeeded])
+    return evidence >= ALARM_LEVEL

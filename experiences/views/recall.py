@@ -1,0 +1,82 @@
+"""Whom an experience reached, how that went, and taking it back."""
+
+from django.contrib import messages
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from experiences.models import AgentKey, Alarm, Application, Episode, Experience, Role, Run, User
+from experiences.services import benefit, outcomes, recall
+from experiences.views.common import (
+    Request,
+    csv_download,
+    go_back,
+    needs,
+    number,
+    page_of,
+    parameter,
+    refusals_as_messages,
+)
+from experiences.views.deciding import reviewer_action
+
+
+@require_safe
+def runs(request: Request, pk: int) -> HttpResponse:
+    item = get_object_or_404(Experience, pk=pk)
+    page = page_of(request, recall.exposures_of([item]).prefetch_related("run__sessions"))
+    return render(request, "recall/runs.html", {"item": item, "page": page})
+
+
+@require_safe
+def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
+    exposures = recall.exposures_of([get_object_or_404(Experience, pk=pk)])
+    columns = [
+        "created_at",
+        "run__name",
+        "run__key__name",
+        "revision__number",
+        "run__outcome",
+        "run__outcome_source",
+        "run__shown",
+    ]
+    header = ["time", "run_id", "key", "revision", "outcome", "outcome_source", "how_known"]
+    return csv_download(f"experience-{pk}-runs.csv", header, exposures.values_list(*columns).iterator())
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@needs(Role.REVIEWER)
+@refusals_as_messages
+def suspend_many(request: Request) -> HttpResponse:
+    found = recall.matching(**{name: parameter(request, name) for name in ("app", "key", "approver")})
+    if request.method == "POST":
+        count = len(recall.suspend_all(list(found), by=request.user, reason=request.POST.get("reason", "")))
+        messages.success(request, f"Suspended {count:,}. Agents no longer get them.")
+        return redirect(reverse("library") + "?state=suspended")
+    context = {
+        "page": page_of(request, found.select_related("head__author")),
+        "applications": Application.objects.all(),
+        "keys": AgentKey.objects.order_by("name").values_list("name", flat=True).distinct(),
+        "people": User.objects.order_by("username"),
+    }
+    return render(request, "recall/bulk.html", context)
+
+
+@reviewer_action
+def correct(request: Request, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    outcome, reason = request.POST.get("outcome", ""), request.POST.get("reason", "")
+    if episode := number(request.POST.get("episode")):
+        chosen = get_object_or_404(Episode, pk=episode, session__run=run)
+        outcomes.correct_episode(chosen, outcome, by=request.user, reason=reason)
+    else:
+        outcomes.correct(run, outcome, by=request.user, reason=reason)
+    messages.success(request, "Corrected. Drafts, evidence and figures follow.")
+    return go_back(request, "sessions")
+
+
+@reviewer_action
+def dismiss(request: Request, pk: int) -> HttpResponse:
+    benefit.dismiss(get_object_or_404(Alarm, pk=pk), by=request.user)
+    messages.success(request, "Kept. Only later runs can raise another alarm.")
+    return go_back(request, "overview")
