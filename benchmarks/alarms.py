@@ -22,7 +22,7 @@ def interval_is_under(outcomes: Iterable[bool], baseline: Rate) -> bool:
 
 
 def false_alarms(rule: Rule, seed: int, spread: float = 0.0, runs: int = RUNS_IN_A_MONTH) -> int:
-    """Harmless experiences, whose tasks are up to `spread` easier or harder than usual, checked after each run."""
+    """Among harmless experiences whose tasks are up to `spread` easier or harder than usual."""
     chance = random.Random(seed)
     rates = [USUAL_RATE + chance.uniform(-spread, spread) for _ in range(EXPERIENCES)]
     records: list[deque[bool]] = [deque(maxlen=RECENT_RUNS) for _ in rates]

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,6 +96,8 @@ class Config(BaseModel):
     EXPERIENCE_MASK_PATTERNS: Annotated[dict[str, str], AfterValidator(_patterns)] = {}
 
     DATABASE_URL: str = Field("", repr=False)
+    EXPERIENCE_SCREENSHOT_DAYS: int = Field(0, ge=0, le=36_500)
+    EXPERIENCE_RETRIEVAL_DAYS: int = Field(90, ge=14, le=36_500)
     EXPERIENCE_URL: str = Field("", pattern=r"^(https?://[^/\s]+/?)?$")
     EXPERIENCE_ALLOWED_HOSTS: Annotated[list[str], BeforeValidator(_names)] = []
 
@@ -104,6 +107,7 @@ class Config(BaseModel):
     EXPERIENCE_MAX_STEPS: PositiveInt = Limits.steps
     EXPERIENCE_MAX_MEGAPIXELS: PositiveInt = Limits.image_pixels // 10**6
     EXPERIENCE_MAX_NESTING: int = Field(Limits.nesting, ge=10, le=200)
+    EXPERIENCE_MAX_REQUESTS_PER_MINUTE: PositiveInt = 6_000
     EXPERIENCE_MAX_QUERY_CHARACTERS: PositiveInt = 10_000
 
     @property
@@ -189,9 +193,15 @@ def from_environment(environment: Mapping[str, str] = os.environ) -> Source:
     return Source("environment", known_settings(environment))
 
 
+def _as_meant(text: str) -> str:
+    """Without what pasting leaves behind: code fences, no-break spaces, and tabs for indents."""
+    text = re.sub(r"^```.*$", "", re.sub("[\u00a0\u3000]", " ", text), flags=re.MULTILINE)
+    return re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(4), text, flags=re.MULTILINE)
+
+
 def read_yaml_settings(path: Path) -> dict[Any, Any]:
     try:
-        values = yaml.safe_load(decode(path.read_bytes()))
+        values = yaml.safe_load(_as_meant(decode(path.read_bytes())))
     except FileNotFoundError:
         return {}
     except (yaml.YAMLError, OSError, ValueError) as error:

@@ -34,7 +34,7 @@ def test_a_file_reads_the_same_however_it_was_saved_and_typed(tmp_path, encoding
         ("RAG_EXPERIENCE_RETRIEVED_TOPK: 0", "TOPK"),
         ("RAG_EXPERIANCE: true", "Did you mean RAG_EXPERIENCE"),
         ("RAG_EXPERIENCE:true", "space after the colon"),
-        ("a: 1\n\tb: 2", "line 2"),
+        ("a: 1\n  b: 2", "line 2"),
     ],
 )
 def test_a_mistake_names_itself(tmp_path, text, message):
@@ -51,3 +51,8 @@ def test_a_key_in_the_environment_does_not_replace_a_blocks_own(tmp_path):
 def test_the_manual_lists_every_setting():
     manual = (Path(__file__).parents[1] / "docs" / "reference.md").read_text(encoding="utf-8")
     assert [name for name in config.Config.model_fields if f"`{name}`" not in manual] == []
+
+
+def test_a_block_pasted_from_a_web_page_reads_the_same(tmp_path):
+    text = "```yaml\nAPP_AGENT:\n\tAPI_MODEL:\u00a0m\n\tAPI_KEY: k\n```"
+    assert load(tmp_path, text).APP_AGENT == {"API_MODEL": "m", "API_KEY": "k"}

@@ -47,5 +47,6 @@ def test_routes_may_differ_by_values_and_extra_steps_but_not_by_a_choice():
     longer = route("File", "a.xlsx", "Home", "Font", "Bold")
     assert (known.resembles(longer), known.covers(longer)) == (True, False)
     assert not known.resembles(route("File", "a.xlsx", "Home", "Italic"))
+    assert not route("Layout", "Size", "A4").resembles(route("Layout", "Size", "A3"))
     assert not known.resembles(route("File", "a.xlsx", "Home", "Bold", "Delete"))
     assert not known.resembles(route("File", "a.xlsx", "Home", "Bold", outcome="unknown"))

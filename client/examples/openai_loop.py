@@ -97,7 +97,7 @@ def main() -> None:
         library = Client(timeout=5)
         library.report_outcome(run_id, outcome)
         # Ask for a draft of what worked; leave the rest to the server's setting.
-        library.upload(messages, run_id=run_id, save=True if outcome == "success" else None)
+        library.upload(messages, run_id=run_id)
     except ClientError as error:
         print(f"This run was not uploaded: {error}", file=sys.stderr)
 

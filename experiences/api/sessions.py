@@ -17,6 +17,7 @@ router = Router(tags=["Teaching"])
 
 class UploadFields(BaseModel):
     save: bool | None = Field(None, description="Whether to summarise it. Beats SAVE_EXPERIENCE.")
+    request: str = Field("", description="What was asked, for formats that do not store it.")
     run_id: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
 
 
@@ -74,5 +75,7 @@ def _import_form(request: AgentRequest) -> ingest.Report:
         raise ReadError("; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())) from None
     if "file" not in request.FILES:
         raise ReadError("The form has no file. Send the zip or trajectory in a field named 'file'.")
-    delivery = ingest.Delivery(key=request.auth, run_id=fields.run_id, save=fields.save)
+    delivery = ingest.Delivery(
+        key=request.auth, run_id=fields.run_id, save=fields.save, request=fields.request
+    )
     return ingest.import_uploads(request.FILES.getlist("file"), delivery)

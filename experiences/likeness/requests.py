@@ -6,10 +6,12 @@ from itertools import pairwise
 # docs/review.md says how these were chosen.
 WORDING_SHARE = 0.7
 THRESHOLD = 0.74
+# Where the actions agree too.
+LENIENT_THRESHOLD = 0.6
 VALUE = "#"
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(f"[{_CJK}]|[^\\W{_CJK}]+|{VALUE}")
+WORD = re.compile(f"[{_CJK}]|[^\\W{_CJK}]+|{VALUE}")
 _QUOTED = r""""[^"]*"|“[^”]*”|‘[^’]*’|「[^」]*」|《[^》]*》|(?<![A-Za-z])'[^']*'(?![A-Za-z])"""
 _ADDRESS = r"(?<![\w.:~-])[\w.:~-]*[/\\@][!-~]+|<[a-z ]+>"
 # In English, a capital inside a sentence marks a name. In German it marks any noun.
@@ -63,7 +65,7 @@ _DIRECTION = {"to", "into", "with", "from", "as", "成", "为", "到"}
 def skeleton(text: str) -> list[str]:
     """The words of a text, with each quoted text, address and number as one mark."""
     words: list[str] = []
-    for word in _WORD.findall(_VALUES.sub(f" {VALUE} ", text[:2000]).casefold()):
+    for word in WORD.findall(_VALUES.sub(f" {VALUE} ", text[:2000]).casefold()):
         word = VALUE if any(character.isdigit() for character in word) else word
         if word != VALUE or words[-1:] != [VALUE]:
             words.append(word)
@@ -77,8 +79,9 @@ def likeness(first: str, second: str, meaning: float) -> float:
     return WORDING_SHARE * wording + (1 - WORDING_SHARE) * meaning
 
 
-def same_task(first: str, second: str, meaning: float) -> bool:
-    return likeness(first, second, meaning) >= THRESHOLD and not are_opposed(first, second)
+def same_task(first: str, second: str, meaning: float, *, lenient: bool = False) -> bool:
+    threshold = LENIENT_THRESHOLD if lenient else THRESHOLD
+    return likeness(first, second, meaning) >= threshold and not are_opposed(first, second)
 
 
 def are_opposed(first: str, second: str) -> bool:
@@ -86,7 +89,7 @@ def are_opposed(first: str, second: str) -> bool:
     first, second = first.casefold(), second.casefold()
     if bool(_NEGATION.search(first)) != bool(_NEGATION.search(second)):
         return True
-    ours, theirs = _WORD.findall(first), _WORD.findall(second)
+    ours, theirs = WORD.findall(first), WORD.findall(second)
     differing = set(ours) ^ set(theirs)
     if any(f"{prefix}{word}" in differing for word in differing for prefix in ("un", "de", "dis")):
         return True

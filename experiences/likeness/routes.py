@@ -3,7 +3,7 @@
 import re
 
 from experiences.lesson import Frozen, Lesson, application_key
-from experiences.likeness.requests import VALUE, skeleton
+from experiences.likeness.requests import VALUE, WORD, skeleton
 from experiences.readers.records import Action, EpisodeRecord
 from experiences.safety import flags_of_text
 from experiences.summarizing import describe_action
@@ -32,10 +32,15 @@ class Route(Frozen):
         return cls(
             outcome=episode.outcome,
             applications=sorted({application_key(name) for name in episode.applications}),
-            steps=[_signature(action, episode.request) for action in acting if not action.error],
-            failures=sorted({_signature(action, episode.request) for action in acting if action.error}),
+            steps=[_signature(action) for action in acting if not action.error],
+            failures=sorted({_signature(action) for action in acting if action.error}),
             risks=sorted({text for text in map(describe_action, acting) if flags_of_text(text)}),
         )
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it names enough controls for a match to say something about the task."""
+        return sum(step.split("|")[1] not in ("", VALUE) for step in self.steps) >= 2
 
     def resembles(self, other: "Route") -> bool:
         """One may have a few more steps, but none in place of another: that could be Bold for Italic."""
@@ -69,11 +74,12 @@ class Route(Frozen):
 
 
 def _words(text: str) -> list[str]:
-    return skeleton(re.sub("[\"'“”‘’「」]", " ", text))
+    return WORD.findall(text.casefold())
 
 
-def _signature(action: Action, request: str) -> str:
-    is_value = _FILE_NAME.search(action.control) or f'"{action.control}"' in request
+def _signature(action: Action) -> str:
+    # A file or a cell is what an action is done to. Any other name is the choice itself, as in A3 or A4.
+    is_value = _FILE_NAME.search(action.control) or action.control_type == "DataItem"
     control = VALUE if is_value else " ".join(_words(action.control))
     deciding = [str(action.arguments[name]) for name in _DECIDING_ARGUMENTS if name in action.arguments]
     if action.arguments.get("button") == "right":

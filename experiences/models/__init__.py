@@ -4,7 +4,15 @@ from experiences.models.applications import Application
 from experiences.models.experiences import Decision, Evidence, Experience, Revision, Suggestion
 from experiences.models.library import Library, Setting, Vector
 from experiences.models.runs import Alarm, Exposure, Outcome, OutcomeSource, Retrieval, Run, Served
-from experiences.models.sessions import Episode, ModelCall, OriginalLog, Screenshot, Session, Step
+from experiences.models.sessions import (
+    Episode,
+    ErasedSession,
+    ModelCall,
+    OriginalLog,
+    Screenshot,
+    Session,
+    Step,
+)
 
 __all__ = [
     "AgentKey",
@@ -12,6 +20,7 @@ __all__ = [
     "Application",
     "Decision",
     "Episode",
+    "ErasedSession",
     "Event",
     "Evidence",
     "Experience",

@@ -42,6 +42,9 @@ class AgentKey(models.Model):
     # The library's served version when it last retrieved, and that of the UFO store it last pulled.
     retrieved_version = models.PositiveBigIntegerField(null=True)
     pulled_version = models.PositiveBigIntegerField(null=True)
+    # For the rate limit, which all processes share: a minute since 1970, and the requests made in it.
+    minute = models.PositiveIntegerField(default=0)
+    requests_that_minute = models.PositiveIntegerField(default=0)
 
     objects = AgentKeyQuerySet.as_manager()
 

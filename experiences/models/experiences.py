@@ -246,6 +246,7 @@ class Evidence(models.Model):
         ORIGIN = "origin", "Drafted from it"
         GROUPED = "grouped", "Its draft was folded in"
         REPEAT = "repeat", "Repeats the approved text"
+        DECLINED = "declined", "Repeats a change that was rejected"
 
     experience = models.ForeignKey(Experience, models.CASCADE, related_name="evidence")
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="evidence")

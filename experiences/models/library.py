@@ -13,6 +13,7 @@ class Library(models.Model):
     served_version = models.PositiveBigIntegerField(default=0)
     # UFO's embedding model is downloaded and run only once somebody has asked for a store.
     ufo_store_wanted = models.BooleanField(default=False)
+    worker_seen_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"Library at version {self.version}"

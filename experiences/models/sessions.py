@@ -18,6 +18,8 @@ class Screenshot(models.Model):
     extension = models.CharField(max_length=8)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
+    # When an import last brought it, so that retention leaves alone what is about to be used.
+    sent_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:
         return self.file_name
@@ -75,6 +77,15 @@ class Session(Judged):
     @property
     def sender(self) -> str:
         return str(self.key or self.uploaded_by or "the command line")
+
+
+class ErasedSession(models.Model):
+    """All that is left of one: its hash, so that a machine which sends it again does not bring it back."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class OriginalLog(models.Model):

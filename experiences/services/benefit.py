@@ -70,7 +70,8 @@ def check(experience: Experience) -> None:
         baseline = baseline_of(experience, anywhere=True)
     if looks_harmful(outcomes, baseline):
         lately = outcomes[-25:]
-        summary = f"{sum(lately)} of its last {len(lately)} runs succeeded, against {baseline.share:.0%} of other runs."
+        summary = f"{sum(lately)} of its last {len(lately)} runs succeeded, "
+        summary += f"against {baseline.share:.0%} of other runs."
         # Two workers may get here at once; the database keeps one.
         alarm = Alarm(experience=experience, revision_id=experience.live_id or 0, summary=summary)
         Alarm.objects.bulk_create([alarm], ignore_conflicts=True)

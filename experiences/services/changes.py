@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from experiences.lesson import Lesson
 from experiences.likeness import Route
-from experiences.models import Application, Episode, Experience, Library, Revision, User
+from experiences.models import Application, Episode, Evidence, Experience, Library, Revision, User
 from experiences.models.experiences import REQUEST_START
 from experiences.safety import flags_of
 from experiences.services import activity
@@ -73,7 +73,13 @@ def propose(
     """Add a revision. Agents keep getting the live one until a person approves this."""
     with changing(experience, seen) as experience:
         refuse_if_folded(experience)
-        if lesson != experience.current.lesson:
+        if experience.live and experience.has_proposal and lesson.digest == experience.live.digest:
+            set_head(experience, experience.live)
+            experience.waiting_since = None
+            activity.record(
+                authorship.author or "worker", activity.Verb.EDITED, experience, "Withdrew the change."
+            )
+        elif lesson != experience.current.lesson:
             add_revision(experience, lesson, authorship)
             experience.waiting_since = experience.waiting_since or timezone.now()
             if experience.state == Experience.State.REJECTED:
@@ -121,6 +127,7 @@ def recount(experience: Experience) -> None:
     went_wrong = Q(episode__outcome="failure") | Q(episode__has_failed_step=True)
     # A run that was served it only echoes it.
     independent = experience.evidence.exclude(episode__session__run__exposures__experience=experience)
+    independent = independent.exclude(how=Evidence.How.DECLINED)
     counts = independent.aggregate(
         seen=Count("episode__session", distinct=True),
         failing=Count("episode__session", distinct=True, filter=went_wrong),

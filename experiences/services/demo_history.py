@@ -123,7 +123,7 @@ def _spread_review_work(user: User, chance: random.Random, now: datetime) -> Non
         )
         review.reject(junk, by=user, seen=junk.version, reason="Not worth keeping")
     for decision in Decision.objects.all():
-        back = 13 if decision.verdict == Decision.Verdict.APPROVED else chance.randrange(13)
+        back = chance.randrange(14)
         Decision.objects.filter(pk=decision.pk).update(created_at=now - timedelta(days=back, hours=2))
     for days, draft in zip((8, 4, 2, 1), Experience.objects.in_queue().order_by("pk"), strict=False):
         Experience.objects.filter(pk=draft.pk).update(waiting_since=now - timedelta(days=days, hours=1))

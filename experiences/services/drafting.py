@@ -96,7 +96,7 @@ def _summarise(episode: Episode, *, fold: bool) -> None:
     config = configuration.current()
     record = config.masker.episode(episode.to_record())
     route = Route.of(record)
-    alikes = folding.look_alikes(record) if fold and not episode.redraft_of_id else []
+    alikes = folding.look_alikes(record, route) if fold and not episode.redraft_of_id else []
     if _file_as_repeat(episode, record, route, alikes):
         return
     client = model_access.client(config, episode)

@@ -7,6 +7,8 @@ from experiences.services import neighbours, serving
 from experiences.services.serving import Answer, Miss
 
 CANDIDATES = 50
+# A person can pass over a poor match, which an agent cannot.
+WORTH_LISTING = 0.25
 MOST_MISSES = 6
 
 
@@ -22,7 +24,7 @@ def best_first(text: str, words: list[str], app: str) -> list[int]:
     )
     heads = _heads([*exact, *_nearest(text, app)])
     scored = serving.score(text, {pk: head.lesson for pk, head in heads.items()})
-    return [found.id for found in scored if found.fits or found.id in exact]
+    return [found.id for found in scored if found.fits or found.score >= WORTH_LISTING or found.id in exact]
 
 
 def near_misses(answer: Answer, app: str) -> list[Miss]:

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from experiences.lesson import Lesson, Tip
-from experiences.likeness import Route, likeness
+from experiences.likeness import Route, likeness, same_task
 from experiences.models import (
     Decision,
     Episode,
@@ -33,7 +33,7 @@ State = Experience.State
 How = Evidence.How
 
 
-def look_alikes(record: EpisodeRecord) -> list[Experience]:
+def look_alikes(record: EpisodeRecord, route: Route) -> list[Experience]:
     """The experiences for the same task, nearest first. It may run the model: keep it out of transactions."""
     try:
         vector = vectors.for_texts([record.request], vectors.search_embedder())[record.request]
@@ -43,7 +43,14 @@ def look_alikes(record: EpisodeRecord) -> list[Experience]:
         return []
     found = neighbours.near(record.request, vector, next(iter(record.applications), ""))
     found.sort(key=lambda near: -likeness(record.request, near.experience.current.request, near.meaning))
-    return [neighbour.experience for neighbour in found if neighbour.is_same_task]
+    return [near.experience for near in found if near.is_same_task or _is_borne_out(near, record, route)]
+
+
+def _is_borne_out(near: neighbours.Neighbour, record: EpisodeRecord, route: Route) -> bool:
+    """Requests that are only fairly alike, with actions that agree."""
+    head = near.experience.current
+    agree = head.route.resembles(route) if head.route else route.is_told_by(head.lesson)
+    return route.is_telling and agree and same_task(record.request, head.request, near.meaning, lenient=True)
 
 
 def repeated(route: Route, alikes: list[Experience]) -> Experience | None:
@@ -69,6 +76,9 @@ def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> N
     alikes = still_standing(alikes)
     similar = [e for e in alikes if e.current.route and e.current.route.resembles(route)]
     similar = [e for e in similar if e.current.kind == lesson.kind]
+    if target := next((e for e in similar if _has_rejected(e, route)), None):
+        _link(target, episode, How.DECLINED)
+        return
     if target := next((e for e in similar if _takes_change(e, route)), None):
         _propose_change(target, lesson, authorship)
         return
@@ -140,8 +150,12 @@ def merge(other: Experience, into: Experience, *, by: User, seen: int) -> Experi
         other.state, other.folded_into, other.waiting_since = State.MERGED, into, None
         other.members.update(folded_into=into, state=State.MERGED, version=other.version)
         for link in other.evidence.all():
-            _link(into, link.episode, How.GROUPED, link.draft or other)
+            is_own = link.how == How.ORIGIN
+            _link(
+                into, link.episode, How.GROUPED if is_own else How(link.how), other if is_own else link.draft
+            )
         other.evidence.exclude(how=How.ORIGIN).delete()
+        changes.recount(other)
     ours, theirs = into.current.lesson, other.current.lesson
     merged = ours.changed(
         tips=_joined_tips(ours.tips, [Tip(text=text) for text in theirs.tip_texts]),
@@ -172,16 +186,25 @@ def _release(member: Experience, by: User | None) -> Experience:
         member.state = State.SUSPENDED if member.live_id else State.PENDING
     face.evidence.filter(draft=member).delete()
     changes.recount(face)
-    wordings.withdraw(face, member.current.lesson.all_wordings)
+    wordings.withdraw(face, member.current.lesson)
     return member
 
 
 def _takes_change(experience: Experience, route: Route) -> bool:
-    """Not under a reviewer's hands, and not a change that was turned down before."""
+    """Never over a person's work: an open page, an edit that waits, or a plan that they have corrected."""
     if experience.state != State.APPROVED or experience.is_claimed or experience.endorsed_by_id:
         return False
+    head = experience.current
+    if experience.has_proposal and head.origin == Revision.Origin.PERSON:
+        return False
+    brings_plan = head.route is not None and len(route.steps) > len(head.route.steps)
+    written = experience.revisions.exclude(origin=Revision.Origin.PERSON)
+    return not brings_plan or any(revision.lesson.plan == head.lesson.plan for revision in written)
+
+
+def _has_rejected(experience: Experience, route: Route) -> bool:
     rejected = experience.revisions.filter(decisions__verdict=Decision.Verdict.REJECTED)
-    return not any(revision.route and revision.route.covers(route) for revision in rejected)
+    return experience.state == State.APPROVED and any(r.route and r.route.covers(route) for r in rejected)
 
 
 def _propose_change(target: Experience, draft: Lesson, authorship: Authorship) -> None:

@@ -37,6 +37,8 @@ class Delivery:
     key: AgentKey | None = None
     user: User | None = None
     run_id: str = ""
+    # For formats that store no request.
+    request: str = ""
     save: bool | None = None
 
 
@@ -58,14 +60,20 @@ class Report:
 def import_paths(
     paths: Iterable[Path], delivery: Delivery, progress: Callable[[Report], None] | None = None
 ) -> Report:
-    records = (record for path in paths for record in read_path(path, settings.CONFIG.limits))
+    records = (
+        record
+        for path in paths
+        for record in read_path(path, settings.CONFIG.limits, request=delivery.request)
+    )
     return import_records(records, delivery, progress)
 
 
 def import_uploads(uploads: Iterable[UploadedFile], delivery: Delivery) -> Report:
     limits = settings.CONFIG.limits
     records = (
-        record for path, name in files.on_disk(uploads) for record in read_path(path, limits, name=name)
+        record
+        for path, name in files.on_disk(uploads)
+        for record in read_path(path, limits, name=name, request=delivery.request)
     )
     return import_records(records, delivery)
 

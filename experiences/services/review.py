@@ -93,6 +93,7 @@ def undo(decision: Decision, *, by: User) -> Experience:
             experience.state, experience.live_id = decision.before["state"], decision.before["live"]
             experience.waiting_since = decision.before["waiting_since"]
             changes.set_head(experience, decision.revision)
+            experience.endorsed_by_id = decision.before["endorsed_by"]
             if experience.state == State.PENDING or experience.has_proposal:
                 experience.waiting_since = experience.waiting_since or timezone.now()
             settled = experience.members.filter(version=decision.version)
@@ -138,7 +139,12 @@ def decide(experience: Experience, revision: Revision, verdict: Verdict, by: Use
     if not by.can_review:
         raise Refused(f"{by} is not a reviewer.")
     waiting_since = experience.waiting_since and experience.waiting_since.isoformat()
-    before = {"state": experience.state, "live": experience.live_id, "waiting_since": waiting_since}
+    before = {
+        "state": experience.state,
+        "live": experience.live_id,
+        "waiting_since": waiting_since,
+        "endorsed_by": experience.endorsed_by_id,
+    }
     revision.decisions.create(
         verdict=verdict, by=by, reason=reason, version=experience.version, before=before
     )

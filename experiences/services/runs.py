@@ -22,6 +22,8 @@ from experiences.readers.records import SessionRecord
 from experiences.textfiles import decode
 from experiences.ufo.shown import shown_in
 
+_SERVED_VERSION = Subquery(Library.objects.values("served_version"))
+
 
 def arm_for(key: AgentKey, run_id: str, control_percent: int) -> str:
     """Chosen by a hash at a run's first question, and fixed from then on, whatever the setting becomes."""
@@ -63,9 +65,7 @@ def record(
         Served(retrieval=retrieval, revision=revision, rank=rank, score=score)
         for rank, (revision, score) in enumerate(served or [], start=1)
     )
-    AgentKey.objects.filter(pk=key.pk).update(
-        retrieved_version=Subquery(Library.objects.values("served_version"))
-    )
+    AgentKey.objects.filter(pk=key.pk).update(retrieved_version=_SERVED_VERSION)
     return retrieval.pk
 
 

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.db.models import Subquery
-
 from experiences.config import Config
-from experiences.models import AgentKey, Library, Revision, Run
+from experiences.models import AgentKey, Revision, Run
 from experiences.search import Scored, shared_words
 from experiences.services import budget, configuration, indexing, matching, model_access, runs, vectors
 from experiences.services.errors import Refused
@@ -18,7 +16,6 @@ from experiences.textfiles import storable
 __all__ = ["SWITCHED_OFF", "Answer", "Match", "Miss", "Scored", "plan", "query_vector", "retrieve", "score"]
 
 NEAR_MISSES = 5
-_SERVED_VERSION = Subquery(Library.objects.values("served_version"))
 NOTHING_APPROVED = "The library holds no approved experience."
 CONTROL_GROUP = "This run is in the control group, which gets no experiences."
 SWITCHED_OFF = "RAG_EXPERIENCE is off on this server, so agents get no experiences."

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+from experiences.lesson import Lesson
 from experiences.models import Experience, Library, Revision, Suggestion, User
 from experiences.services import changes, review
 from experiences.services.changes import Authorship
@@ -36,17 +37,24 @@ def adopt(face: Experience, texts: Iterable[str]) -> None:
     if not face.is_untouched:
         suggest(face, new)
     elif new and len(lesson.wordings) < MOST_ON_A_DRAFT:
-        _reword(face, [*lesson.wordings, *new][:MOST_ON_A_DRAFT], "Wording added from a repeat.")
+        _revise(
+            face,
+            lesson.changed(wordings=[*lesson.wordings, *new][:MOST_ON_A_DRAFT]),
+            "Wording added from a repeat.",
+        )
 
 
-def withdraw(face: Experience, texts: list[str]) -> None:
-    """Take back what a draft lent to the group that it has now left."""
+def withdraw(face: Experience, lent: Lesson) -> None:
+    """Take back the wordings and tips of a draft that has left. For served text, that is a proposal."""
     face.refresh_from_db()
-    face.suggestions.filter(text__in=texts).delete()
-    own = face.revisions.get(number=1).lesson.wordings
-    kept = [text for text in face.current.lesson.wordings if text in own or text not in texts]
-    if face.state == Experience.State.PENDING and kept != face.current.lesson.wordings:
-        _reword(face, kept, "Wording removed with the draft that it came from.")
+    face.suggestions.filter(text__in=lent.all_wordings).delete()
+    own, lesson = face.revisions.get(number=1).lesson, face.current.lesson
+    kept = lesson.changed(
+        wordings=[text for text in lesson.wordings if text in own.wordings or text not in lent.all_wordings],
+        tips=[tip for tip in lesson.tips if tip.text in own.tip_texts or tip.text not in lent.tip_texts],
+    )
+    if kept != lesson and not (face.is_turned_down or face.folded_into_id):
+        _revise(face, kept, "Without the words of a draft that was split off.")
 
 
 @transaction.atomic
@@ -72,7 +80,7 @@ def _new(experience: Experience, texts: Iterable[str]) -> list[str]:
     return [t for t in dict.fromkeys(storable(text).strip() for text in texts) if t.casefold() not in known]
 
 
-def _reword(face: Experience, wordings: list[str], note: str) -> None:
+def _revise(face: Experience, lesson: Lesson, note: str) -> None:
     basis = face.current
     authorship = Authorship(
         Revision.Origin(basis.origin),
@@ -83,4 +91,4 @@ def _reword(face: Experience, wordings: list[str], note: str) -> None:
         episode=basis.episode,
         route=basis.route,
     )
-    changes.propose(face, basis.lesson.changed(wordings=wordings), authorship, seen=None)
+    changes.propose(face, lesson, authorship, seen=None)

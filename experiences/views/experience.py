@@ -26,6 +26,7 @@ REJECT_REASONS = [
     "Already in the library",
     "Not worth keeping",
 ]
+MERGE_WARNING = "Agents stop getting this at once. Its tips reach them again when the merge is approved."
 MEMBERS_SHOWN = 12
 REVISIONS_SHOWN = 30
 
@@ -127,6 +128,7 @@ def _page(
         "history": _history(item),
         "comments": item.events.filter(verb=Event.Verb.COMMENTED).order_by("pk"),
         "model_calls": head.episode.model_calls.all() if head.episode else [],
+        "merge_warning": MERGE_WARNING,
         "reject_reasons": REJECT_REASONS,
         "recalls_followed": item.recalls_followed.select_related("head") if item.waiting_since else [],
         **_reach(item),

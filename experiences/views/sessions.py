@@ -82,7 +82,11 @@ def answer(request: Request, pk: int) -> HttpResponse:
 def upload(request: Request) -> HttpResponse:
     if request.method == "GET":
         return render(request, "sessions/upload.html")
-    delivery = ingest.Delivery(user=request.user, save=True if request.POST.get("save") else None)
+    delivery = ingest.Delivery(
+        user=request.user,
+        save=True if request.POST.get("save") else None,
+        request=request.POST.get("request", ""),
+    )
     return JsonResponse(asdict(ingest.import_uploads(request.FILES.getlist("file"), delivery)))
 
 

@@ -1,4 +1,4 @@
-"""Figures that are always fresh in a small library, and about a minute old in one that takes long to count."""
+"""Figures that are always fresh in a small library, and about a minute old in a large one."""
 
 import threading
 from collections.abc import Callable

@@ -1,8 +1,9 @@
 from experiences.models import Alarm, Experience, Session, Step
 from experiences.services import demo
+from tests.site.helpers import summarise_all
 
 
-def test_the_demo_loads_once_with_something_at_every_stage():
+def test_the_demo_loads_once_with_something_at_every_stage(embedder):
     demo.load()
     sessions, waiting = Session.objects.count(), Experience.objects.in_queue().count()
     demo.load()
@@ -13,5 +14,7 @@ def test_the_demo_loads_once_with_something_at_every_stage():
     assert Session.objects.awaiting_answer().exists()
     assert Experience.objects.filter(head__kind="pitfall").exists()
     assert not Step.objects.filter(screenshot=None).exclude(episode__session__format="plain").exists()
+    summarise_all()
+    assert "Freeze" in str(Experience.objects.in_queue().get(seen=2))
     assert "Close the workbook" in str(Alarm.objects.open().get().experience)
     assert sum(path.stat().st_size for path in demo.SESSIONS.rglob("*")) < 4_000_000

@@ -142,3 +142,33 @@ def test_merging_proposes_the_others_tips_and_serves_nothing_new(agent, reviewer
     )
     assert (queue(), agent.retrieve("Freeze the top row")[0]["tips"]) == ([kept], ["one"])
     assert folding.split(other, by=reviewer).state == "pending"
+    assert queue() == [other]
+
+
+def test_a_longer_route_never_replaces_a_plan_that_a_person_corrected(agent, reviewer):
+    taught(agent)
+    item = queue()[0]
+    review.approve(item, by=reviewer, seen=item.version, edited=item.current.lesson.changed(plan=["Mine"]))
+    taught(agent, controls=("View", "Window", "Freeze Panes"))
+    assert (item.revisions.count(), [waiting.state for waiting in queue()]) == (2, ["pending"])
+
+
+def test_a_rejected_change_does_not_come_back(agent, reviewer, desk):
+    taught(agent)
+    approve_first(reviewer)
+    taught(agent, controls=WITH_A_FAILURE)
+    review.reject(queue()[0], by=reviewer, seen=queue()[0].version, reason="Noise")
+    taught(agent, controls=WITH_A_FAILURE)
+    assert queue() == []
+    assert "a change that was rejected" in desk.get("/review/folded/").text
+
+
+def test_bringing_a_repeat_back_after_a_merge_leaves_the_merge_and_loses_no_session(agent, reviewer):
+    taught(agent)
+    other = approve_first(reviewer)
+    taught(agent), taught(agent)
+    kept = folding.merge(other, approved(reviewer, "Lock the header"), by=reviewer, seen=other.version)
+    folding.bring_back(kept.evidence.filter(how="repeat").first(), by=reviewer)
+    summarise_all()
+    assert Experience.objects.get(pk=other.pk).state == "merged"
+    assert Evidence.objects.filter(experience__folded_into=None).values("episode").distinct().count() == 3

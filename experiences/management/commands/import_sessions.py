@@ -17,10 +17,11 @@ class Command(ProductCommand):
         parser.add_argument(
             "--save", action="store_true", help="summarise them, whatever SAVE_EXPERIENCE says"
         )
+        parser.add_argument("--request", default="", help="what was asked, for formats that do not store it")
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, paths: list[Path], save: bool, json: bool, **options: Any) -> None:
-        delivery = ingest.Delivery(save=save or None)
+        delivery = ingest.Delivery(save=save or None, request=options["request"])
         report = ingest.import_paths(paths, delivery, progress=lambda so_far: self.show_progress(str(so_far)))
         self.show_progress("")
         if json:

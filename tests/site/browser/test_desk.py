@@ -131,6 +131,8 @@ def test_axe_finds_nothing_serious_on_any_page(open_page, embedder, scheme):
     for url in urls:
         page.goto(url)
         page.evaluate("document.querySelectorAll('.fold').forEach((fold) => { fold.open = true; })")
+        page.set_viewport_size({"width": 390 if scheme == "dark" else 1400, "height": 900})
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), url
         for found in Axe().run(page).response["violations"]:
             if re.match("serious|critical", found["impact"]):
                 findings.append((url, found["id"], found["nodes"][0]["html"][:150]))
