@@ -36,6 +36,8 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
                     transcript.next_turn()
                 reply_id = message.get("id")
                 _add_reply(message, transcript)
+            else:
+                transcript.pass_over(message.get("role"))
         transcript.session.cost = total_cost(row.get("total_cost_usd") for row in rows[-1:])
         yield transcript.finish()
 

@@ -98,6 +98,8 @@ def _add_step(step: Row, transcript: Transcript) -> None:
         for call in objects(step.get("tool_calls")):
             transcript.call(call.get("function_name"), call.get("arguments"), call.get("tool_call_id"))
             transcript.step().cost = total_cost([at(step, "metrics", "cost_usd")])
+    else:
+        transcript.pass_over(source)
     for result in objects(at(step, "observation", "results")):
         text = _content(result.get("content"), transcript)
         if step.get("tool_calls") or result.get("source_call_id"):

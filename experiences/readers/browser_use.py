@@ -27,7 +27,7 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
         requests = (between_tags(as_text(item.get("state_message")), "user_request") for item in history)
         transcript.ask(next(filter(None, requests), ""))
         for item in history:
-            if as_text(at(item, "state", "title")).lower() != "initial actions":
+            if as_text(at(item, "state", "title")).lower().split() != ["initial", "actions"]:
                 _add_step(item, transcript)
         for result in objects(history[-1].get("result"))[-1:]:
             _judge(result, transcript)

@@ -12,7 +12,7 @@ from experiences.readers.records import Limits, ReadError, SessionRecord
 from experiences.readers.transcript import Transcript, total_cost
 
 DESCRIPTION = "a Cua run folder (with turn_000)"
-FILE_PATTERNS = ("*_api_start.json", "*_agent_response.json")
+FILE_PATTERNS = ()
 
 _TURN = re.compile(r"turn_\d+", re.IGNORECASE)
 _PART = re.compile(r"\d+_(api_start|agent_response|\w+_call_result|screenshot_after|screenshot)\.\w+", re.I)

@@ -56,6 +56,8 @@ def add_item(item: Row, transcript: Transcript) -> None:
         transcript.ask(_content(item.get("content"), transcript))
     elif role == "assistant":
         _add_reply(item, transcript)
+    else:
+        transcript.pass_over(role)
 
 
 def _is_call(item: Row) -> bool:
@@ -75,7 +77,8 @@ def _content(content: object, transcript: Transcript) -> str:
     texts = []
     for part in as_list(content):
         if at(part, "type") in ("image_url", "input_image", "computer_screenshot"):
-            transcript.see(at(part, "image_url", "url") or part.get("image_url") or part.get("file_id"))
+            # With only a file_id, the image is on OpenAI's servers and counts as missing.
+            transcript.see(at(part, "image_url", "url") or part.get("image_url") or "[not here]")
         else:
             texts.append(as_text(part.get("text") if at(part, "type") else part))
     return "\n".join(texts)

@@ -29,6 +29,8 @@ _INSTRUCTION = re.compile(r'"instruction"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
 def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
+    if file.name.lower() == "traj.jsonl" and keys_in(file) <= {"error"}:
+        raise ReadError(f"{file.name} holds no steps: it is damaged, or the run stopped before its first.")
     if not {"step_num", "action"} <= keys_in(file):
         return
     log = load(file, limits)

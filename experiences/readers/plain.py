@@ -54,7 +54,7 @@ class _Input(BaseModel):
         return {
             known.get(key, key): value.strip() if key in known and isinstance(value, str) else value
             for key, value in data.items()
-            if value is not None and str(value).strip()
+            if value is not None and not (isinstance(value, str) and not value.strip())
         }
 
 

@@ -29,7 +29,8 @@ _LONGEST_RESULT = 4_000
 # What agent programs add to a user's message, and what they wrap the user's own words in.
 _ADDED_TAGS = ("system-reminder", "environment_context", "user_instructions", "local-command-stdout")
 _REQUEST_TAGS = ("user_request", "user_query", "pr_description")
-_NOT_A_THOUGHT = re.compile(r"</?think(?:ing)?>|^\s*\[tool call\]\s*$|^Tool calls: \[.*", re.MULTILINE)
+_SILENT_ROLES = ("system", "developer", "exit")
+_NOT_A_THOUGHT = re.compile(r"</?think(?:ing)?>|^\[tool call\]$|^Tool calls: \[.*", re.MULTILINE)
 
 
 class Transcript:
@@ -68,11 +69,18 @@ class Transcript:
         elif text and text != self.session.request:
             self._follow_ups.append(text[:_LONGEST_RESULT])
 
+    def pass_over(self, role: object) -> None:
+        """Leave out a message that is neither the user's nor the agent's, warning if its role is odd."""
+        warning = f"Messages with the unknown role {as_text(role)[:40]!r} were skipped."
+        warnings = self.session.warnings
+        if role and role not in _SILENT_ROLES and len(warnings) < 20 and warning not in warnings:
+            warnings.append(warning)
+
     def next_turn(self) -> None:
         self._open_step = None
 
     def think(self, text: str) -> None:
-        if text := _NOT_A_THOUGHT.sub("", text).strip():
+        if text := _NOT_A_THOUGHT.sub("", text.strip()).strip():
             self._thoughts.append(text)
             self.identify(text)
 
@@ -138,7 +146,8 @@ class Transcript:
     def finish(self) -> SessionRecord:
         session = self.session
         if not self.steps:
-            raise ReadError(f"{session.name} records no action, so there is nothing to learn from it.")
+            reason = f"{session.name} records no action, so there is nothing to learn from it."
+            raise ReadError(" ".join([reason, *session.warnings[:3]]))
         if self._thoughts:
             self.steps[-1].comment = "\n\n".join(self._thoughts)
         if self._lost_screens:

@@ -147,6 +147,18 @@ def test_a_cut_document_is_refused(tmp_path, indent):
     assert "Not valid JSON" in read_one(tmp_path, text[:-30].encode()).reason
 
 
+@pytest.mark.parametrize("messages", [samples.CHAT, samples.ANTHROPIC])
+def test_an_unknown_role_is_named(tmp_path, messages):
+    session = read_one(tmp_path, [*messages, {"role": "Human", "content": "Thanks"}])
+    assert session.warnings == ["Messages with the unknown role 'human' were skipped."]
+
+
+@pytest.mark.parametrize("content", [b"", Lines([{"Error": "Timeout"}])])
+def test_a_result_folder_with_no_steps_is_reported(tmp_path, content):
+    [refusal] = read_path(write(tmp_path, {"t1/traj.jsonl": content}))
+    assert "holds no steps" in refusal.reason
+
+
 def test_the_step_limit(tmp_path):
     assert "the limit is 1." in read_one(tmp_path, samples.CHAT, limits=Limits(steps=1)).reason
 
