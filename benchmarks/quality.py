@@ -66,7 +66,8 @@ class Product:
 
     def answer(self, stored: Stored, asked: list[Request]) -> list[Reply]:
         from experiences.lesson import Lesson
-        from experiences.services import configuration, review, serving
+        from experiences.models import Setting
+        from experiences.services import review, serving
 
         group_of = {}
         for group, (first, *others) in stored.items():
@@ -78,7 +79,7 @@ class Product:
         by_id = {experience.pk: group for experience, group in group_of.items()}
 
         def ask(relevance: str) -> list[list[str]]:
-            configuration.change({"EXPERIENCE_RELEVANCE": relevance})
+            Setting.objects.update_or_create(name="EXPERIENCE_RELEVANCE", defaults={"value": relevance})
             answers = (serving.retrieve(request.text, top_k=TOP_K) for request in asked)
             return [[by_id[match.revision.experience_id] for match in answer.matches] for answer in answers]
 

@@ -13,7 +13,7 @@ from experiences.search.runtimes import Vectors
 Rows = NDArray[np.int64]
 
 # Up to this many vectors are compared exactly. Among more, this many are first picked by their signs.
-SHORTLIST = 1500
+SHORTLIST = 3000
 ROWS_AT_ONCE = 10_000
 _NO_ROWS: Rows = np.empty(0, np.int64)
 
