@@ -28,6 +28,10 @@ CONSTRAINTS = ROOT / "constraints.txt"
 VERSION = ".".join(map(str, sys.version_info[:2]))
 OLDEST_PYTHON = (3, 11)
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+SETTING_THAT_NEEDS = {
+    "postgres": r"""DATABASE_URL\s*:\s*["']?(postgres|pgsql)""",
+    "s3": r"""EXPERIENCE_S3_BUCKET\s*:\s*["']?\w""",
+}
 # -P keeps the current folder, which may hold anything, off the import path.
 MODULE = [PYTHON, "-P", "-m"]
 
@@ -120,11 +124,30 @@ def install(requirements: "list[str]") -> None:
         sys.exit("The install failed; pip's message is above. Run it again to go on, or see docs/install.md.")
 
 
-def read_requirements(extra: str) -> "list[str]":
+def read_requirements(*extras: str) -> "list[str]":
     import tomllib
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8-sig"))["project"]
-    return project["dependencies"] + (project["optional-dependencies"][extra] if extra else [])
+    optional = project["optional-dependencies"]
+    return project["dependencies"] + [line for extra in extras for line in optional.get(extra, [])]
+
+
+def extras_for(arguments: "list[str]") -> "list[str]":
+    """The command's own, or those that the settings need. Nothing that reads YAML is installed yet."""
+    if arguments[0] in ("test", "lint"):
+        return [arguments[0], *SETTING_THAT_NEEDS]
+    if "--demo" in arguments:
+        return []
+    lines = [f"{name}: {value}" for name, value in os.environ.items()]
+    home = os.environ.get("EXPERIENCE_HOME", "").strip().strip('"') or "~/.experience-base"
+    with contextlib.suppress(OSError):
+        saved = (Path(home).expanduser() / "config.yaml").read_bytes()
+        lines += saved.replace(b"\0", b"").decode("ascii", errors="ignore").splitlines()  # Also UTF-16.
+    return [
+        extra
+        for extra, setting in SETTING_THAT_NEEDS.items()
+        if any(re.match(setting, line.strip(), re.I) for line in lines)
+    ]
 
 
 def read_stamp() -> dict:
@@ -134,14 +157,14 @@ def read_stamp() -> dict:
         return {}
 
 
-def prepare(extra: str = "") -> None:
+def prepare(extras: "list[str]") -> None:
     stamp = read_stamp()
     folder = str(VENV.resolve())
     if stamp.get("folder", folder) != folder or not venv_works():
         make_venv()
         stamp = {}
 
-    wanted = read_requirements(extra)
+    wanted = read_requirements(*extras)
     versions = hashlib.sha256(CONSTRAINTS.read_bytes()).hexdigest()
     packages = {record.name for record in package_records()}
     is_current = stamp.get("versions") == versions and packages.issuperset(stamp["packages"])
@@ -189,7 +212,7 @@ def lint() -> int:
     }
     failed = []
     with tempfile.TemporaryDirectory() as home:
-        environment = dict(os.environ, EXPERIENCE_HOME=home, DATABASE_URL="")
+        environment = dict(os.environ, EXPERIENCE_HOME=home, DATABASE_URL="", EXPERIENCE_VECTOR_INDEX="")
         for name, arguments in checks.items():
             say(f"== {name}")
             if subprocess.call([PYTHON, *arguments], cwd=ROOT, env=environment):
@@ -204,7 +227,7 @@ def main(arguments: "list[str]") -> int:
         print(__doc__)
         return 0
     command = arguments[0]
-    prepare(extra=command if command in ("test", "lint") else "")
+    prepare(extras_for(arguments))
     # Set for another Django project, this would beat the one in pyproject.toml.
     os.environ.pop("DJANGO_SETTINGS_MODULE", None)
     if command == "test":

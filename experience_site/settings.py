@@ -4,23 +4,28 @@ import os
 import socket
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
-
-from experience_site import home
+from experience_site import backends, home
 from experiences import config
 
 HOME = home.folder()
 DEMO = home.is_demo()
 
 # The demo touches no real data and calls no paid model, whatever the shell is set up for.
-_hidden = (
-    ("DATABASE_URL", "EXPERIENCE_MODEL", "EXPERIENCE_SAVED_PATH", "EXPERIENCE_WEBHOOK", "OPENAI_", "UFO_")
-    if DEMO
-    else ()
+_NOT_FOR_THE_DEMO = (
+    "DATABASE_URL",
+    "EXPERIENCE_MODEL",
+    "EXPERIENCE_S3_",
+    "EXPERIENCE_SAVED_PATH",
+    "EXPERIENCE_SECRET",
+    "EXPERIENCE_TRUSTED_PROXIES",
+    "EXPERIENCE_VECTOR_INDEX",
+    "EXPERIENCE_WEBHOOK",
+    "OPENAI_",
+    "UFO_",
 )
+_hidden = _NOT_FOR_THE_DEMO if DEMO else ()
 CONFIG_SOURCES = config.sources_for(
     HOME, {name: value for name, value in os.environ.items() if not name.upper().startswith(_hidden)}
 )
@@ -31,13 +36,21 @@ _package = Path(__file__).resolve().parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent
 CLIENT_SOURCE = _assets / "client"
 
-SECRET_KEY = home.secret()
+SECRET_KEY = CONFIG.EXPERIENCE_SECRET or home.secret()
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", socket.gethostname(), *CONFIG.EXPERIENCE_ALLOWED_HOSTS]
 if CONFIG.EXPERIENCE_URL:
     ALLOWED_HOSTS.append(urlsplit(CONFIG.EXPERIENCE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [CONFIG.EXPERIENCE_URL.rstrip("/")]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = CONFIG.EXPERIENCE_URL.startswith("https:")
+if CONFIG.EXPERIENCE_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    # Unless the proxy is believed, every request looks like plain HTTP and would be redirected for ever.
+    SECURE_SSL_REDIRECT = bool(CONFIG.EXPERIENCE_TRUSTED_PROXIES)
+    SECURE_SSL_HOST = urlsplit(CONFIG.EXPERIENCE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    # HSTS for subdomains, and its preloading, bind other sites too: that is for the domain's owner to say.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies are shared between the ports of one host.
 SESSION_COOKIE_NAME = "experience_demo_login" if DEMO else "experience_login"
 
@@ -55,9 +68,11 @@ INSTALLED_APPS = [
     "template_partials",
 ]
 MIDDLEWARE = [
+    "experience_site.proxy.believe_trusted_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "experiences.views.middleware.refuse_large_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -91,29 +106,11 @@ TEMPLATES = [
     }
 ]
 
-DATABASES: dict[str, Any]
-try:
-    DATABASES = {
-        "default": dj_database_url.parse(CONFIG.DATABASE_URL)
-        if CONFIG.DATABASE_URL
-        else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "experience.sqlite3"}
-    }
-except ValueError:
-    raise config.ConfigError(
-        "DATABASE_URL is not a database address. Percent-encode any #, @ or / in its password."
-    ) from None
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    # Deferred transactions fail at once when two of them go on to write; immediate ones take turns.
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL",
-    }
+DATABASES = {"default": backends.database(CONFIG, HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES = {
-    "default": {"BACKEND": "experience_site.storage.AtomicStorage"},
+    "default": backends.file_storage(CONFIG),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 MEDIA_ROOT = HOME / "files"

@@ -15,6 +15,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    IPvAnyNetwork,
     PositiveInt,
     ValidationError,
 )
@@ -96,6 +97,15 @@ class Config(BaseModel):
     EXPERIENCE_MASK_PATTERNS: Annotated[dict[str, str], AfterValidator(_patterns)] = {}
 
     DATABASE_URL: str = Field("", repr=False)
+    EXPERIENCE_SQLITE_JOURNAL: Annotated[Literal["wal", "delete"], BeforeValidator(_word)] = "wal"
+    EXPERIENCE_VECTOR_INDEX: Annotated[Literal["faiss", "pgvector"], BeforeValidator(_word)] = "faiss"
+    EXPERIENCE_S3_BUCKET: str = ""
+    EXPERIENCE_S3_URL: str = Field("", pattern=r"^(https?://\S+)?$")
+    EXPERIENCE_S3_REGION: str = ""
+    EXPERIENCE_S3_ACCESS_KEY: str = Field("", repr=False)
+    EXPERIENCE_S3_SECRET_KEY: str = Field("", repr=False)
+    EXPERIENCE_SECRET: str = Field("", min_length=50, repr=False)
+    EXPERIENCE_TRUSTED_PROXIES: Annotated[list[IPvAnyNetwork], BeforeValidator(_names)] = []
     EXPERIENCE_SCREENSHOT_DAYS: int = Field(0, ge=0, le=36_500)
     EXPERIENCE_RETRIEVAL_DAYS: int = Field(90, ge=14, le=36_500)
     EXPERIENCE_URL: str = Field("", pattern=r"^(https?://[^/\s]+/?)?$")

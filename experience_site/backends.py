@@ -1,0 +1,71 @@
+"""Which database and which file storage the settings ask for."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+
+from experiences.config import Config, ConfigError
+
+SQLITE = "django.db.backends.sqlite3"
+POSTGRESQL = "django.db.backends.postgresql"
+
+
+def database(config: Config, home: Path) -> dict[str, Any]:
+    found = _parse(config.DATABASE_URL) or {"ENGINE": SQLITE, "NAME": home / "experience.sqlite3"}
+    if found["ENGINE"] == POSTGRESQL:
+        _need("DATABASE_URL", "postgres", "psycopg")
+        # A pooler such as PgBouncer cannot keep a cursor open between transactions.
+        found["DISABLE_SERVER_SIDE_CURSORS"] = True
+        found["OPTIONS"] = {"connect_timeout": 10} | found.get("OPTIONS", {})
+    elif found["ENGINE"] != SQLITE:
+        raise ConfigError("DATABASE_URL must start with postgres:// or sqlite://.")
+    elif config.EXPERIENCE_VECTOR_INDEX == "pgvector":
+        raise ConfigError("EXPERIENCE_VECTOR_INDEX is pgvector, so DATABASE_URL must name PostgreSQL.")
+    else:
+        # Deferred transactions fail at once when two of them go on to write; immediate ones take turns.
+        found["OPTIONS"] = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": f"PRAGMA journal_mode={config.EXPERIENCE_SQLITE_JOURNAL}",
+        }
+    return found | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def file_storage(config: Config) -> dict[str, Any]:
+    if not config.EXPERIENCE_S3_BUCKET:
+        return {"BACKEND": "experience_site.storage.AtomicStorage"}
+    _need("EXPERIENCE_S3_BUCKET", "s3", "storages", "boto3")
+    if bool(config.EXPERIENCE_S3_ACCESS_KEY) != bool(config.EXPERIENCE_S3_SECRET_KEY):
+        raise ConfigError("Set both EXPERIENCE_S3_ACCESS_KEY and EXPERIENCE_S3_SECRET_KEY, or neither.")
+    bucket, _, folder = config.EXPERIENCE_S3_BUCKET.removeprefix("s3://").partition("/")
+    options = {
+        "bucket_name": bucket,
+        "location": folder.strip("/"),
+        "endpoint_url": config.EXPERIENCE_S3_URL,
+        "region_name": config.EXPERIENCE_S3_REGION,
+        "access_key": config.EXPERIENCE_S3_ACCESS_KEY,
+        "secret_key": config.EXPERIENCE_S3_SECRET_KEY,
+    }
+    return {
+        "BACKEND": "experience_site.s3.BucketStorage",
+        "OPTIONS": {name: value for name, value in options.items() if value},
+    }
+
+
+def _parse(url: str) -> dict[str, Any]:
+    try:
+        return dict(dj_database_url.parse(url)) if url else {}
+    except ValueError:
+        raise ConfigError(
+            "DATABASE_URL is not a database address. Percent-encode any #, @ or / in its password."
+        ) from None
+
+
+def _need(setting: str, extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise ConfigError(
+            f'{setting} needs the {extra} extra. Start with bootstrap.py, or run pip install ".[{extra}]" '
+            "in the checkout."
+        )
