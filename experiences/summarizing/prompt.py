@@ -11,6 +11,7 @@ from experiences.summarizing.client import BUDGET, Message
 from experiences.summarizing.episodes import actions_of, kind_of
 from experiences.summarizing.templates import Templates
 from experiences.summarizing.text import PLACEHOLDER, language_of, short_error, shorten
+from experiences.summarizing.tools import tool_use
 
 LONGEST_SIDE = 1280
 
@@ -134,6 +135,9 @@ def _action(action: Action, limit: int) -> dict[str, Any]:
         key: shorten(str(value), limit) if len(str(value)) > limit else value
         for key, value in own_arguments(action).items()
     }
+    use = tool_use(action)
+    # The contents of files that were only read would crowd out the steps that changed something.
+    result_limit = limit // 10 if use and use.only_looks else limit // 2
     return _filled(
         {
             "Function": shorten(action.function, limit),
@@ -141,7 +145,7 @@ def _action(action: Action, limit: int) -> dict[str, Any]:
             "ControlText": shorten(action.control, limit),
             "Error": short_error(action.error),
             "Args": arguments,
-            "Result": "" if action.error else shorten(action.result, limit // 2),
+            "Result": "" if action.error else shorten(action.result, max(result_limit, 20)),
         }
     )
 

@@ -8,7 +8,7 @@ import pickle
 import sys
 from pathlib import Path
 
-import atheris  # type: ignore[import-not-found]
+import atheris  # type: ignore[import-untyped]
 
 with atheris.instrument_imports(include=["experiences"]):
     from experiences.readers.records import Limits, ReadError

@@ -12,18 +12,20 @@ import sys
 import tempfile
 import zipfile
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import atheris  # type: ignore[import-not-found]
+import atheris  # type: ignore[import-untyped]
 
 with atheris.instrument_imports(include=["experiences"]):
     from experiences.readers import ReadError, SessionRecord, read_path
     from experiences.summarizing.builtin import draft_builtin
-from tests.readers.samples import SAMPLES, as_bytes, write
-from tests.ufo_logs import write_run
 
-ODD_VALUES = [
+# Imported by name, as mypy would otherwise ask for annotations in the tests.
+samples, ufo_logs = import_module("tests.readers.samples"), import_module("tests.ufo_logs")
+
+ODD_VALUES: list[Any] = [
     None,
     True,
     0,
@@ -48,10 +50,13 @@ targets: list[tuple[Path, Path, bytes]] = []
 def prepare(scratch: Path, corpus: Path) -> None:
     zipped = io.BytesIO()
     with zipfile.ZipFile(zipped, "w") as archive:
-        for name, content in SAMPLES["osworld"].items():
-            archive.writestr(name, as_bytes(content))
-    runs = [write(scratch / name, files) for name, files in SAMPLES.items()]
-    runs += [write_run(scratch / "ufo"), write(scratch / "zip", {"run.zip": zipped.getvalue()})]
+        for name, content in samples.SAMPLES["osworld"].items():
+            archive.writestr(name, samples.as_bytes(content))
+    runs = [samples.write(scratch / name, files) for name, files in samples.SAMPLES.items()]
+    runs += [
+        ufo_logs.write_run(scratch / "ufo"),
+        samples.write(scratch / "zip", {"run.zip": zipped.getvalue()}),
+    ]
     corpus.mkdir(parents=True, exist_ok=True)
     for run in runs:
         for file in sorted(run.rglob("*")):
