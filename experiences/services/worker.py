@@ -31,9 +31,23 @@ logger = logging.getLogger(__name__)
 IDLE_SECONDS = 0.5
 SECONDS_AFTER_ERROR = 10
 SECONDS_BETWEEN_DEMAND_COUNTS = 60
+SECONDS_BETWEEN_HEARTBEATS = 15
 
 # Does a piece of work, and says whether there was any.
 Job = Callable[[], bool]
+
+
+class Heartbeat:
+    """Tells the pages that a worker runs, however long its other jobs take."""
+
+    def __init__(self) -> None:
+        self.due = -math.inf
+
+    def __call__(self) -> bool:
+        if time.monotonic() >= self.due:
+            Library.objects.filter(pk=Library.get().pk).update(worker_seen_at=timezone.now())
+            self.due = time.monotonic() + SECONDS_BETWEEN_HEARTBEATS
+        return False
 
 
 class KeepIndexLevel:
@@ -130,6 +144,7 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
 
 def run(stop: threading.Event) -> None:
     jobs: list[Job] = [
+        Heartbeat(),
         drafting.summarise_next,
         KeepIndexLevel(),
         KeepQueueOrdered(),
