@@ -80,6 +80,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "experiences.views.middleware.RequireLogin",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "experiences.views.middleware.KeepInputStorable",
     "django.contrib.messages.middleware.MessageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -151,8 +152,12 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "experiences.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"experiences": {"level": "INFO"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "experiences": {"level": "INFO"},
+        "django.request": {"level": "ERROR"},
+        "gunicorn.error": {"handlers": ["console"], "propagate": False},
+    },
 }

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from experiences.api import api
+from experiences.api import api, metrics
 from experiences.views import (
     activity,
     agents,
@@ -24,6 +24,7 @@ from experiences.views import (
 urlpatterns = [
     path("", overview.overview, name="overview"),
     path("healthz", overview.health, name="health"),
+    path("metrics", metrics.metrics, name="metrics"),
     path("review/", queue.queue, name="queue"),
     path("review/save-waiting/", queue.save_waiting, name="save-waiting"),
     path("review/retry/", queue.retry, name="retry"),

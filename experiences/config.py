@@ -24,6 +24,7 @@ from experiences.readers.records import Limits
 from experiences.safety import Masker
 from experiences.summarizing import Endpoint
 from experiences.textfiles import decode
+from experiences.yamltext import load_yaml
 
 MEGABYTE = 1024**2
 
@@ -211,7 +212,7 @@ def _as_meant(text: str) -> str:
 
 def read_yaml_settings(path: Path) -> dict[Any, Any]:
     try:
-        values = yaml.safe_load(_as_meant(decode(path.read_bytes())))
+        values = load_yaml(_as_meant(decode(path.read_bytes())))
     except FileNotFoundError:
         return {}
     except (yaml.YAMLError, OSError, ValueError) as error:

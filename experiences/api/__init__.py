@@ -10,10 +10,11 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from experiences.api import retrieval, sessions, ufo_store
-from experiences.api.auth import AgentKeyAuth, person_or_key
+from experiences.api.auth import AgentKeyAuth, no_key, person_or_key, too_many_requests
 from experiences.readers import parse_json
 from experiences.readers.records import ReadError
 from experiences.search import EmbeddingError
+from experiences.services.accounts import TooManyRequests
 from experiences.services.errors import NotReady, Refused
 
 
@@ -42,12 +43,8 @@ def _problem(request: HttpRequest, detail: str, status: int) -> HttpResponse:
     return api.create_response(request, {"detail": detail}, status=status)
 
 
-@api.exception_handler(AuthenticationError)
-def no_key(request: HttpRequest, error: Exception) -> HttpResponse:
-    detail = "The key is missing, wrong or revoked. Send it as 'Authorization: Bearer KEY'."
-    response = _problem(request, detail, 401)
-    response["WWW-Authenticate"] = "Bearer"
-    return response
+api.add_exception_handler(AuthenticationError, no_key)
+api.add_exception_handler(TooManyRequests, too_many_requests)
 
 
 @api.exception_handler(ValidationError)
@@ -78,7 +75,8 @@ def unparsable(request: HttpRequest, error: HttpError) -> HttpResponse:
 @api.exception_handler(RequestDataTooBig)
 def too_big(request: HttpRequest, error: Exception) -> HttpResponse:
     limit = settings.CONFIG.EXPERIENCE_MAX_QUERY_CHARACTERS
-    return _problem(request, f"The body is too large. A request may have {limit:,} characters.", 413)
+    detail = f"The body is too large; the limit is {limit:,} characters (EXPERIENCE_MAX_QUERY_CHARACTERS)."
+    return _problem(request, detail, 413)
 
 
 @api.exception_handler(EmbeddingError)

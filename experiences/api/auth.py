@@ -3,11 +3,15 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.http import require_safe
 from ninja.security import HttpBearer
 
-from experiences.models import AgentKey
+from experiences.models import AgentKey, Role
 from experiences.services import accounts
+
+View = Callable[..., HttpResponse]
 
 
 class AgentRequest(HttpRequest):
@@ -19,11 +23,34 @@ class AgentKeyAuth(HttpBearer):
         return accounts.authenticate_key(token)
 
 
-def person_or_key(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    @wraps(view)
-    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        if request.user.is_authenticated or AgentKeyAuth()(request):
-            return view(request, *args, **kwargs)
-        return redirect_to_login(request.get_full_path())
+def no_key(request: HttpRequest, error: object = None) -> HttpResponse:
+    detail = "The key is missing, wrong or revoked. Send it as 'Authorization: Bearer KEY'."
+    return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
 
-    return guarded
+
+def too_many_requests(request: HttpRequest, error: Any) -> HttpResponse:
+    return JsonResponse({"detail": str(error)}, status=429, headers={"Retry-After": str(error.retry_after)})
+
+
+def key_or(role: Role, otherwise: View) -> Callable[[View], View]:
+    """For what both agents and people read. `otherwise` answers those who are neither."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+            user = request.user
+            try:
+                if (user.is_authenticated and user.has_role(role)) or AgentKeyAuth()(request):
+                    return view(request, *args, **kwargs)
+            except accounts.TooManyRequests as error:
+                return too_many_requests(request, error)
+            if user.is_authenticated:
+                raise PermissionDenied(f"This needs an agent key or the {role} role.")
+            return otherwise(request)
+
+        return require_safe(guarded)
+
+    return decorate
+
+
+person_or_key = key_or(Role.VIEWER, lambda request: redirect_to_login(request.get_full_path()))

@@ -10,7 +10,7 @@ from experiences.services import configuration, serving, vectors
 from experiences.ufo.records import to_record
 
 router = Router(tags=["Learning"])
-PROBLEMS = frozenset({400, 401, 422, 503})
+PROBLEMS = frozenset({400, 401, 413, 422, 429, 503})
 
 
 @router.post("/retrieve", response={200: Retrieved, PROBLEMS: Problem}, exclude_unset=True)
@@ -41,7 +41,7 @@ def plan(request: AgentRequest, query: Query) -> dict[str, Any]:
     return result | {"reason": reason} if reason else result
 
 
-@router.get("/status", response={200: ServerStatus, 401: Problem})
+@router.get("/status", response={200: ServerStatus, PROBLEMS: Problem})
 def status(request: AgentRequest, search: bool = False) -> dict[str, Any]:
     """What decides whether this key's machine will get experiences. `search` first makes a trial search."""
     if search:

@@ -34,7 +34,7 @@ def _request_body() -> dict[str, Any]:
 
 @router.post(
     "/sessions",
-    response={200: ImportReport, 422: NothingImported, frozenset({401, 411, 413}): Problem},
+    response={200: ImportReport, 422: NothingImported, frozenset({400, 401, 411, 413, 429}): Problem},
     openapi_extra=_request_body(),
 )
 def upload_sessions(request: AgentRequest) -> Any:
@@ -53,7 +53,7 @@ def upload_sessions(request: AgentRequest) -> Any:
     return asdict(report)
 
 
-@router.post("/outcomes", response={200: RunOutcome, frozenset({400, 401, 422}): Problem})
+@router.post("/outcomes", response={200: RunOutcome, frozenset({400, 401, 413, 422, 429}): Problem})
 def report_outcome(request: AgentRequest, reported: ReportedOutcome) -> dict[str, str]:
     """Say how a run ended, before or after its session. The answer is the outcome that now stands."""
     run = outcomes.report(request.auth, reported.run_id, reported.outcome, reported.source, reported.steps)

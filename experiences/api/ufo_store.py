@@ -13,7 +13,7 @@ router = Router(tags=["Learning"])
 
 @router.get(
     "/ufo-store",
-    response={304: None, frozenset({401, 422, 503}): Problem},
+    response={304: None, frozenset({401, 422, 429, 503}): Problem},
     openapi_extra={"responses": {200: {"description": "The store", "content": {"application/zip": {}}}}},
 )
 def download_store(

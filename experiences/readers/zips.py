@@ -21,6 +21,10 @@ _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
 _UNICODE_PATH_FIELD = 0x7075
 _MOST_ZIPS_DEEP = 3
+_ENTRY_MARK = b"PK\x01\x02"
+_MOST_BYTES_AN_ENTRY = 1024
+# The end records, and a comment of up to 64 KB.
+_MOST_BYTES_AFTER_DIRECTORY = 66_000
 
 Member = tuple[list[str], zipfile.ZipInfo]
 
@@ -48,10 +52,13 @@ def open_zip(file: File, limits: Limits, unpacked: Unpacked) -> Iterator[Folder]
         stream = io.BytesIO(file.read(limits.file_bytes)) if file.in_zip else file.open()
     with stream:
         with reading(file.name):
+            _check_directory(stream, file.name, limits)
             archive = zipfile.ZipFile(stream)
         infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
         files, size = unpacked.files + len(infos), unpacked.size + sum(info.file_size for info in infos)
         check_contents(file.name, files, size, limits)
+        if any(len(path_parts(info.filename)) > limits.nesting for info in infos):
+            raise ReadError(f"{file.name} nests folders too deeply; the limit is {limits.nesting} levels.")
         name = file.name[:-4] if file.name.lower().endswith(".zip") else file.name
         unpacked.files, unpacked.size = files, size
         unpacked.depth += 1
@@ -59,6 +66,22 @@ def open_zip(file: File, limits: Limits, unpacked: Unpacked) -> Iterator[Folder]
             yield _folder(archive, _members(infos), name, file.path, 0)
         finally:
             unpacked.depth -= 1
+
+
+def _check_directory(stream: IO[bytes], name: str, limits: Limits) -> None:
+    """Before zipfile makes an object of every entry. The count that a zip states may be false."""
+    end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
+    if not end:
+        return  # zipfile will say that it is damaged.
+    size = end[zipfile._ECD_SIZE]  # type: ignore[attr-defined]
+    # Generous, since folders have entries too. The files are counted exactly afterwards.
+    most = 2 * limits.files + 2_000
+    length = stream.seek(0, io.SEEK_END)
+    if size > length:
+        raise zipfile.BadZipFile
+    stream.seek(max(length - size - _MOST_BYTES_AFTER_DIRECTORY, 0))
+    if size > most * _MOST_BYTES_AN_ENTRY or stream.read().count(_ENTRY_MARK) > most:
+        raise ReadError(f"{name} lists too many files and folders; the limit is {limits.files:,} files.")
 
 
 def _members(infos: list[zipfile.ZipInfo]) -> list[Member]:

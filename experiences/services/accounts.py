@@ -2,11 +2,15 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+import threading
+from collections import defaultdict
+from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Case, F, Q, When
 from django.urls import reverse
 from django.utils import timezone
 
@@ -15,6 +19,19 @@ from experiences.services import activity
 from experiences.services.errors import Refused
 
 LINK_LIFETIME = timedelta(hours=24)
+
+# By a key's digest: a minute, and how many of the requests that this process took in it are left.
+_taken: dict[str, tuple[int, int]] = {}
+_taking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+
+class TooManyRequests(Exception):
+    def __init__(self, key: AgentKey, retry_after: int) -> None:
+        super().__init__(
+            f"The key of {key} is over the limit of {settings.CONFIG.EXPERIENCE_MAX_REQUESTS_PER_MINUTE:,} "
+            f"requests a minute (EXPERIENCE_MAX_REQUESTS_PER_MINUTE). Try again in {retry_after} s."
+        )
+        self.retry_after = retry_after
 
 
 def _digest(secret: str) -> str:
@@ -80,11 +97,41 @@ def revoke_key(key: AgentKey, *, by: User) -> None:
 
 
 def authenticate_key(secret: str) -> AgentKey | None:
+    """Also counts the request, and raises TooManyRequests when the key has none left this minute."""
     key = AgentKey.objects.active().filter(digest=_digest(secret.strip())).first()
-    now = timezone.now()
-    if key and (key.last_seen_at is None or now - key.last_seen_at > timedelta(minutes=1)):
-        AgentKey.objects.filter(pk=key.pk).update(last_seen_at=now)
+    if key:
+        _count_request(key)
     return key
+
+
+def _count_request(key: AgentKey) -> None:
+    """A process takes a hundredth of the limit from the key's row at a time, so few requests write."""
+    now = timezone.now()
+    minute, second = divmod(int(now.timestamp()), 60)
+    with _taking[key.digest]:
+        taken_in, left = _taken.get(key.digest, (0, 0))
+        if taken_in != minute or not left:
+            left = _take_requests(key, minute, now)
+        if not left:
+            raise TooManyRequests(key, retry_after=60 - second)
+        _taken[key.digest] = (minute, left - 1)
+
+
+def _take_requests(key: AgentKey, minute: int, now: datetime) -> int:
+    limit = settings.CONFIG.EXPERIENCE_MAX_REQUESTS_PER_MINUTE
+    # Another host's clock may have reached the next minute already.
+    minutes = (minute, minute + 1)
+    used = key.requests_that_minute if key.minute in minutes else 0
+    share = min(max(limit // 100, 1), limit - used)
+    if share <= 0:
+        return 0
+    current = Q(minute__in=minutes)
+    has_room = AgentKey.objects.filter(~current | Q(requests_that_minute__lte=limit - share), pk=key.pk)
+    return share * has_room.update(
+        requests_that_minute=Case(When(current, then=F("requests_that_minute") + share), default=share),
+        minute=Case(When(minute=minute + 1, then=minute + 1), default=minute),
+        last_seen_at=now,
+    )
 
 
 def make_link(user: User | None, *, by: User | None = None) -> str:

@@ -3,11 +3,13 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.utils.deprecation import MiddlewareMixin
 
 from experiences.views.errors import problem
 
 Handler = Callable[[HttpRequest], HttpResponse]
+LARGEST_ID = 2**63 - 1
 
 
 def refuse_large_uploads(handle: Handler) -> Handler:
@@ -37,3 +39,21 @@ class RequireLogin(LoginRequiredMiddleware):
             detail = "Your login has expired. Reload the page to log in; your edits will come back."
             return problem(request, 401, "Logged out", detail)
         return super().handle_no_permission(request, view_func)
+
+
+class KeepInputStorable(MiddlewareMixin):
+    """No page sees what a database would fail on: an id too large for it, or a NUL."""
+
+    def process_view(self, request: HttpRequest, view: Any, args: Any, kwargs: dict[str, Any]) -> None:
+        if any(isinstance(value, int) and value > LARGEST_ID for value in kwargs.values()):
+            raise Http404
+        # The API cleans its own input, and reads no body before it has checked the key.
+        if not request.path.startswith("/api/"):
+            request.GET, request.POST = _without_nuls(request.GET), _without_nuls(request.POST)
+
+
+def _without_nuls(fields: QueryDict) -> Any:
+    cleaned = QueryDict(mutable=True)
+    for name, values in fields.lists():
+        cleaned.setlist(name, [value.replace("\0", "") for value in values])
+    return cleaned

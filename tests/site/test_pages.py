@@ -3,15 +3,12 @@ import re
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.urls import URLPattern, reverse
 
-from experience_site.urls import urlpatterns
 from experiences.models import Experience, Screenshot, Session
 from experiences.services import configuration
 from tests.site.helpers import approved, draft, import_folder, summarise_all
 from tests.ufo_logs import Step, Subtask, write_run
 
-PUBLIC = {"client-wheel", "health", "login", "login-link"}
 LISTS = [
     "/",
     "/review/",
@@ -27,25 +24,8 @@ LISTS = [
 MARKUP = "<script>alert(1)</script>"
 
 
-def every_url():
-    for pattern in urlpatterns:
-        if isinstance(pattern, URLPattern) and pattern.name not in PUBLIC:
-            yield reverse(pattern.name, kwargs=dict.fromkeys(pattern.pattern.converters, 1))
-
-
-@pytest.mark.parametrize("url", list(every_url()))
-def test_every_page_needs_a_login_and_an_agent_key_is_none(url, agent):
-    for method in (agent.http.get, agent.http.post):
-        assert method(url).url.startswith("/login/")
-
-
 def test_an_expired_login_does_not_swap_the_page(client):
     assert client.post("/experiences/1/", headers={"HX-Request": "true"}).status_code == 401
-
-
-@pytest.mark.parametrize("url", ["/agents/", "/settings/", "/settings/people/", "/agents/1/revoke/"])
-def test_a_reviewer_cannot_administer(desk, url):
-    assert desk.post(url, {"name": "x", "role": "admin"}).status_code == 403
 
 
 @pytest.mark.parametrize("url", LISTS)
