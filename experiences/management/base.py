@@ -27,6 +27,7 @@ class ProductCommand(BaseCommand):
         "--version",
     }
     may_upgrade = False
+    needs_schema = True
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
@@ -36,7 +37,8 @@ class ProductCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            self._prepare_schema()
+            if self.needs_schema:
+                self._prepare_schema()
             return super().execute(*args, **options)
         except (Refused, EmbeddingError, OSError) as error:
             raise CommandError(error) from error
