@@ -134,8 +134,10 @@ def read_requirements(*extras: str) -> "list[str]":
 
 def extras_for(arguments: "list[str]") -> "list[str]":
     """The command's own, or those that the settings need. Nothing that reads YAML is installed yet."""
-    if arguments[0] in ("test", "lint"):
-        return [arguments[0], *SETTING_THAT_NEEDS]
+    if arguments[0] == "test":
+        return ["test", *SETTING_THAT_NEEDS]
+    if arguments[0] == "lint":
+        return ["lint", "test", *SETTING_THAT_NEEDS]  # mypy reads the types of optional packages too.
     if "--demo" in arguments:
         return []
     lines = [f"{name}: {value}" for name, value in os.environ.items()]

@@ -61,8 +61,8 @@ def trials(sets: dict[str, list[Request]]) -> Iterator[Trial]:
 
 
 class Product:
-    def __init__(self, folder: Path, relevance: str) -> None:
-        self.reviewer, self.relevance = common.start_product(folder), relevance
+    def __init__(self, relevance: str) -> None:
+        self.reviewer, self.relevance = common.start_product(), relevance
 
     def answer(self, stored: Stored, asked: list[Request]) -> list[Reply]:
         from experiences.lesson import Lesson
@@ -177,7 +177,7 @@ def main() -> None:
     options = parser.parse_args()
     sets = common.read_sets(options.folders)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        systems: dict[str, Any] = {common.PRODUCT: Product(Path(folder, "home"), options.relevance)}
+        systems: dict[str, Any] = {common.PRODUCT: Product(options.relevance)}
         from experiences.services import vectors
 
         vectors.search_embedder().embed(["Ready"])  # Fail now, or words alone would be measured.

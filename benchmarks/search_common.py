@@ -1,4 +1,4 @@
-"""What the quality and speed benchmarks share: request sets, a throwaway home folder and the peers."""
+"""What the quality and speed benchmarks share: request sets and the peers."""
 
 import json
 import os
@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from benchmarks import scratch
 
 PROJECT = Path(__file__).resolve().parents[1]
 os.environ |= {"ANONYMIZED_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1", "LANGSMITH_TRACING": "false"}
@@ -49,20 +51,9 @@ def _read(path: Path) -> list[Request]:
     return requests
 
 
-def start_product(folder: Path) -> Any:
-    """Set Django up on an empty home folder, cut off from any real one. Returns a reviewer."""
-    import django
-    from django.core.management import call_command
-
-    from experience_site import home
-    from experiences.config import Config
-
-    for name in {*Config.model_fields, "EXPERIENCE_DEMO"} - {"EXPERIENCE_EMBEDDING_MODEL"}:
-        os.environ.pop(name, None)
-    os.environ |= {"EXPERIENCE_HOME": str(folder), "DJANGO_SETTINGS_MODULE": "experience_site.settings"}
-    home.prepare()
-    django.setup()
-    call_command("setup", stdout=sys.stderr)
+def start_product() -> Any:
+    """Set the product up in a throwaway home folder. Returns a reviewer."""
+    scratch.set_up()
     from experiences.services import accounts
 
     return accounts.add_user("benchmark", "reviewer")

@@ -56,7 +56,10 @@ class Experience(models.Model):
     waiting_since = models.DateTimeField(null=True, db_index=True)
     # The library's version at its last change. Indexes catch up by it, and forms detect conflicts by it.
     version = models.PositiveBigIntegerField(db_index=True)
+    # Copied from the head, so that lists are filtered without reading whole revisions.
     applications = models.ManyToManyField(Application, related_name="experiences")
+    kind = models.CharField(max_length=10, default="procedure")
+    search_text = models.TextField(default="")
     created_at = models.DateTimeField(default=timezone.now)
 
     # The face of its group, or what it was merged into.
@@ -77,11 +80,12 @@ class Experience(models.Model):
 
     class Meta:
         indexes = [
+            models.Index(fields=["kind", "state"]),
             models.Index(
                 fields=["-priority", "waiting_since", "id"],
                 condition=Q(waiting_since__isnull=False),
                 name="queue_order",
-            )
+            ),
         ]
 
     def __str__(self) -> str:

@@ -68,6 +68,9 @@ class Session(Judged):
 
     objects = SessionQuerySet.as_manager()
 
+    class Meta:
+        indexes = [models.Index(fields=["outcome"])]
+
     def __str__(self) -> str:
         return self.request or self.name
 

@@ -19,6 +19,9 @@ from experiences.services.errors import Conflict, Refused
 # What orders the queue: how often it came up, went wrong, or was asked for in vain.
 PRIORITY = F("seen") + F("failing") + 2 * F("asked")
 
+# Claims and counts are written apart from versions, and must not be overwritten with an older copy.
+CHANGEABLE = "state head live kind search_text waiting_since version folded_into endorsed_by".split()
+
 
 @dataclass(frozen=True)
 class Authorship:
@@ -52,9 +55,7 @@ def changing(experience: Experience, seen: int | None = None) -> Iterator[Experi
             raise Conflict("This experience changed while you were looking at it.")
         fresh.version, served_before = version, fresh.served_id
         yield fresh
-        fresh.save(
-            update_fields=["state", "head", "live", "waiting_since", "version", "folded_into", "endorsed_by"]
-        )
+        fresh.save(update_fields=CHANGEABLE)
         if fresh.served_id != served_before:
             Library.objects.update(served_version=version)
 
@@ -114,6 +115,7 @@ def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship)
 
 def set_head(experience: Experience, revision: Revision) -> None:
     experience.head, experience.endorsed_by = revision, None
+    experience.kind, experience.search_text = revision.kind, revision.search_text
     experience.applications.set(Application.objects.named(revision.lesson.applications))
 
 

@@ -1,8 +1,6 @@
 """Searches for people, over every state, ranked as an agent's would be."""
 
-from django.db.models import Q
-
-from experiences.models import Experience, Revision
+from experiences.models import Revision
 from experiences.services import neighbours, serving
 from experiences.services.serving import Answer, Miss
 
@@ -12,16 +10,9 @@ WORTH_LISTING = 0.25
 MOST_MISSES = 6
 
 
-def holding(words: list[str]) -> Q:
-    """Every word occurs somewhere in the text: in a tip, say, or a control's name."""
-    return Q(*(Q(head__search_text__contains=word) for word in words))
-
-
-def best_first(text: str, words: list[str], app: str) -> list[int]:
-    """The ids of those that fit in meaning, then of the latest that merely hold the words."""
-    exact = list(
-        Experience.objects.filter(holding(words)).order_by("-pk").values_list("pk", flat=True)[:CANDIDATES]
-    )
+def best_first(text: str, exact: list[int], app: str) -> list[int]:
+    """The ids of those that fit in meaning, and of the first of `exact`, which hold the very words."""
+    exact = exact[:CANDIDATES]
     heads = _heads([*exact, *_nearest(text, app)])
     scored = serving.score(text, {pk: head.lesson for pk, head in heads.items()})
     return [found.id for found in scored if found.fits or found.score >= WORTH_LISTING or found.id in exact]

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
+from django.db import connection
+
 from experiences.likeness import same_task
 from experiences.models import Experience, Library
 from experiences.search import VectorIndex, Vectors
@@ -99,3 +101,12 @@ def _refresh(ids: list[int]) -> None:
     _snapshot.index.add((pk, found[request], apps) for pk, request, apps in rows if request in found)
     _snapshot.lacking.difference_update(ids)
     _snapshot.lacking.update(pk for pk, request, _ in rows if request not in found)
+
+
+def warm_up() -> None:
+    """Build the index before the first reviewer needs it."""
+    try:
+        with _current():
+            pass
+    finally:
+        connection.close()

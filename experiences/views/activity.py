@@ -1,19 +1,39 @@
 from contextlib import suppress
 from datetime import date
 
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Event, User
-from experiences.views.common import Request, csv_download, number, page_of, parameter, search_words
+from experiences.views.common import (
+    MOST_MATCHES,
+    Request,
+    csv_download,
+    latest_ids,
+    number,
+    page_of,
+    parameter,
+    search_words,
+)
+
+# How far back the page looks for words. The CSV looks at everything.
+SEARCHED = 50_000
 
 
 @require_safe
 def activity(request: Request) -> HttpResponse:
+    events = _filtered(request)
+    newest = Event.objects.aggregate(newest=Max("pk", default=0))["newest"]
+    is_partial = bool(search_words(request)) and newest > SEARCHED
+    if is_partial:
+        events = events.filter(pk__gt=newest - SEARCHED)
+    ids = latest_ids(events)
+    rows = Event.objects.select_related("experience__head", "session")
     context = {
-        "page": page_of(request, _filtered(request).select_related("experience__head", "session")),
+        "page": page_of(request, Event.objects.filter(pk__in=ids).order_by("-pk"), rows, total=len(ids)),
+        "is_partial": is_partial or len(ids) == MOST_MATCHES,
         "people": User.objects.order_by("username"),
         "verbs": Event.Verb.choices,
     }
@@ -31,9 +51,7 @@ def _filtered(request: Request) -> QuerySet[Event]:
     events = Event.objects.order_by("-pk")
     for word in search_words(request):
         events = events.filter(
-            Q(detail__icontains=word)
-            | Q(actor__icontains=word)
-            | Q(experience__head__request__icontains=word)
+            Q(detail__icontains=word) | Q(actor__icontains=word) | Q(experience__search_text__contains=word)
         )
     for name in ("actor", "verb"):
         if value := parameter(request, name):

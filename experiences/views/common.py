@@ -12,7 +12,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -24,6 +24,7 @@ from experiences.services import health
 from experiences.services.errors import Refused
 
 PAGE_SIZE = 50
+MOST_MATCHES = 900
 UNDO_WINDOW = timedelta(minutes=15)
 View = Callable[..., HttpResponse]
 
@@ -95,8 +96,34 @@ def search_words(request: HttpRequest) -> list[str]:
     return parameter(request, "q").casefold().split()[:20]
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+def page_of(
+    request: HttpRequest, found: QuerySet[Any] | list[int], rows: QuerySet[Any] | None = None, total: int | None = None
+) -> Page[Any]:
+    """With `rows`, only ids are filtered and sorted, and the page's wide rows are fetched from it."""
+    if rows is not None and not isinstance(found, list):
+        found = found.values_list("pk", flat=True)
+    paginator = Paginator(found, PAGE_SIZE)
+    if total is not None:
+        paginator.count = total
+    page: Page[Any] = paginator.get_page(request.GET.get("page"))
+    if rows is not None:
+        ids = list(page.object_list)
+        by_id = rows.in_bulk(ids)
+        page.object_list = [by_id[pk] for pk in ids if pk in by_id]
+    return page
+
+
+def latest_ids(found: QuerySet[Any]) -> list[int]:
+    """Text is searched by reading every row, so it is read once, and no further than is worth listing."""
+    return list(found.order_by("-pk").values_list("pk", flat=True)[:MOST_MATCHES])
+
+
+def facets(found: QuerySet[Any], field: str, choices: list[tuple[str, Any]]) -> dict[str, tuple[Any, int]]:
+    """The label and count of each value of a field, and under "" of all together."""
+    counts = dict(found.order_by().values_list(field).annotate(count=Count("*")))
+    return {"": ("All", sum(counts.values()))} | {
+        value: (label, counts.get(value, 0)) for value, label in choices
+    }
 
 
 def go_back(request: HttpRequest, otherwise: str) -> HttpResponseRedirect:

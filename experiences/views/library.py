@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Case, Count, Q, When
+from django.db.models import Case, Q, When
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -8,30 +8,44 @@ from django.views.decorators.http import require_safe
 from experiences.lesson import application_key
 from experiences.models import Application, Experience
 from experiences.services import finding
-from experiences.views.common import Request, page_of, parameter, search_words
+from experiences.views.common import (
+    MOST_MATCHES,
+    Request,
+    facets,
+    latest_ids,
+    page_of,
+    parameter,
+    search_words,
+)
 
 
 @require_safe
 def library(request: Request) -> HttpResponse:
-    found = Experience.objects.all()
+    found, app = Experience.objects.all(), parameter(request, "app")
+    if app:
+        found = found.filter(applications__key=application_key(app))
+    if kind := parameter(request, "kind"):
+        found = found.filter(kind=kind)
+    state = parameter(request, "state")
     order: list[Any] = ["-version"]
+    exact: list[int] = []
     if words := search_words(request):
-        ranked = finding.best_first(parameter(request, "q"), words, parameter(request, "app"))
-        found = found.filter(Q(pk__in=ranked) | finding.holding(words))
+        holding = found.filter(*(Q(search_text__contains=word) for word in words))
+        exact = latest_ids(holding)
+        if len(exact) == MOST_MATCHES and state:
+            exact = latest_ids(holding.filter(state=state))
+        ranked = finding.best_first(parameter(request, "q"), exact, app)
+        found = found.filter(pk__in={*ranked, *exact})
         order.insert(
             0, Case(*(When(pk=pk, then=place) for place, pk in enumerate(ranked)), default=len(ranked))
         )
-    if app := parameter(request, "app"):
-        found = found.filter(applications__key=application_key(app))
-    if kind := parameter(request, "kind"):
-        found = found.filter(head__kind=kind)
-    counts = dict(found.values_list("state").annotate(Count("pk")))
-    if state := parameter(request, "state"):
-        found = found.filter(state=state)
+    states = facets(found, "state", Experience.State.choices)
+    shown = found.filter(state=state) if state else found
+    rows = Experience.objects.select_related("head__author")
     context = {
-        "page": page_of(request, found.select_related("head__author").order_by(*order)),
-        "facets": [("", "All", sum(counts.values()))]
-        + [(value, label, counts.get(value, 0)) for value, label in Experience.State.choices],
+        "page": page_of(request, shown.order_by(*order), rows, total=states.get(state, ("", 0))[1]),
+        "facets": states,
+        "is_cut_short": len(exact) == MOST_MATCHES,
         "applications": Application.objects.all(),
     }
     return render(request, "library/list.html", context)

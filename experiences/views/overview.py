@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -15,7 +17,7 @@ from experiences.views.filters import dollars, percent
 
 @require_safe
 def overview(request: Request) -> HttpResponse:
-    figures = slow.recent("overview", lambda: numbers.figures() | {"counts": status.counts()})
+    figures: dict[str, Any] = slow.recent("overview", lambda: numbers.figures() | {"counts": status.counts()})
     days = [f"{day.day} {day:%b}" for day in figures["days"]]
     # With no price known at all, tokens are all there is to show.
     by_tokens = 0 < figures["spend_total"]["calls"] == figures["spend_total"]["unpriced"]

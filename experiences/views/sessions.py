@@ -1,7 +1,7 @@
 from dataclasses import asdict
 
 from django.contrib import messages
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
@@ -10,7 +10,18 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from experiences.lesson import application_key
 from experiences.models import Application, Episode, OriginalLog, Outcome, Role, Session
 from experiences.services import files, ingest, saving
-from experiences.views.common import Request, go_back, needs, number, page_of, parameter, search_words
+from experiences.views.common import (
+    MOST_MATCHES,
+    Request,
+    facets,
+    go_back,
+    latest_ids,
+    needs,
+    number,
+    page_of,
+    parameter,
+    search_words,
+)
 from experiences.views.stage import stage_context
 
 UNSAVED_EPISODE = Exists(Episode.objects.filter(session=OuterRef("pk"), state=Episode.State.UNSAVED))
@@ -19,8 +30,6 @@ UNSAVED_EPISODE = Exists(Episode.objects.filter(session=OuterRef("pk"), state=Ep
 @require_safe
 def session_list(request: Request) -> HttpResponse:
     found = Session.objects.all()
-    for word in search_words(request):
-        found = found.filter(request__icontains=word) | found.filter(name__icontains=word)
     if app := parameter(request, "app"):
         found = found.filter(applications__key=application_key(app))
     match parameter(request, "show"):
@@ -30,14 +39,21 @@ def session_list(request: Request) -> HttpResponse:
             found = found.filter(pk__in=Episode.objects.failed().values("session"))
         case "declined":
             found = found.filter(save_answer=False)
-    counts = dict(found.values_list("outcome").annotate(Count("pk")))
-    if outcome := parameter(request, "outcome"):
-        found = found.filter(outcome=outcome)
-    rows = found.annotate(unsaved=UNSAVED_EPISODE).select_related("key", "uploaded_by").defer("row_hashes")
+    outcome, matches = parameter(request, "outcome"), []
+    if words := search_words(request):
+        holding = found.filter(*(Q(request__icontains=word) | Q(name__icontains=word) for word in words))
+        matches = latest_ids(holding)
+        if len(matches) == MOST_MATCHES and outcome:
+            matches = latest_ids(holding.filter(outcome=outcome))
+        found = Session.objects.filter(pk__in=matches)
+    outcomes = facets(found, "outcome", Outcome.choices)
+    shown = found.filter(outcome=outcome) if outcome else found
+    rows = Session.objects.annotate(unsaved=UNSAVED_EPISODE).select_related("key", "uploaded_by")
+    rows = rows.defer("row_hashes").prefetch_related("applications")
     context = {
-        "page": page_of(request, rows.prefetch_related("applications").order_by("-pk")),
-        "facets": [("", "All", sum(counts.values()))]
-        + [(value, label, counts.get(value, 0)) for value, label in Outcome.choices],
+        "page": page_of(request, shown.order_by("-pk"), rows, total=outcomes.get(outcome, ("", 0))[1]),
+        "facets": outcomes,
+        "is_cut_short": len(matches) == MOST_MATCHES,
         "applications": Application.objects.all(),
     }
     return render(request, "sessions/list.html", context)
