@@ -15,7 +15,7 @@ RAG_EXPERIENCE: true
 # Which sessions are summarised unasked: always, auto (successful ones), ask or always_not.
 # SAVE_EXPERIENCE: auto
 
-# With no model named, the built-in drafter writes the drafts.
+# With no model named, here or under Settings > Model, the built-in drafter writes the drafts.
 # APP_AGENT:
 #   API_TYPE: openai
 #   API_BASE: https://api.openai.com/v1

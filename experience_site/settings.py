@@ -38,7 +38,7 @@ CLIENT_SOURCE = _assets / "client"
 
 SECRET_KEY = CONFIG.EXPERIENCE_SECRET or home.secret()
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", socket.gethostname(), *CONFIG.EXPERIENCE_ALLOWED_HOSTS]
+ALLOWED_HOSTS = [".localhost", "127.0.0.1", "[::1]", socket.gethostname(), *CONFIG.EXPERIENCE_ALLOWED_HOSTS]
 if CONFIG.EXPERIENCE_URL:
     ALLOWED_HOSTS.append(urlsplit(CONFIG.EXPERIENCE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [CONFIG.EXPERIENCE_URL.rstrip("/")]
@@ -96,6 +96,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "experiences.views.common.sidebar",
+                "experiences.views.tour.guide",
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",

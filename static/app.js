@@ -46,3 +46,11 @@ on("click", "[data-copy]", async (button) => {
   toast(copied || document.execCommand("copy") ? "Copied." : "Press Ctrl+C to copy the selected text.");
   dismissSoon();
 });
+
+on("change", "#preset", (select) => {
+  const { model = "", hint = "" } = select.selectedOptions[0].dataset;
+  select.form.address.value = select.value;
+  select.form.model.value = model;
+  document.getElementById("preset-hint").textContent = hint;
+  document.getElementById("result").replaceChildren();
+});

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import ifaddr
 from django.conf import settings
 
 from experiences.services.errors import Refused
@@ -42,6 +43,10 @@ class Address:
         return self.host in ("0.0.0.0", "[::]")
 
     @property
+    def is_loopback(self) -> bool:
+        return self.host in ("localhost", "[::1]") or self.host.startswith("127.")
+
+    @property
     def url(self) -> str:
         return f"http://{socket.gethostname().lower() if self.is_everywhere else self.host}:{self.port}"
 
@@ -59,13 +64,19 @@ class Address:
             return True
         return False
 
+    def numbers(self) -> list[str]:
+        """This machine's IPv4 addresses on its networks."""
+        found = (str(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4)
+        return [number for number in found if not number.startswith(("127.", "169.254."))]
+
     def names(self) -> list[str]:
         """What a browser may call this server."""
         names = [self.host]
-        if self.is_everywhere:
-            with suppress(OSError):
-                name, aliases, addresses = socket.gethostbyname_ex(socket.gethostname())
-                names += [name, *aliases, *addresses]
+        if not self.is_loopback:
+            names += [f"{socket.gethostname()}.local", *self.numbers()]
+            with suppress(OSError, UnicodeError):
+                name, aliases, _ = socket.gethostbyname_ex(socket.gethostname())
+                names += [name, *aliases]
         return names
 
 

@@ -26,7 +26,7 @@ class Estimate:
     def __str__(self) -> str:
         cost = "at an unknown price" if self.cost is None else f"or ${self.cost:,.2f}"
         episodes = f"{self.episodes:,} episode{'s' * (self.episodes != 1)}"
-        return f"{episodes} for {self.model}: about {self.tokens:,} tokens, {cost}. Repeats cost nothing."
+        return f"{episodes} for {self.model}: about {self.tokens:,} tokens, {cost}."
 
 
 def estimate(episodes: EpisodeQuerySet, config: Config) -> Estimate | None:

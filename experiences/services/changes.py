@@ -53,6 +53,10 @@ def changing(experience: Experience, seen: int | None = None) -> Iterator[Experi
         fresh = Experience.objects.select_related("head", "live").get(pk=experience.pk)
         if seen is not None and fresh.version != seen:
             raise Conflict("This experience changed while you were looking at it.")
+        if seen is not None:
+            # A plain redraft that came later would bury this edit, or reopen this decision.
+            redrafting = Episode.objects.filter(redraft_of=fresh, instruction="")
+            redrafting.update(state=Episode.State.SUMMARISED, redraft_of=None, lease="", error="")
         fresh.version, served_before = version, fresh.served_id
         yield fresh
         fresh.save(update_fields=CHANGEABLE)

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from experiences.models import AgentKey, Experience, Retrieval, Role, Session, User
+from django.conf import settings
+
+from experiences.models import AgentKey, Episode, Evidence, Experience, Retrieval, Role, Session, User
 from experiences.services import accounts, demo_history, drafting, ingest, review, saving
 
 SESSIONS = Path(__file__).resolve().parent.parent / "demo_sessions"
@@ -16,6 +18,9 @@ LEFT_TO_REVIEW = [
 ]
 NEAR_DUPLICATE = "freeze-header-row-again"
 FAILED_BUT_SAVED = "rename-locked-file"
+# The first of those answers this once it is approved.
+TOUR_QUESTION = "Save my document as a PDF file"
+ANSWERED_QUESTION = "Add slide numbers to my presentation"
 
 
 def load() -> User:
@@ -37,3 +42,18 @@ def load() -> User:
         demo_history.make_up(user)
     ingest.import_paths([SESSIONS / NEAR_DUPLICATE], ingest.Delivery(key=key))  # The worker folds this one.
     return user
+
+
+def tour_lesson() -> tuple[Experience, Episode] | None:
+    """None if its session has been erased."""
+    origins = Evidence.objects.filter(episode__session__name=LEFT_TO_REVIEW[0], how=Evidence.How.ORIGIN)
+    evidence = origins.select_related("experience", "episode").first()
+    return (evidence.experience, evidence.episode) if evidence else None
+
+
+def terminal_key() -> str:
+    """Unlike a real key it is kept in the clear, so that every start can print it."""
+    path = settings.HOME / "terminal-key"
+    if not (path.exists() and accounts.authenticate_key(path.read_text(encoding="utf-8"))):
+        path.write_text(accounts.add_key("your-terminal")[1], encoding="utf-8")
+    return path.read_text(encoding="utf-8")

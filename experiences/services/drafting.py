@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from experiences.lesson import Lesson
@@ -81,15 +81,41 @@ def retry(episodes: EpisodeQuerySet, *, by: User) -> int:
 
 
 @transaction.atomic
-def redraft(experience: Experience, instruction: str, *, by: User, priced: bool = True) -> None:
+def redraft(experience: Experience, instruction: str, *, by: User) -> None:
     """Have the model write it again. The result arrives as a revision to review."""
     changes.refuse_if_folded(experience)
-    if not configuration.current().endpoints:
-        raise Refused("Redrafting needs a model, and none is named in the settings.")
+    _need_a_model()
     episode = Episode.objects.filter(pk=experience.current.episode_id or 0)
-    if not episode.enqueue(redraft_of=experience, instruction=storable(instruction.strip()), released=priced):
+    if not episode.enqueue(redraft_of=experience, instruction=storable(instruction.strip()), released=True):
         raise Refused("This did not come from a session, so there is nothing to redraft it from.")
     activity.record(by, activity.Verb.DRAFTING, experience, f"Asked for a redraft. {instruction}".strip())
+
+
+def behind_builtin_drafts() -> EpisodeQuerySet:
+    """The episodes whose built-in draft waits in the queue, untouched."""
+    return Episode.objects.filter(
+        state=Episode.State.SUMMARISED, pk__in=_builtin_drafts().values("head__episode")
+    )
+
+
+@transaction.atomic
+def redraft_builtin(newest: int, *, by: User) -> int:
+    """Redraft those, up to the newest episode that was counted when their cost was shown."""
+    _need_a_model()
+    draft = _builtin_drafts().filter(head__episode=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    episodes = behind_builtin_drafts().filter(pk__lte=newest)
+    count = episodes.enqueue(redraft_of=Subquery(draft), instruction="", released=True)
+    activity.record(by, activity.Verb.DRAFTING, detail=f"Asked for a redraft of {count:,} built-in drafts.")
+    return count
+
+
+def _builtin_drafts() -> QuerySet[Experience]:
+    return Experience.objects.in_queue().filter(live=None, head__origin=Revision.Origin.BUILTIN)
+
+
+def _need_a_model() -> None:
+    if not configuration.current().endpoints:
+        raise Refused("Redrafting needs a model. An admin can name one under Settings.")
 
 
 def _summarise(episode: Episode, *, fold: bool) -> None:

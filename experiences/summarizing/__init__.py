@@ -8,6 +8,8 @@ from experiences.summarizing.endpoint import Endpoint
 from experiences.summarizing.errors import ModelError, ReplyError
 from experiences.summarizing.estimate import estimate_tokens
 from experiences.summarizing.planning import BUILT_IN, Plan, PlanStep, make_plan
+from experiences.summarizing.presets import PRESETS
+from experiences.summarizing.probe import Probe, probe
 from experiences.summarizing.prompt import messages
 from experiences.summarizing.reply import Reply, parse_reply
 from experiences.summarizing.templates import TemplateError, Templates
@@ -16,6 +18,7 @@ from experiences.summarizing.usage import Usage, price_of
 
 __all__ = [
     "BUILT_IN",
+    "PRESETS",
     "Answer",
     "Draft",
     "Endpoint",
@@ -24,6 +27,7 @@ __all__ = [
     "ModelError",
     "Plan",
     "PlanStep",
+    "Probe",
     "Reply",
     "ReplyError",
     "TemplateError",
@@ -38,5 +42,6 @@ __all__ = [
     "messages",
     "parse_reply",
     "price_of",
+    "probe",
     "short_error",
 ]

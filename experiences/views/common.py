@@ -97,7 +97,10 @@ def search_words(request: HttpRequest) -> list[str]:
 
 
 def page_of(
-    request: HttpRequest, found: QuerySet[Any] | list[int], rows: QuerySet[Any] | None = None, total: int | None = None
+    request: HttpRequest,
+    found: QuerySet[Any] | list[int],
+    rows: QuerySet[Any] | None = None,
+    total: int | None = None,
 ) -> Page[Any]:
     """With `rows`, only ids are filtered and sorted, and the page's wide rows are fetched from it."""
     if rows is not None and not isinstance(found, list):

@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from experiences.models import LoginLink, User
-from experiences.services import accounts
+from experiences.services import accounts, demo
 from experiences.services.errors import Refused
 from experiences.views.common import Request
 from experiences.views.errors import problem
@@ -41,7 +41,9 @@ def one_time_link(request: HttpRequest, token: str) -> HttpResponse:
     auth.login(request, link.user, BACKEND)
     # A link is also the way back in for somebody who has forgotten their password.
     request.session["came_by_link"] = True
-    return redirect("overview" if settings.DEMO or link.user.has_usable_password() else "password")
+    if settings.DEMO:
+        return redirect("tour" if demo.tour_lesson() else "overview")
+    return redirect("overview" if link.user.has_usable_password() else "password")
 
 
 def _first_admin(request: HttpRequest, link: LoginLink) -> HttpResponse:

@@ -26,6 +26,7 @@ def queue(request: Request) -> HttpResponse:
         "page": page_of(request, items),
         "cost_of_saving": budget.estimate(unsaved, config),
         "held": budget.estimate(budget.held_backlog(config), config),
+        "redraftable": budget.estimate(drafting.behind_builtin_drafts(), config),
         "cap_reached": budget.cap_reached(config),
         "unanswered": Session.objects.awaiting_answer().aggregate(
             count=Count("pk"),
@@ -70,6 +71,15 @@ def retry(request: Request) -> HttpResponse:
 def release(request: Request) -> HttpResponse:
     budget.release(number(request.POST.get("newest")), by=request.user)
     messages.success(request, "The backlog is on its way to the model.")
+    return redirect("queue")
+
+
+@require_POST
+@needs(Role.REVIEWER)
+@refusals_as_messages
+def redraft_all(request: Request) -> HttpResponse:
+    count = drafting.redraft_builtin(number(request.POST.get("newest")), by=request.user)
+    messages.success(request, f"The model is redrafting {count:,} draft{pluralize(count)}.")
     return redirect("queue")
 
 

@@ -54,7 +54,11 @@ def suspend_many(request: Request) -> HttpResponse:
         messages.success(request, f"Suspended {count:,}. Agents no longer get them.")
         return redirect(reverse("library") + "?state=suspended")
     context = {
-        "page": page_of(request, list(found.values_list("pk", flat=True)), Experience.objects.select_related("head__author")),
+        "page": page_of(
+            request,
+            list(found.values_list("pk", flat=True)),
+            Experience.objects.select_related("head__author"),
+        ),
         "applications": Application.objects.all(),
         "keys": AgentKey.objects.order_by("name").values_list("name", flat=True).distinct(),
         "people": User.objects.order_by("username"),

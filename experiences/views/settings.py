@@ -81,7 +81,6 @@ def settings_page(request: Request) -> HttpResponse:
     sources = configuration.sources()
     context = {
         "form": form,
-        "config": config,
         "home": settings.HOME,
         "others": [
             (name, _shown(name, getattr(config, name)), source_of(name, sources))

@@ -1,13 +1,12 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandParser, call_command
 from django.db import connection
 
 from experiences.management.base import ProductCommand
 from experiences.management.processes import Address, supervise
-from experiences.models import User
-from experiences.services import accounts, configuration, demo
+from experiences.management.welcome import welcome
+from experiences.services import configuration
 
 
 class Command(ProductCommand):
@@ -22,13 +21,6 @@ class Command(ProductCommand):
         address.check_free()
         call_command("setup")
         configuration.remember_address(address.url)
-        url = configuration.server_address()
-        lines = [f"Experience Base is at {url}/ (Ctrl+C stops it)."]
-        if settings.DEMO:
-            lines.append(f"Log in with this one-time link:\n\n    {url}{accounts.make_link(demo.load())}")
-        elif not User.objects.exists():
-            lines.append(
-                f"Create the first admin with this one-time link:\n\n    {url}{accounts.make_link(None)}"
-            )
+        message = welcome(address)
         connection.close()
-        supervise(address, on_ready=lambda: self.stdout.write("\n" + "\n".join(lines) + "\n\n"))
+        supervise(address, on_ready=lambda: self.stdout.write(message))

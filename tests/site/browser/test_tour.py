@@ -1,0 +1,18 @@
+from playwright.sync_api import expect
+
+from experiences.services import demo
+
+
+def test_the_tour_shows_the_plan_change(open_page, settings, embedder):
+    settings.DEMO = True
+    page = open_page(demo.load())
+    expect(page.get_by_text("drafts are never served")).to_be_visible()
+    page.get_by_role("link", name="Watch the run").click()
+    page.get_by_role("link", name="Next: its lesson").click()
+    page.get_by_role("button", name="Approve").first.click()
+    page.get_by_role("link", name="Ask again").click()
+    expect(page.get_by_text("The agent starts from nothing")).to_be_visible()
+    expect(page.locator(".answer.changed")).to_contain_text("Export")
+    page.get_by_role("button", name="Go to the Overview").click()
+    expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+    expect(page.get_by_text("End the tour")).to_have_count(0)
