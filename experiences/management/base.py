@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from experiences.readers import Unreadable
 from experiences.search import EmbeddingError
+from experiences.services import hosts
 from experiences.services.errors import Refused
 
 
@@ -66,7 +67,10 @@ class ProductCommand(BaseCommand):
         executor = MigrationExecutor(connection)
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
-        with FileLock(settings.HOME / "prepare.lock"):
+        with FileLock(settings.HOME / "prepare.lock"), hosts.one_at_a_time("migrate"):
+            executor = MigrationExecutor(connection)  # Another process may have been first.
+            if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                return
             if executor.loader.applied_migrations and not self.may_upgrade:
                 raise CommandError(
                     "The database is from an older version. Run the setup command to upgrade it."

@@ -43,6 +43,10 @@ class Judged(models.Model):
 
 
 class RunQuerySet(models.QuerySet["Run"]):
+    def locked(self, key: AgentKey | None, name: str) -> "Run":
+        """Made if it is new, and held to the end of the transaction: its upload and retrievals take turns."""
+        return self.select_for_update(no_key=True).get_or_create(key=key, name=name)[0]
+
     def judged(self) -> "RunQuerySet":
         return self.exclude(outcome=Outcome.UNKNOWN)
 

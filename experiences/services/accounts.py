@@ -159,6 +159,7 @@ def use_link(link: LoginLink) -> bool:
 
 @transaction.atomic
 def add_first_admin(link: LoginLink, name: str, password: str) -> User:
+    Library.lock()  # Each host prints a link of its own.
     if User.objects.exists() or not use_link(link):
         raise Refused("The first admin has been created already.")
     return add_user(name, Role.ADMIN, password)

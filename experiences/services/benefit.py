@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from experiences.models import Alarm, Experience, Outcome, Run, User
-from experiences.services import activity, configuration
+from experiences.services import activity, configuration, hosts
 from experiences.services.errors import Refused
 from experiences.statistics import (
     BASELINE_RUNS,
@@ -85,7 +85,14 @@ def dismiss(alarm: Alarm, *, by: User) -> None:
 def notify() -> None:
     """Send open alarms to the webhook. One that fails to arrive is sent again later."""
     url = configuration.current().EXPERIENCE_WEBHOOK_URL
-    for alarm in Alarm.objects.open().filter(is_notified=False).select_related("revision") if url else []:
+    unsent = Alarm.objects.open().filter(is_notified=False).select_related("revision")
+    if url and unsent.exists():
+        with hosts.one_at_a_time("webhook"):
+            _send(unsent, url)
+
+
+def _send(alarms: QuerySet[Alarm], url: str) -> None:
+    for alarm in alarms:
         link = configuration.server_address() + alarm.experience.get_absolute_url()
         body = {
             "event": "needs_attention",

@@ -1,6 +1,7 @@
-"""The FAISS index of approved revisions, by revision id.
+"""The index of approved revisions, by revision id.
 
 `sync_index` writes the files. A process loads them, then applies whatever changed since before it answers.
+With pgvector, one shared table takes the place of both the files and each process's copy.
 """
 
 import json
@@ -8,7 +9,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +20,9 @@ from filelock import FileLock, Timeout
 
 from experiences.models import Library, Revision
 from experiences.search import EmbeddingError, SavedIndex, VectorIndex, Vectors, calibration_for
-from experiences.services import vectors
+from experiences.services import pgvector, vectors
+from experiences.services.errors import Refused
+from experiences.services.pgvector import PgVectorIndex
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ MOST_IN_A_REQUEST = 50
 SECONDS_AFTER_ERROR = 10
 _THIS_ONE_IF_SERVABLE = Revision.objects.servable().filter(pk=OuterRef("pk"))
 Progress = Callable[[int, int], None]
+Index = VectorIndex | PgVectorIndex
 
 
 @dataclass(frozen=True)
@@ -42,23 +46,27 @@ def index_file() -> Path:
     return settings.HOME / "index" / "approved.zip"
 
 
+def uses_pgvector() -> bool:
+    return settings.CONFIG.EXPERIENCE_VECTOR_INDEX == "pgvector"
+
+
 def sync_index(*, rebuild: bool = False, progress: Progress | None = None) -> SyncReport:
     """Bring the files level with the approved revisions."""
     with _writers_lock():
         _progress_file().unlink(missing_ok=True)
         library = Library.get()
-        saved = SavedIndex(index_file()) if rebuild else _open(library)
+        saved = _start_again(library) if rebuild else _open(library)
         held = saved.ids()
         wanted = set(Revision.objects.servable().values_list("pk", flat=True))
         saved.remove(held - wanted)
         missing = wanted - held
         try:
-            for done in _add(saved.added, missing):
+            for done in _add(saved.added if isinstance(saved, SavedIndex) else saved, missing):
                 if len(missing) > MOST_IN_A_REQUEST:
                     _progress_file().write_text(json.dumps([done, len(missing)]), encoding="utf-8")
                 if progress and done:
                     progress(done, len(missing))
-            if held != wanted or not saved.label:
+            if isinstance(saved, SavedIndex) and (held != wanted or not saved.label):
                 saved.save({"made_from": _made_from(library), "version": library.version})
         finally:
             with suppress(OSError):  # Windows refuses while a page reads it.
@@ -100,7 +108,7 @@ class Snapshot:
     # The database and the embedding model that it was made from.
     made_from: list[str]
     version: int = 0
-    index: VectorIndex = field(default_factory=VectorIndex)
+    index: Index = field(default_factory=VectorIndex)
     # Set while a thread makes its successor.
     is_behind: bool = False
 
@@ -133,7 +141,7 @@ def catch_up() -> tuple[object, ...] | None:
 
 def neighbours(vector: Vectors, count: int, application: str) -> dict[int, Vectors]:
     """The nearest revisions and their vectors, as of the last `catch_up`."""
-    with _lock:
+    with nullcontext() if uses_pgvector() else _lock:
         return {pk: found for pk, _, found in _snapshot.index.neighbours(vector, count, application)}
 
 
@@ -146,7 +154,7 @@ def warm_up() -> None:
             catch_up()
         calibration_for(vectors.search_embedder())
         vectors.search_embedder().embed_quickly("Ready")
-    except EmbeddingError as error:
+    except (EmbeddingError, Refused) as error:
         logger.error("%s", error)
     finally:
         connection.close()
@@ -187,15 +195,25 @@ def _replace(behind: Snapshot) -> None:
 
 
 def _made_from(library: Library) -> list[str]:
-    return [str(library.identity), vectors.search_embedder().name]
+    made_from = [str(library.identity), vectors.search_embedder().name]
+    return [*made_from, pgvector.table_id()] if uses_pgvector() else made_from
 
 
 def _fits(made_from: list[str], version: int, library: Library) -> bool:
     return made_from == _made_from(library) and version <= library.version
 
 
-def _open(library: Library) -> SavedIndex:
+def _start_again(library: Library) -> SavedIndex | PgVectorIndex:
+    if uses_pgvector():
+        pgvector.empty()
+        return _open(library)
+    return SavedIndex(index_file())
+
+
+def _open(library: Library) -> SavedIndex | PgVectorIndex:
     """The files' index, or an empty one where they are missing, damaged or made from something else."""
+    if uses_pgvector():
+        return PgVectorIndex(_made_from(library))
     saved = SavedIndex.open(index_file())
     fits = saved.label and _fits(saved.label["made_from"], saved.label["version"], library)
     return saved if fits else SavedIndex(index_file())
@@ -203,6 +221,8 @@ def _open(library: Library) -> SavedIndex:
 
 def _load(library: Library) -> Snapshot:
     saved = _open(library)
+    if isinstance(saved, PgVectorIndex):
+        return Snapshot(saved.made_from, index=saved)
     try:
         return Snapshot(_made_from(library), saved.label.get("version", 0), saved.load())
     except (OSError, ValueError) as error:
@@ -210,7 +230,7 @@ def _load(library: Library) -> Snapshot:
         return Snapshot(_made_from(library))
 
 
-def _add(index: VectorIndex, revision_ids: Collection[int]) -> Iterator[int]:
+def _add(index: Index, revision_ids: Collection[int]) -> Iterator[int]:
     """Add them a batch at a time, yielding how many are done."""
     ids = sorted(revision_ids)
     yield 0

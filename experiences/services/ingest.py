@@ -111,7 +111,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
 
     with transaction.atomic():
         Library.lock()  # Two copies of one session may arrive at once.
-        run = Run.objects.get_or_create(key=delivery.key, name=run_id)[0] if run_id else None
+        run = Run.objects.locked(delivery.key, run_id) if run_id else None
         session = _find(record, rows, run, delivery)
         is_new = session is None
         if session is None:

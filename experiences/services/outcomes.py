@@ -14,7 +14,7 @@ rank = OutcomeSource.values.index
 @transaction.atomic
 def report(key: AgentKey, run_id: str, outcome: str, source: str, steps: int | None = None) -> Run:
     Library.lock()
-    run, _ = Run.objects.get_or_create(key=key, name=storable(run_id.strip()))
+    run = Run.objects.locked(key, storable(run_id.strip()))
     if not run.name:
         raise Refused("run_id is empty.")
     if outcome != Outcome.UNKNOWN and rank(source) >= rank(run.outcome_source):

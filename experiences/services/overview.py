@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from experiences.models import AgentKey, Decision, Experience, Exposure, ModelCall, Retrieval, Run
@@ -61,7 +61,7 @@ def figures() -> dict[str, Any]:
 def silent_machines() -> QuerySet[AgentKey]:
     long_ago = timezone.now() - SILENT_AFTER
     quiet = Q(last_seen_at__lt=long_ago) | Q(last_seen_at=None, created_at__lt=long_ago)
-    return AgentKey.objects.active().filter(quiet).order_by("last_seen_at")
+    return AgentKey.objects.active().filter(quiet).order_by(F("last_seen_at").asc(nulls_first=True))
 
 
 def _midnight(day: date) -> datetime:

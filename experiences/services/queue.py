@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from experiences.models import Experience, Retrieval, User
+from experiences.models import Experience, Library, Retrieval, User
 from experiences.models.experiences import ExperienceQuerySet
 from experiences.services import neighbours, vectors
 from experiences.services.changes import PRIORITY
@@ -20,6 +20,7 @@ MOST_GAPS = 200
 def claim(experience: Experience, user: User) -> bool:
     """Keep other reviewers' Next away from it for a few minutes. A person holds one item at a time."""
     with transaction.atomic():
+        Library.lock()  # Two rows change, in no fixed order.
         free = Experience.objects.free_for(user).filter(pk=experience.pk)
         if not free.update(claimed_by=user, claimed_until=timezone.now() + CLAIM):
             return False

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Max, QuerySet
 
 from experiences.lesson import application_key
-from experiences.models import AgentKey, Decision, Experience, Exposure, Revision, Served, User
+from experiences.models import AgentKey, Decision, Experience, Exposure, Library, Revision, Served, User
 from experiences.models.experiences import ExperienceQuerySet
 from experiences.services import review
 
@@ -71,6 +71,7 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
 def suspend_all(experiences: list[Experience], *, by: User, reason: str) -> list[Experience]:
     """One that somebody else has just suspended is no error."""
     review.required(reason)
+    Library.lock()
     for experience in experiences:
         experience.refresh_from_db()
         if experience.state != Experience.State.SUSPENDED:

@@ -45,7 +45,7 @@ def record(
     """Write down one answer to an agent. `served` is None when experiences were withheld."""
     run = None
     if run_id:
-        run, _ = Run.objects.get_or_create(key=key, name=run_id)
+        run = Run.objects.locked(key, run_id)
         if run.shown != Run.Shown.RECORDED:
             Run.objects.filter(pk=run.pk).update(shown=Run.Shown.RECORDED, arm=arm)
         if app and not run.applications.filter(key=application_key(app)).exists():

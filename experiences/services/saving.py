@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from experiences.models import Episode, Outcome, Session, User
+from experiences.models import Episode, Library, Outcome, Session, User
 from experiences.services import activity, configuration
 
 WHY_WAITING = {
@@ -39,6 +39,7 @@ def follow_changes(session: Session, changed: list[Episode]) -> None:
 @transaction.atomic
 def answer(sessions: QuerySet[Session], *, save: bool, by: User | None = None, priced: bool = False) -> int:
     """Store Save or Don't save, and say for how many. `priced` means that the person was shown the cost."""
+    Library.lock()  # An import under way would write the old answer back.
     count = 0
     ids = list(sessions.values_list("pk", flat=True))
     for start in range(0, len(ids), 500):

@@ -45,7 +45,8 @@ def stored(texts: Iterable[str], embedder: Embedder) -> dict[str, Vectors]:
 def for_texts(texts: Sequence[str], embedder: Embedder) -> dict[str, Vectors]:
     """Never call this inside a transaction: it may run the model."""
     found = stored(texts, embedder)
-    missing = sorted(set(texts) - set(found), key=len)
+    # In the same order in every process, or two that store the same vectors could deadlock.
+    missing = sorted(set(texts) - set(found), key=lambda text: (len(text), text))
     for start in range(0, len(missing), EMBED_AT_ONCE):
         batch = missing[start : start + EMBED_AT_ONCE]
         found.update(zip(batch, embedder.embed(batch), strict=True))

@@ -56,7 +56,7 @@ class KeepIndexLevel:
 
     def __call__(self) -> bool:
         version = Library.get().version
-        if version == self.version and indexing.index_file().exists():
+        if version == self.version and (indexing.uses_pgvector() or indexing.index_file().exists()):
             return False
         indexing.sync_index()
         self.version = version

@@ -26,6 +26,12 @@ def configure(settings):
     return set_values
 
 
+@pytest.fixture
+def faiss(configure):
+    """For a test of the index's files, when the suite runs on pgvector."""
+    configure(EXPERIENCE_VECTOR_INDEX="faiss")
+
+
 @pytest.fixture(scope="session")
 def embedder(missing):
     try:

@@ -147,6 +147,7 @@ def test_sync_index_says_what_it_added_and_removed(reviewer):
     assert command("status", "--json")["indexed"] == 1
 
 
+@pytest.mark.usefixtures("faiss")
 @pytest.mark.parametrize("damage", [lambda data: data[:100], lambda data: data[:400] + b"x" + data[401:]])
 def test_a_damaged_index_is_rebuilt_without_embedding_again(agent, reviewer, embedder, monkeypatch, damage):
     item = approved(reviewer)
@@ -270,6 +271,7 @@ def test_a_server_answers_while_a_changed_model_embeds_everything(reviewer, embe
     assert (indexing.progress(), indexing.indexed_count()) == (None, 2)
 
 
+@pytest.mark.usefixtures("faiss")
 def test_an_approval_does_not_rewrite_the_index(reviewer):
     approved(reviewer)
     indexing.sync_index()

@@ -11,7 +11,7 @@ LABELS = {
     "awaiting_summary": "Episodes to summarise",
     "failed_summaries": "Failed summaries",
     "queue": "Decisions waiting",
-    "indexed": "In the index file",
+    "indexed": "In the index",
 }
 
 
