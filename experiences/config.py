@@ -118,6 +118,7 @@ class Config(BaseModel):
     EXPERIENCE_MAX_STEPS: PositiveInt = Limits.steps
     EXPERIENCE_MAX_MEGAPIXELS: PositiveInt = Limits.image_pixels // 10**6
     EXPERIENCE_MAX_NESTING: int = Field(Limits.nesting, ge=10, le=200)
+    EXPERIENCE_MAX_VALUES: PositiveInt = Limits.values
     EXPERIENCE_MAX_REQUESTS_PER_MINUTE: PositiveInt = 6_000
     EXPERIENCE_MAX_QUERY_CHARACTERS: PositiveInt = 10_000
 
@@ -130,6 +131,7 @@ class Config(BaseModel):
             steps=self.EXPERIENCE_MAX_STEPS,
             image_pixels=self.EXPERIENCE_MAX_MEGAPIXELS * 10**6,
             nesting=self.EXPERIENCE_MAX_NESTING,
+            values=self.EXPERIENCE_MAX_VALUES,
         )
 
     @property

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from experience_client import check, connection, installation, launcher, pull, push
-from experience_client.client import Client
+from experience_client.client import SLOW_SECONDS, Client
 from experience_client.errors import ClientError, ServerError, say
 
 # No file marks the end of a run, so `push --watch` waits for its logs to fall quiet.
@@ -112,7 +112,7 @@ def _how_to_install_mcp() -> str:
 
 
 def _push(options: argparse.Namespace) -> bool:
-    client = Client(timeout=10)
+    client = Client(timeout=10, patience=SLOW_SECONDS)
     if options.watch:
         _watch(lambda: push.push(client, options.logs, QUIET_SECONDS), options.interval)
     all_taken = push.push(client, options.logs)

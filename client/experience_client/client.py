@@ -3,13 +3,14 @@ import json
 import os
 import re
 import tempfile
+import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from experience_client import connection, packing, transport
-from experience_client.errors import ClientError, Unreachable
+from experience_client.errors import ClientError, ServerError, Unreachable
 from experience_client.results import (
     Experience,
     Failure,
@@ -33,12 +34,24 @@ class Client:
     """`url` and `key` default to EXPERIENCE_URL and EXPERIENCE_KEY, then to what `connect` remembered.
 
     `timeout` is the most seconds that `retrieve`, `report_outcome` and `status` take in all.
+    Over the key's rate limit, a call waits as the server asks if that takes at most `patience` seconds
+    (by default half of `timeout`), and otherwise fails at once.
     Every failure is a ClientError.
     """
 
-    def __init__(self, url: str | None = None, key: str | None = None, *, timeout: float = 30) -> None:
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        timeout: float = 30,
+        patience: float | None = None,
+    ) -> None:
         self.url, self.key = connection.resolve(url, key)
         self.timeout = timeout
+        self.patience = timeout / 2 if patience is None else patience
+        # The last refusal for the rate limit, and when it ends.
+        self._limited = ("", 0.0)
 
     def retrieve(
         self,
@@ -106,7 +119,8 @@ class Client:
     def ufo_store(self, ufo_version: int, etag: str | None = None) -> bytes | None:
         """The zipped store, or None if `etag` is still current."""
         headers = self._headers({"If-None-Match": etag} if etag else {})
-        reply = transport.send(SLOW_SECONDS, self._route(f"ufo-store?version={ufo_version}"), headers)
+        url = self._route(f"ufo-store?version={ufo_version}")
+        reply = self._in_turn(lambda left: transport.send(left, url, headers), SLOW_SECONDS)
         return None if reply.status == 304 else reply.body
 
     def _route(self, name: str) -> str:
@@ -118,7 +132,26 @@ class Client:
     def _call(self, route: str, body: dict[str, Any] | None, seconds: float) -> transport.Reply:
         data = None if body is None else _encoded(body)
         headers = self._headers({"Content-Type": "application/json"} if data else {})
-        return transport.send_within(seconds, self._route(route), headers, data)
+        return self._in_turn(
+            lambda left: transport.send_within(left, self._route(route), headers, data), seconds
+        )
+
+    def _in_turn(self, send: Callable[[float], transport.Reply], seconds: float) -> transport.Reply:
+        """Sends nothing before a Retry-After has passed."""
+        started = time.monotonic()
+        while True:
+            message, until = self._limited
+            pause = max(until - time.monotonic(), 0)
+            if pause and until - started > self.patience:
+                raise ServerError(message, 429, pause)
+            if pause:
+                time.sleep(pause)
+            try:
+                return send(max(seconds - max(until - started, 0), seconds / 2))
+            except ServerError as error:
+                if error.status != 429 or error.retry_after is None:
+                    raise
+                self._limited = (str(error), time.monotonic() + min(max(error.retry_after, 1), SLOW_SECONDS))
 
     def _parse(self, reply: transport.Reply, kind: type[T], **item_kinds: type) -> T:
         try:
@@ -154,7 +187,8 @@ class Client:
             "Content-Type": f"multipart/form-data; boundary={boundary}",
             "Content-Length": str(len(head) + size + len(tail)),
         }
-        return transport.send(SLOW_SECONDS, self._route("sessions"), self._headers(headers), body())
+        url, headers = self._route("sessions"), self._headers(headers)
+        return self._in_turn(lambda left: transport.send(left, url, headers, body()), SLOW_SECONDS)
 
 
 def _encoded(value: object) -> bytes:

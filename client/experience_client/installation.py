@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from experience_client.errors import ClientError
+from experience_client.yamltext import TooMuchYaml, load_yaml
 
 _NAMES = (
     "RAG_EXPERIENCE",
@@ -106,7 +107,9 @@ def _read_yaml(path: Path) -> dict[str, Any]:
     is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     try:
         # Comments in a Windows code page must not hide the settings.
-        values = yaml.safe_load(content.decode("utf-16" if is_wide else "utf-8-sig", "replace"))
+        values = load_yaml(content.decode("utf-16" if is_wide else "utf-8-sig", "replace"))
+    except TooMuchYaml as error:
+        raise ClientError(f"{path}: {error.problem}.") from None
     except yaml.YAMLError as error:
         # The error's own text quotes the line, which may hold an API key.
         place = getattr(error, "problem_mark", None)

@@ -28,9 +28,17 @@ class Damage:
     line: int
 
 
+class TooManyValues(ReadError):
+    def __init__(self, limits: Limits) -> None:
+        super().__init__(
+            f"It holds too many values and lines; the limit is {limits.values:,} (EXPERIENCE_MAX_VALUES)."
+        )
+
+
 def parse_json(data: bytes, limits: Limits) -> object:
     """Parse one JSON document, in any encoding, into storable values."""
     text = decode(data).rstrip("\x1a")
+    check_values(text, limits)
     if not text.strip():
         raise ReadError("Expected JSON, but found nothing.")
     try:
@@ -43,6 +51,12 @@ def parse_json(data: bytes, limits: Limits) -> object:
     except RecursionError as error:
         raise _too_deep(limits) from error
     return checked(value, limits)
+
+
+def check_values(text: str, limits: Limits) -> None:
+    """Before parsing JSON or YAML, by the marks that begin a value. Those inside strings count too."""
+    if len(text) > limits.values and sum(map(text.count, (",", "[", "{", "\n", "- "))) > limits.values:
+        raise TooManyValues(limits)
 
 
 def checked(value: object, limits: Limits) -> Any:
@@ -67,6 +81,7 @@ def scan_rows(text: str, is_row: Callable[[Row], bool], limits: Limits) -> Itera
 
     After damage, `is_row` tells the next real row from the objects nested in the broken one.
     """
+    check_values(text, limits)
     decoder = json.JSONDecoder()
     position = faults = counted_to = 0
     line = 1

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from experiences.readers.files import File
-from experiences.readers.jsontext import Damage, Row, parse_json, scan_rows
+from experiences.readers.jsontext import Damage, Row, TooManyValues, parse_json, scan_rows
 from experiences.readers.originals import text_less_images
 from experiences.readers.records import Limits, ReadError
 from experiences.textfiles import decode
@@ -44,6 +44,8 @@ def load(file: File, limits: Limits) -> Log:
     log = Log(file, [])
     try:
         value = parse_json(data, limits)
+    except TooManyValues as error:
+        raise ReadError(f"{file.name}: {error}") from error
     except ReadError as error:
         value = _whole_rows(decode(data), log.warnings, limits)
         if not value:

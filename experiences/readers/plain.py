@@ -96,7 +96,7 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     if not is_named_json and not head.startswith("{"):
         return
     try:
-        data = parse_json(file.read(limits.upload_bytes), limits)
+        data = parse_json(file.read(limits.file_bytes if file.in_zip else limits.upload_bytes), limits)
     except ReadError:
         if "steps" in keys and (is_named_json or "request" in keys):
             raise

@@ -25,6 +25,8 @@ class Limits:
     steps: int = 2_000
     image_pixels: int = 50_000_000
     nesting: int = 100
+    # Parsed, a value takes far more memory than its few bytes.
+    values: int = 10_000_000
     # A log, a screenshot or a zip inside a zip is held in memory whole.
     file_bytes: int = 256 * 1024**2
     # How much of a prompt log is kept once its images are gone.

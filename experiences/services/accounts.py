@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import Case, F, Q, When
 from django.urls import reverse
 from django.utils import timezone
@@ -111,7 +111,10 @@ def _count_request(key: AgentKey) -> None:
     with _taking[key.digest]:
         taken_in, left = _taken.get(key.digest, (0, 0))
         if taken_in != minute or not left:
-            left = _take_requests(key, minute, now)
+            try:
+                left = _take_requests(key, minute, now)
+            except OperationalError:  # A full disk must not stop what only reads.
+                return
         if not left:
             raise TooManyRequests(key, retry_after=60 - second)
         _taken[key.digest] = (minute, left - 1)

@@ -9,6 +9,7 @@ from typing import Any, Self
 import yaml
 
 from experiences.textfiles import decode
+from experiences.yamltext import load_yaml
 
 PROMPTS = Path(__file__).parent / "prompts"
 
@@ -51,7 +52,7 @@ class Templates:
 
 def read_yaml(path: Path) -> dict[Any, Any]:
     try:
-        content = yaml.safe_load(decode(path.read_bytes()))
+        content = load_yaml(decode(path.read_bytes()))
     except OSError as error:
         raise TemplateError(path, f"cannot be read ({error.strerror})") from error
     except (yaml.YAMLError, ValueError) as error:

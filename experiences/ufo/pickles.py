@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from experiences.readers.jsontext import TooManyValues
 from experiences.readers.records import Limits, ReadError
 from experiences.textfiles import storable
 
@@ -60,7 +61,7 @@ def _object(module: str, name: str, state_items: bytes) -> bytes:
 def load_documents(data: bytes, limits: Limits) -> list[Document | ReadError]:
     """The documents in row order, with an error in place of each bad one. Raises ReadError."""
     try:
-        docstore, ids = _walk(data)
+        docstore, ids = _walk(data, limits)
         stored = docstore.state["_dict"]
         found = [stored.get(_checked_key(ids[row])) for row in range(len(ids))]
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, MemoryError):
@@ -85,12 +86,14 @@ _TAKES = {"TUPLE1": 1, "TUPLE2": 2, "TUPLE3": 3, "APPEND": 1, "SETITEM": 2, "GLO
 _TAKES |= {"STACK_GLOBAL": 2, "NEWOBJ": 2, "REDUCE": 2, "EMPTY_LIST": 0, "EMPTY_TUPLE": 0, "EMPTY_SET": 0}
 
 
-def _walk(data: bytes) -> Any:
+def _walk(data: bytes, limits: Limits) -> Any:
     """Tuples and sets become lists."""
     stack: list[Any] = []
     marks: list[int] = []
     memo: dict[Any, Any] = {}
-    for opcode, argument, _ in pickletools.genops(data):
+    for count, (opcode, argument, _) in enumerate(pickletools.genops(data)):
+        if count > limits.values:
+            raise TooManyValues(limits)
         name = opcode.name
         if name in _VALUE_OPCODES:
             stack.append(argument)

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from experiences.textfiles import decode
+from experiences.yamltext import load_yaml
 
 logger = logging.getLogger(__name__)
 
@@ -82,10 +83,10 @@ def _version_3_files(folder: Path) -> list[Path]:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        values = yaml.safe_load(decode(path.read_bytes()).rstrip("\x1a"))
+        values = load_yaml(decode(path.read_bytes()).rstrip("\x1a"))
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}.") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError) as error:
         # The parser's whole message quotes the line, which may hold a key.
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else str(path)

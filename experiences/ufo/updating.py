@@ -16,6 +16,7 @@ from experiences.ufo.pickles import Document
 from experiences.ufo.records import bulleted
 from experiences.ufo.retriever import embed
 from experiences.ufo.store import dump_yaml, lock
+from experiences.yamltext import TooMuchYaml, load_yaml
 
 Summaries = Sequence[Mapping[str, Any]]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -26,7 +27,7 @@ def add_to_yaml(summaries: Summaries, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with lock(path.parent):
         text = decode(path.read_bytes()) if path.exists() else ""
-        old = _entries(text)
+        old = _entries(text, path)
         if old is None:
             raise ReadError(f"{path} is not valid YAML with one record under each key. Nothing was added.")
         numbers = [int(found[1]) for key in old if (found := re.fullmatch(r"example(\d+)", str(key)))]
@@ -36,13 +37,15 @@ def add_to_yaml(summaries: Summaries, path: Path) -> None:
             return
         # Appending keeps comments and repeated keys, but not every layout allows it.
         appended = text + ("\n" if text and not text.endswith("\n") else "") + dump_yaml(new)
-        fits = list(_entries(appended) or {}) == [*old, *new]
+        fits = list(_entries(appended, path) or {}) == [*old, *new]
         write_atomically(path, (appended if fits and new else dump_yaml(old | new)).encode("utf-8"))
 
 
-def _entries(text: str) -> dict[Any, Any] | None:
+def _entries(text: str, path: Path) -> dict[Any, Any] | None:
     try:
-        entries = yaml.load(text, _LOADER) or {}
+        entries = load_yaml(text, _LOADER) or {}
+    except TooMuchYaml as error:
+        raise ReadError(f"{path}: {error.problem}. Nothing was added.") from None
     except (yaml.YAMLError, ValueError):
         return None
     return entries if isinstance(entries, dict) else None

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from experiences.readers.jsontext import check_values
 from experiences.readers.records import Limits, ReadError
 from experiences.textfiles import storable
 from experiences.ufo.fields import is_record, plain_key
@@ -31,6 +32,7 @@ class Entry:
 
 
 def read_entries(text: str, limits: Limits) -> list[Entry]:
+    check_values(text, limits)
     # Old Windows tools add an end mark, and text from a chat comes in a fence.
     text = re.sub(r"\A```\w*$|^```\s*\Z", "", text.rstrip("\x1a"), flags=re.MULTILINE)
     try:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from experiences.readers.files import File, Folder
-from experiences.readers.jsontext import scan_rows
+from experiences.readers.jsontext import Damage, Row, scan_rows
 from experiences.readers.originals import text_less_images
 from experiences.readers.records import (
     Attachment,
@@ -32,6 +32,9 @@ DESCRIPTION = "a UFO log folder (with a response.log)"
 # Files that show a folder to be UFO's even when its response.log is missing.
 _COMPANIONS = ("action_step0.png", "evaluation.log", "request.log")
 FILE_PATTERNS = ("response.log", *_COMPANIONS)
+
+# A log's rows are all in memory before any of its runs can be refused.
+_MOST_FULL_RUNS = 20
 
 _UFO_ROW = re.compile(r'"(Agent|agent_type)"\s*:\s*"(Host|App|Act|Constellation)Agent"')
 
@@ -108,12 +111,22 @@ def _read_runs(log: File, limits: Limits) -> list[Run]:
     if not text.strip():
         raise ReadError(f"{log.name} is empty: the run stopped before its first step.")
     try:
-        runs = split_runs(scan_rows(text, is_row, limits))
+        runs = split_runs(_rows(text, limits))
     except ReadError as error:
         raise ReadError(f"{log.name}: {error}") from error
     if not runs:
         raise ReadError(f"{log.name} holds no whole UFO row. Expected one JSON object for each step.")
     return runs
+
+
+def _rows(text: str, limits: Limits) -> Iterator[Row | Damage]:
+    most = _MOST_FULL_RUNS * limits.steps
+    for count, row in enumerate(scan_rows(text, is_row, limits), 1):
+        if count > most:
+            raise ReadError(
+                f"It has too many rows; the limit is {most:,} a log, and {limits.steps:,} steps a run."
+            )
+        yield row
 
 
 def _read_evaluation(folder: Folder, limits: Limits, warnings: list[str]) -> list[Verdict]:
