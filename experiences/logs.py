@@ -23,6 +23,9 @@ _SHAPES = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 
+# Those that were typed on a page. A log line cannot wait for the database to give them.
+_stored: set[str] = set()
+
 
 class Formatter(logging.Formatter):
     def __init__(self) -> None:
@@ -32,8 +35,12 @@ class Formatter(logging.Formatter):
         return without_secrets(super().format(record))
 
 
+def hide(secret: str) -> None:
+    _stored.add(secret)
+
+
 def without_secrets(text: str) -> str:
-    for secret in sorted(_configured_secrets(), key=len, reverse=True):
+    for secret in sorted([*_stored, *_configured_secrets()], key=len, reverse=True):
         if len(secret) >= SHORTEST_SECRET:
             text = text.replace(secret, HIDDEN)
     return _SHAPES.sub(HIDDEN, text)

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
-from experiences import config
+from experiences import config, logs
 from experiences.models import Setting, User
 from experiences.services import activity
 
@@ -18,7 +18,9 @@ def sources() -> list[config.Source]:
 
 
 def current() -> config.Config:
-    return config.combine(sources())
+    in_force = config.combine(sources())
+    logs.hide(str(in_force.APP_AGENT.get("API_KEY", "")))
+    return in_force
 
 
 def change(values: Mapping[str, Any], *, by: User) -> None:

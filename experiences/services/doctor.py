@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
@@ -15,7 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from experiences.logs import without_secrets
 from experiences.models import Library, Revision, Screenshot
-from experiences.services import health, indexing, model_access, ufo_store, vectors
+from experiences.services import configuration, health, indexing, model_access, ufo_store, vectors
 from experiences.ufo import store
 
 SCREENSHOTS_SAMPLED = 50
@@ -71,7 +70,7 @@ def _database() -> Result:
             verdict = cursor.execute("PRAGMA quick_check(1)").fetchone()[0]
         if verdict != "ok":
             return "fault", f"The file is damaged: {verdict}", "Restore the latest backup."
-        if has_log_race(sqlite3.sqlite_version_info):
+        if settings.CONFIG.EXPERIENCE_SQLITE_JOURNAL == "wal" and has_log_race(sqlite3.sqlite_version_info):
             detail = f"{named} works, but has a rare fault that can damage a file when writes overlap."
             return "warning", detail, "Keep backups. Use a Python with SQLite 3.51.3 or later, or PostgreSQL."
     return "ok", f"{named}, with the current schema."
@@ -110,15 +109,12 @@ def _embedding_model() -> Result:
 
 
 def _language_model() -> Result:
-    config = settings.CONFIG
+    config = configuration.current()
     model_access.templates(config)
-    client = model_access.client(config)
-    if client is None:
+    if not config.endpoints:
         return "ok", "None is named, so the built-in drafter writes the drafts."
-    question = [{"role": "user", "content": 'Reply with the JSON object {"ok": true}.'}]
     for endpoint in config.endpoints:  # One at a time, or the backup would hide a fault.
-        client.endpoints = [endpoint]
-        client.ask(lambda visual, budget: question, str)
+        model_access.test(endpoint, config)
     return "ok", f"{' and '.join(endpoint.model for endpoint in config.endpoints)} answered."
 
 

@@ -12,8 +12,8 @@ from django.db.models import Exists, OuterRef, Subquery
 from django.utils import timezone
 
 from experiences.models import Decision, Episode, Library, Revision
-from experiences.search import SavedIndex
 from experiences.services import indexing, vectors
+from experiences.services.errors import Refused
 
 WORKER_SILENCE = timedelta(minutes=1)
 INDEX_DELAY = timedelta(minutes=5)
@@ -54,17 +54,22 @@ def pulse() -> Pulse:
 
 
 def _is_indexed(revision_id: int) -> bool:
-    path = indexing.index_file()
+    if indexing.uses_pgvector():
+        try:
+            return indexing.holds(revision_id)
+        except Refused:  # The extension is missing.
+            return False
     written = []
-    for file in path.parent.glob("*.zip"):
+    for file in indexing.index_file().parent.glob("*.zip"):
         with suppress(OSError):
-            written.append(file.stat().st_mtime_ns)
-    return _files_hold(path, tuple(written), revision_id)
+            written.append((file, file.stat().st_mtime_ns))
+    return _files_hold(revision_id, frozenset(written))
 
 
 @lru_cache(maxsize=1)
-def _files_hold(path: Path, written: tuple[int, ...], revision_id: int) -> bool:
-    return revision_id in SavedIndex.open(path).ids()
+def _files_hold(revision_id: int, written: frozenset[tuple[Path, int]]) -> bool:
+    """The files are read again only when they have been written."""
+    return bool(written) and indexing.holds(revision_id)
 
 
 def disk_warning() -> str:
@@ -90,8 +95,7 @@ def warnings() -> list[str]:
         )
     elif state.index_lags:
         found.append(
-            "The saved index is behind the approvals, so search may miss some after a restart. "
-            "Run sync_index on the server."
+            "The saved index is behind the approvals, so search may miss some. Run sync_index on the server."
         )
     if filling := disk_warning():
         found.append(f"{filling} Free some space, or set EXPERIENCE_SCREENSHOT_DAYS.")

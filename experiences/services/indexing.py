@@ -92,6 +92,11 @@ def indexed_count() -> int:
     return len(_open(Library.get()).ids())
 
 
+def holds(revision_id: int) -> bool:
+    saved = _open(Library.get())
+    return revision_id in saved.ids() if isinstance(saved, SavedIndex) else not saved.lacking([revision_id])
+
+
 def _writers_lock() -> FileLock:
     index_file().parent.mkdir(parents=True, exist_ok=True)
     return FileLock(index_file().with_suffix(".lock"))

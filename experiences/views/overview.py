@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError
+from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -45,6 +45,6 @@ def _whole(value: float) -> str:
 def health(request: HttpRequest) -> HttpResponse:
     try:
         Library.objects.exists()
-    except DatabaseError:
+    except (DatabaseError, InterfaceError):
         return JsonResponse({"status": "The database does not answer."}, status=503)
     return JsonResponse({"status": "ok"})

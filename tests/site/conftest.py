@@ -2,8 +2,9 @@ import pytest
 from django.test import Client
 
 from experiences import config
-from experiences.search import EmbeddingError
+from experiences.search import EmbeddingError, embedder_named
 from experiences.services import accounts, vectors
+from experiences.ufo import store
 from tests.site.helpers import PASSWORD, Agent
 
 
@@ -39,6 +40,14 @@ def embedder(missing):
     except EmbeddingError as error:
         missing(str(error))
     return vectors.search_embedder()
+
+
+@pytest.fixture(scope="session")
+def ufo_embedder(missing):
+    try:
+        embedder_named(store.EMBEDDING_MODEL).embed(["Ready"])
+    except EmbeddingError as error:
+        missing(str(error))
 
 
 @pytest.fixture

@@ -8,9 +8,8 @@ from django.core.management import CommandError
 
 from experiences import config
 from experiences.models import AgentKey, Experience, Library
-from experiences.search import EmbeddingError, embedder_named
 from experiences.services import review, ufo_store, worker
-from experiences.ufo import ExperienceRetriever, store
+from experiences.ufo import ExperienceRetriever
 from tests.site.helpers import approved, command, draft
 
 HAND_WRITTEN = """
@@ -22,14 +21,6 @@ example0:
 example1: just a string
 example7: {request: Save the file, Tips: [Press Ctrl+S], app_list: notepad.exe}
 """
-
-
-@pytest.fixture(scope="session")
-def ufo_embedder(missing):
-    try:
-        embedder_named(store.EMBEDDING_MODEL).embed(["Ready"])
-    except EmbeddingError as error:
-        missing(str(error))
 
 
 @pytest.fixture
