@@ -9,7 +9,6 @@ from typing import Any
 
 from benchmarks import scratch
 
-PROJECT = Path(__file__).resolve().parents[1]
 os.environ |= {"ANONYMIZED_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1", "LANGSMITH_TRACING": "false"}
 
 PRODUCT, UFO, CHROMA = "Experience Base", "UFO's method", "Chroma"

@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import socket
 import subprocess
 import sys
 import time
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 import psutil
 
+from benchmarks import scratch
 from benchmarks import search_common as common
 from benchmarks.search_common import TOP_K
 
@@ -93,15 +93,14 @@ class Product(InProcess):
     """`serve` as users run it, worker included, asked over HTTP with an agent key."""
 
     def __init__(self, bulk: Bulk, folder: Path) -> None:
-        self.reviewer, self.bulk = common.start_product(folder), bulk
+        self.reviewer, self.bulk = common.start_product(), bulk
         from experiences.services import accounts, indexing, vectors
 
         self.vectors = bulk.vectors(vectors.search_embedder().embed, folder.with_name("product.npy"))
         self._fill()
         indexing.sync_index()
         self.headers = {"Authorization": f"Bearer {accounts.add_key('benchmark')[1]}"}
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = scratch.free_port()
         command = [*self._manage, "serve", "--bind", f"127.0.0.1:{self.port}"]
         self.server = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         while self.server.poll() is None:
@@ -112,7 +111,7 @@ class Product(InProcess):
                 time.sleep(0.1)
         raise RuntimeError("The server stopped while starting.")
 
-    _manage = (sys.executable, str(common.PROJECT / "manage.py"))
+    _manage = (sys.executable, str(scratch.ROOT / "manage.py"))
 
     def _fill(self) -> None:
         from django.db import transaction

@@ -9,65 +9,35 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 from django.conf import settings
 
-from experiences.config import Config
 from experiences.management.processes import Address, web_command
+from experiences.management.welcome import curl
 from experiences.services.indexing import index_file
+from tests.servers import MANAGE, PATIENCE, own_environment, running
 
-ROOT = Path(__file__).resolve().parent.parent
-MANAGE = [sys.executable, str(ROOT / "manage.py")]
 INDEX = index_file().relative_to(settings.HOME)
-PATIENCE = 60
 
 unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
 
 
 @pytest.fixture
 def environment(tmp_path):
-    ours = {*Config.model_fields, "DJANGO_SETTINGS_MODULE", "EXPERIENCE_DEMO"}
-    inherited = {name: value for name, value in os.environ.items() if name.upper() not in ours}
-    return inherited | {
-        "EXPERIENCE_HOME": str(tmp_path / "经验 home"),
+    return own_environment(
+        EXPERIENCE_HOME=str(tmp_path / "经验 home"),
         # Starting and stopping must not depend on the model, so there is none to download.
-        "EXPERIENCE_EMBEDDING_MODEL": str(tmp_path / "no-model"),
-        "HF_HUB_OFFLINE": "1",
-    }
+        EXPERIENCE_EMBEDDING_MODEL=str(tmp_path / "no-model"),
+        HF_HUB_OFFLINE="1",
+    )
 
 
 @pytest.fixture
 def address():
     with socket.create_server(("127.0.0.1", 0)) as free:
         return Address(*free.getsockname())
-
-
-@contextmanager
-def running(command, environment, log):
-    with log.open("wb") as output:
-        process = subprocess.Popen(
-            command, cwd=ROOT, env=environment, stdout=output, stderr=output, start_new_session=True
-        )
-
-    def wait_for(condition):
-        deadline = time.monotonic() + PATIENCE
-        while not (result := condition()):
-            assert process.poll() is None and time.monotonic() < deadline, log.read_bytes()
-            time.sleep(0.1)
-        return result
-
-    try:
-        yield process, wait_for
-    finally:
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 def get(url):
@@ -97,8 +67,10 @@ def test_it_offers_the_first_admin_link_and_ctrl_c_stops_everything(environment,
 
         assert server.wait(PATIENCE) == 0
         with pytest.raises(ProcessLookupError):
-            os.killpg(server.pid, 0)
-    assert "Traceback" not in log.read_text(encoding="utf-8")
+            for _ in range(100):  # A model's export notices within a moment that its parent has gone.
+                os.killpg(server.pid, 0)
+                time.sleep(0.1)
+    assert not re.search("Traceback|TLS", log.read_text(encoding="utf-8"))
 
 
 def test_a_busy_port_is_named_in_one_line(environment, address):
@@ -120,3 +92,10 @@ def test_the_windows_web_server_serves(environment, address, tmp_path):
         assert json.loads(get(f"{address.url}/healthz")) == {"status": "ok"}
         stylesheet = re.search(r'/static/[^"]+\.css', get(f"{address.url}/login/"))[0]
         assert "{" in get(address.url + stylesheet)
+
+
+def test_curl_on_windows_takes_its_json_from_a_file(settings, tmp_path):
+    settings.HOME = tmp_path
+    line = curl("http://pc:8000", "KEY", "retrieve", {"request": 'Say "你好"'}, "win32")
+    assert line.startswith("curl.exe http://pc:8000/api/v1/retrieve ") and "'" not in line
+    assert json.loads(Path(re.search('-d "@(.+)"$', line)[1]).read_bytes()) == {"request": 'Say "你好"'}

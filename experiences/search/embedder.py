@@ -86,7 +86,8 @@ class Embedder:
             self._retry_at = time.monotonic() + SECONDS_BEFORE_RETRY
             self.problem = (
                 f"The embedding model {self.name} could not be loaded: {runtimes.first_line(error)} "
-                "Set HF_ENDPOINT to a mirror, or EXPERIENCE_EMBEDDING_MODEL to a folder that holds the model."
+                "Set the environment variable HF_ENDPOINT to a mirror (in China, https://hf-mirror.com), or "
+                "EXPERIENCE_EMBEDDING_MODEL to a folder that holds the model, and start the server again."
             )
         self._loaded_or_held_up.set()
 

@@ -1,11 +1,14 @@
-"""Export a sentence-transformers model to ONNX: `python -m experiences.search.export NAME FOLDER`.
+"""Export a sentence-transformers model to ONNX: `python -m experiences.search.export NAME FOLDER PARENT_PID`.
 
 The export is kept only if it gives the vectors that torch gives.
 """
 
 import json
+import os
 import shutil
 import sys
+import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -121,9 +124,18 @@ def _compare(original: TorchModel, exported: OnnxModel) -> None:
             raise ValueError(f"its vectors differ from torch's by {difference:.2g}")
 
 
+def _stop_with(parent: int) -> None:
+    """A download must not outlive the server, however that ends."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    if os.name == "posix":
+        threading.Thread(target=_stop_with, args=(int(sys.argv[3]),), daemon=True).start()
     try:
         export(sys.argv[1], Path(sys.argv[2]))
-    except NoModel as error:
-        print(error)
+    except (NoModel, KeyboardInterrupt) as error:
+        print(str(error) or "It was stopped.")
         sys.exit(runtimes.NO_MODEL)

@@ -34,6 +34,9 @@ WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.b
 NO_MODEL = 3
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+if os.environ.get("HF_ENDPOINT"):
+    # Xet would fetch the weights from its own hosts, past the mirror.
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 # ONNX Runtime reads this when it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
@@ -170,7 +173,7 @@ def _export(name: str, folder: Path) -> str:
     logger.info("Preparing the embedding model %s. This happens once.", name)
     import_path = [str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH", "")]
     done = subprocess.run(
-        [sys.executable, "-P", "-m", "experiences.search.export", name, str(folder)],
+        [sys.executable, "-P", "-m", "experiences.search.export", name, str(folder), str(os.getpid())],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, import_path)), "PYTHONUTF8": "1"},
         stdin=subprocess.DEVNULL,
         capture_output=True,

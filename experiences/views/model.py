@@ -60,6 +60,9 @@ class ModelForm(forms.Form):
             "API_KEY": typed["key"] or kept or NO_KEY,
             "VISUAL_MODE": typed["visual"],
         }
+        hosted = {preset.address: preset.name for preset in PRESETS if preset.address.startswith("https:")}
+        if self.block["API_KEY"] == NO_KEY and typed["address"] in hosted:
+            raise forms.ValidationError(f"{hosted[typed['address']]} needs a key.")
         try:
             self.endpoint = Endpoint.from_block(self.block)
         except ValueError as error:

@@ -69,6 +69,11 @@ def test_a_key_with_a_full_width_character_is_named(submit):
     assert "The key holds a character that no key has" in submit("save", "http://localhost/v1", "sk－1")
 
 
+def test_a_hosted_service_is_not_saved_without_a_key(submit):
+    assert "DeepSeek needs a key" in submit("save", PRESETS[0].address, key="")
+    assert configuration.current().endpoints == []
+
+
 def test_a_model_from_the_environment_can_be_tested_but_not_replaced(submit, configure):
     with FakeModel() as model:
         configure(EXPERIENCE_MODEL="fixed", OPENAI_BASE_URL=model.base_url)

@@ -7,6 +7,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 from experiences.services import accounts
 
 expect.set_options(timeout=20_000)
+ON_LOOPBACK = "--host-resolver-rules=MAP *.local 127.0.0.1"
 
 
 @pytest.fixture(scope="package")
@@ -15,7 +16,7 @@ def chromium(missing):
     path = os.environ.get("EXPERIENCE_TEST_BROWSER") or found
     with sync_playwright() as playwright:
         try:
-            browser = playwright.chromium.launch(executable_path=path)
+            browser = playwright.chromium.launch(executable_path=path, args=[ON_LOOPBACK])
         except Error:
             missing("Chromium is not on PATH. Install it, or name a browser in EXPERIENCE_TEST_BROWSER.")
         yield browser
