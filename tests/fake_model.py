@@ -9,6 +9,7 @@ request to one of those. They are given in order and the last one repeats; the d
 
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -42,6 +43,8 @@ class Scripted:
     body: bytes | None = None
     # No answer until the server closes.
     hang: bool = False
+    # An answer that never ends, but is never silent either.
+    trickle: bool = False
 
     def encode(self):
         if self.body is not None:
@@ -98,13 +101,21 @@ class FakeModel:
                 if reply.hang:
                     fake._closing.wait()
                     return
+                if reply.trickle:
+                    self.send_response(200)
+                    self.end_headers()
+                    with suppress(OSError):
+                        while not fake._closing.wait(0.02):
+                            self.wfile.write(b" ")
+                    return
                 data = reply.encode()
                 self.send_response(reply.status)
                 standard = {"Content-Type": "application/json", "Content-Length": str(len(data))}
                 for name, value in (standard | reply.headers).items():
                     self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(data)
+                with suppress(ConnectionError):  # The caller may have been killed.
+                    self.end_headers()
+                    self.wfile.write(data)
 
             def log_message(self, *args):
                 pass
