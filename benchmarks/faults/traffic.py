@@ -148,6 +148,6 @@ class Traffic:
                 Image.frombytes("L", (160, 100), chance.randbytes(16_000)).save(image, "PNG")
                 (folder / f"action_step{number}.png").write_bytes(image.getvalue())
                 screenshots.append(digest(image.getvalue()))
-            return Upload(request, screenshots, digest((folder / "response.log").read_bytes())), zipped(
-                folder
-            )
+            return Upload(
+                request, screenshots, digest((folder / "response.log").read_text("utf-8").encode())
+            ), zipped(folder)

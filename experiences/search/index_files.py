@@ -65,7 +65,11 @@ class SavedIndex:
         """The whole index. Raises ValueError or FileNotFoundError if the file changed since `open`."""
         if not self._generation:
             return self.added
-        index, contents = _read(self.path)
+        try:
+            index, contents = _read(self.path)
+        except ValueError:
+            _summary.cache_clear()  # Damage need not change a file's size or time.
+            raise
         if contents["generation"] != self._generation:
             raise ValueError(f"{self.path} was replaced while it was being read.")
         index.remove(self._removed)
@@ -74,6 +78,8 @@ class SavedIndex:
 
     def save(self, label: dict[str, Any]) -> None:
         """For one writer at a time, who then opens the files again."""
+        for left_by_a_kill in self.path.parent.glob(".*.tmp"):
+            left_by_a_kill.unlink(missing_ok=True)
         if self._generation and len(self.added) + len(self._removed) <= MOST_CHANGES:
             about = {"generation": self._generation, "label": label, "removed": sorted(self._removed)}
             _write(self._changes_path, self.added, about)

@@ -1,12 +1,14 @@
 """The settings in force: the environment, then config.yaml, then the Settings page."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
 
 from experiences import config, logs
+from experiences.atomic import write_atomically
 from experiences.models import Setting, User
 from experiences.services import activity
 
@@ -42,4 +44,5 @@ def server_address(request: HttpRequest | None = None) -> str:
 
 
 def remember_address(address: str) -> None:
-    (settings.HOME / "address").write_text(address, encoding="utf-8")
+    with suppress(OSError):  # A full disk is no reason not to start.
+        write_atomically(settings.HOME / "address", address.encode())

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
@@ -29,6 +29,9 @@ LEASE = timedelta(seconds=30)
 MOST_ATTEMPTS = 5
 FIRST_BACKOFF = timedelta(seconds=5)
 LONGEST_BACKOFF = timedelta(hours=24)
+# A failed episode gets one more attempt after each of these, as soon as the model answers.
+LATER_ATTEMPTS = (timedelta(minutes=1), timedelta(minutes=30), timedelta(hours=6))
+MOST_IN_ALL = MOST_ATTEMPTS + len(LATER_ATTEMPTS)
 
 
 def summarise_next(*, fold: bool = True) -> bool:
@@ -36,7 +39,7 @@ def summarise_next(*, fold: bool = True) -> bool:
     episode = claim()
     if episode is None:
         return False
-    if episode.attempts > MOST_ATTEMPTS:
+    if episode.attempts > MOST_IN_ALL:
         _fail(episode, "The worker stopped every time it tried to summarise this episode.")
         return True
     try:
@@ -47,9 +50,10 @@ def summarise_next(*, fold: bool = True) -> bool:
             _postpone(episode, error)
         else:
             _fail(episode, str(error))
+        _hold_queue(error)
     except TemplateError as error:
         _fail(episode, str(error))
-    except DatabaseError:
+    except Error:
         raise  # Not the episode's fault: it is claimed again when the lease runs out.
     except Exception as error:
         logger.exception("Episode %s could not be summarised", episode.pk)
@@ -78,6 +82,19 @@ def retry(episodes: EpisodeQuerySet, *, by: User) -> int:
     count = episodes.failed().enqueue()
     activity.record(by, activity.Verb.DRAFTING, detail=f"Tried {count:,} failed episodes again.")
     return count
+
+
+def revive() -> None:
+    """Queue failed episodes again. Raises ModelError while the model is out, which uses up no attempt."""
+    # A redraft that came hours late could bury what its reviewer has written since.
+    due = Episode.objects.failed().filter(
+        attempts__lt=MOST_IN_ALL, run_after__lte=timezone.now(), redraft_of=None
+    )
+    if not due.exists() or budget.cap_reached(config := configuration.current()):
+        return
+    if client := model_access.client(config):
+        client.probe()
+    logger.info("Trying %s failed episodes again.", due.update(state=Episode.State.WAITING, released=True))
 
 
 @transaction.atomic
@@ -210,7 +227,7 @@ def _lease_renewed(episode: Episode) -> Iterator[None]:
 
     def renew() -> None:
         while not done.wait(LEASE.total_seconds() / 3):
-            with suppress(DatabaseError):
+            with suppress(Error):
                 _held(episode).update(run_after=timezone.now() + LEASE)
             connection.close()
 
@@ -222,16 +239,23 @@ def _lease_renewed(episode: Episode) -> Iterator[None]:
 
 
 def _postpone(episode: Episode, error: ModelError) -> None:
-    asked = timedelta(seconds=min(error.retry_after or 0, LONGEST_BACKOFF.total_seconds()))
-    until = timezone.now() + max(asked, FIRST_BACKOFF * 3 ** (episode.attempts - 1))
-    _held(episode).update(run_after=until, lease="", error=str(error))
-    if asked:
-        # Retry-After speaks for the whole endpoint, so the rest of the queue waits too.
-        free_at = timezone.now() + asked
-        Episode.objects.awaiting_summary().filter(lease="", run_after__lt=free_at).update(run_after=free_at)
+    until = timezone.now() + FIRST_BACKOFF * 3 ** (episode.attempts - 1)
+    # Released, so that what piles up during an outage is not taken for a backlog that needs a person.
+    _held(episode).update(run_after=until, lease="", error=str(error), released=True)
     logger.warning("Episode %s will be tried again: %s", episode.pk, error)
 
 
+def _hold_queue(error: ModelError) -> None:
+    """Retry-After speaks for the whole endpoint."""
+    if error.transient and error.retry_after:
+        free_at = timezone.now() + timedelta(seconds=min(error.retry_after, LONGEST_BACKOFF.total_seconds()))
+        Episode.objects.awaiting_summary().filter(lease="", run_after__lt=free_at).update(run_after=free_at)
+
+
 def _fail(episode: Episode, cause: str) -> None:
-    _held(episode).update(state=Episode.State.FAILED, lease="", error=cause)
+    attempts = max(episode.attempts, MOST_ATTEMPTS)
+    wait = LATER_ATTEMPTS[attempts - MOST_ATTEMPTS] if attempts < MOST_IN_ALL else timedelta()
+    _held(episode).update(
+        state=Episode.State.FAILED, lease="", error=cause, attempts=attempts, run_after=timezone.now() + wait
+    )
     logger.warning("Episode %s was not summarised: %s", episode.pk, cause)

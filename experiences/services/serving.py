@@ -1,5 +1,6 @@
 """Answers to requests. The API, the Try a request page and `search` all come through `retrieve`."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,6 +17,9 @@ from experiences.textfiles import storable
 __all__ = ["SWITCHED_OFF", "Answer", "Match", "Miss", "Scored", "plan", "query_vector", "retrieve", "score"]
 
 NEAR_MISSES = 5
+# Fewer than the web server has threads, so that a model which hangs cannot take them all.
+MOST_PLANS_AT_ONCE = 12
+_planning = threading.BoundedSemaphore(MOST_PLANS_AT_ONCE)
 NOTHING_APPROVED = "The library holds no approved experience."
 CONTROL_GROUP = "This run is in the control group, which gets no experiences."
 SWITCHED_OFF = "RAG_EXPERIENCE is off on this server, so agents get no experiences."
@@ -108,11 +112,16 @@ def plan(answer: Answer) -> Plan:
     """A plan for the request, from what was retrieved for it."""
     config = configuration.current()
     sources = {match.revision.experience_id: match.revision.lesson for match in answer.matches}
+    request, client = config.masker.text(answer.request), model_access.client(config)
     capped = budget.cap_reached(config)
-    made = make_plan(
-        config.masker.text(answer.request), sources, None if capped else model_access.client(config)
-    )
-    return replace(made, note=f"The model was not asked. {capped}") if capped and made.steps else made
+    if not capped and _planning.acquire(blocking=False):
+        try:
+            return make_plan(request, sources, client)
+        finally:
+            _planning.release()
+    made = make_plan(request, sources, None)
+    why = capped or f"{MOST_PLANS_AT_ONCE} other plans are waiting for it."
+    return replace(made, note=f"The model was not asked. {why}") if client and made.steps else made
 
 
 def _check(request: str, top_k: int | None, config: Config) -> None:

@@ -20,11 +20,13 @@ from experiences.services import (
     drafting,
     indexing,
     neighbours,
+    outages,
     queue,
     ufo_store,
     vectors,
 )
 from experiences.services.errors import Refused
+from experiences.summarizing import ModelError
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +34,8 @@ IDLE_SECONDS = 0.5
 SECONDS_AFTER_ERROR = 10
 SECONDS_BETWEEN_DEMAND_COUNTS = 60
 SECONDS_BETWEEN_HEARTBEATS = 15
+# Between questions to a model that is out. It doubles each time.
+FIRST_PROBE_SECONDS, LONGEST_PROBE_SECONDS = 10.0, 600.0
 
 # Does a piece of work, and says whether there was any.
 Job = Callable[[], bool]
@@ -50,17 +54,42 @@ class Heartbeat:
         return False
 
 
+class ReviveFailed:
+    def __init__(self) -> None:
+        self.due, self.pause = -math.inf, FIRST_PROBE_SECONDS
+
+    def __call__(self) -> bool:
+        if time.monotonic() >= self.due:
+            try:
+                drafting.revive()
+                self.pause = FIRST_PROBE_SECONDS
+            except ModelError as error:
+                logger.warning("Failed episodes wait for the model: %s", error)
+                asked = min(error.retry_after or 0, drafting.LONGEST_BACKOFF.total_seconds())
+                self.pause = max(asked, min(2 * self.pause, LONGEST_PROBE_SECONDS))
+            self.due = time.monotonic() + self.pause
+        return False
+
+
 class KeepIndexLevel:
     def __init__(self) -> None:
         self.version = -1
+        self.files: set[tuple[object, ...]] = set()
 
     def __call__(self) -> bool:
         version = Library.get().version
-        if version == self.version and (indexing.uses_pgvector() or indexing.index_file().exists()):
+        is_intact = indexing.uses_pgvector() or (self.files and self.files == self._files())
+        if version == self.version and is_intact:
             return False
         indexing.sync_index()
-        self.version = version
+        self.version, self.files = version, self._files()
         return True
+
+    @staticmethod
+    def _files() -> set[tuple[object, ...]]:
+        """Changes when one of them is deleted or written over."""
+        found = {path: path.stat() for path in indexing.index_file().parent.glob("*.zip")}
+        return {(path, status.st_size, status.st_mtime_ns) for path, status in found.items()}
 
 
 class KeepQueueOrdered:
@@ -146,6 +175,7 @@ def run(stop: threading.Event) -> None:
     jobs: list[Job] = [
         Heartbeat(),
         drafting.summarise_next,
+        ReviveFailed(),
         KeepIndexLevel(),
         KeepQueueOrdered(),
         WatchOutcomes(),
@@ -166,9 +196,6 @@ def _repeat(job: Job, stop: threading.Event) -> None:
             close_old_connections()
             pause = 0 if job() else IDLE_SECONDS
         except Exception as error:
-            logger.error(
-                "The worker will try again: %s",
-                error,
-                exc_info=not isinstance(error, EmbeddingError | Refused),
-            )
+            is_known = isinstance(error, EmbeddingError | Refused) or outages.behind(error)
+            logger.error("The worker will try again: %s", error, exc_info=not is_known)
             pause = SECONDS_AFTER_ERROR

@@ -2,8 +2,10 @@
 
 import math
 import os
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -51,9 +53,10 @@ def complete(endpoint: Endpoint, request: Mapping[str, Any], timeout: float) -> 
     try:
         with _sdk(endpoint, address, timeout) as sdk:
             create = sdk.chat.completions.with_raw_response.create
-            response = create(model=endpoint.deployment or endpoint.model, **request).http_response
+            model = endpoint.deployment or endpoint.model
+            response = _within(timeout, lambda: create(model=model, **request).http_response)
     # `from None`: the SDK's own message may quote the key.
-    except openai.APITimeoutError:
+    except (openai.APITimeoutError, TimeoutError):
         raise ModelError(f"{host} did not answer within {timeout:g} seconds", transient=True) from None
     except openai.APIConnectionError as error:
         cause = one_line(_without_key(str(error.__cause__ or error), endpoint), 200)
@@ -71,6 +74,20 @@ def complete(endpoint: Endpoint, request: Mapping[str, Any], timeout: float) -> 
         if isinstance(body, dict):
             return body
     raise ModelError(f"{host} did not answer as an OpenAI-compatible server; its address usually ends in /v1")
+
+
+def _within(seconds: float, call: Callable[[], Any]) -> Any:
+    """The SDK's timeout is for silence, so an answer that trickles in would hold the caller for ever."""
+    future: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future.result(seconds)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

@@ -1,8 +1,12 @@
 """Errors as a page for people, as JSON for agents, and as one line for htmx to show."""
 
+import sys
+
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+
+from experiences.services import outages
 
 
 def problem(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
@@ -34,4 +38,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outage := outages.behind(sys.exception()):
+        response = problem(request, outage.status, outage.title, outage.detail)
+        response["Retry-After"] = "10"
+        return response
     return problem(request, 500, "Something went wrong", "The server failed. Its log says why.")

@@ -86,7 +86,7 @@ def test_a_dead_workers_episode_is_taken_over_and_its_late_result_dropped(episod
 
 
 def test_an_episode_that_kills_every_worker_ends_in_failure(episode):
-    for _ in range(drafting.MOST_ATTEMPTS):
+    for _ in range(drafting.MOST_IN_ALL):
         drafting.claim()
         expire_waits()
     summarise_all()

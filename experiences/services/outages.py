@@ -1,0 +1,60 @@
+"""Tells a failure of the disk or the database, which passes, from a failure of ours."""
+
+import errno
+import shutil
+import sqlite3
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+
+_SQLITE_AWAY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+# PostgreSQL's classes of error: connection, deadlock, resources, shutdown, system.
+_POSTGRESQL_AWAY = ("08", "40", "53", "57", "58")
+_POSTGRESQL_FULL = "53100"
+_NEXT_TO_NOTHING = 2**20
+
+
+@dataclass(frozen=True)
+class Outage:
+    status: int
+    title: str
+    detail: str
+
+
+DISK_FULL = Outage(
+    507,
+    "No room left",
+    "The server's disk is full. What it had accepted is safe. Try again once an admin has made room.",
+)
+DATABASE_AWAY = Outage(
+    503,
+    "Back in a moment",
+    "The database does not answer just now. What it had accepted is safe. Try again in a moment.",
+)
+
+
+def behind(error: BaseException | None) -> Outage | None:
+    """Looks through the errors that this one followed, since cleaning up often fails too."""
+    while error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return DISK_FULL
+        if isinstance(error, OperationalError | InterfaceError) and (outage := _of_driver(error.__cause__)):
+            return outage
+        error = error.__context__
+    return None
+
+
+def _of_driver(error: BaseException | None) -> Outage | None:
+    if isinstance(error, sqlite3.Error):
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code not in (sqlite3.SQLITE_FULL, *_SQLITE_AWAY):
+            return None
+        # With no room for its shared-memory file, SQLite reports only an I/O error.
+        is_full = code == sqlite3.SQLITE_FULL or shutil.disk_usage(settings.HOME).free < _NEXT_TO_NOTHING
+        return DISK_FULL if is_full else DATABASE_AWAY
+    # A connection that fails has no state.
+    state = getattr(error, "sqlstate", None) or "08"
+    if state == _POSTGRESQL_FULL:
+        return DISK_FULL
+    return DATABASE_AWAY if state.startswith(_POSTGRESQL_AWAY) else None
