@@ -28,7 +28,8 @@ def database(config: Config, home: Path) -> dict[str, Any]:
         found["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
-            "init_command": f"PRAGMA journal_mode={config.EXPERIENCE_SQLITE_JOURNAL}",
+            # Without secure_delete, an erased session could still be read from the file's free pages.
+            "init_command": f"PRAGMA journal_mode={config.EXPERIENCE_SQLITE_JOURNAL};PRAGMA secure_delete=1",
         }
     return found | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 

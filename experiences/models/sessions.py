@@ -11,6 +11,14 @@ from experiences.models.runs import Judged, Run
 from experiences.readers.records import Action, Attachment, EpisodeRecord, StepRecord
 
 
+class ScreenshotQuerySet(models.QuerySet["Screenshot"]):
+    def unused(self) -> "ScreenshotQuerySet":
+        return self.filter(
+            ~models.Exists(Step.objects.filter(screenshot=models.OuterRef("pk"))),
+            ~models.Exists(Episode.objects.filter(final_screenshot=models.OuterRef("pk"))),
+        )
+
+
 class Screenshot(models.Model):
     """An image, stored once under the hash of its content."""
 
@@ -20,6 +28,8 @@ class Screenshot(models.Model):
     height = models.PositiveIntegerField()
     # When an import last brought it, so that retention leaves alone what is about to be used.
     sent_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    objects = ScreenshotQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.file_name
@@ -83,7 +93,7 @@ class Session(Judged):
 
 
 class ErasedSession(models.Model):
-    """All that is left of one: its hash, so that a machine which sends it again does not bring it back."""
+    """All that is left of one: hashes, so that a machine which sends it again does not bring it back."""
 
     digest = models.CharField(max_length=64, primary_key=True)
 
@@ -184,6 +194,9 @@ class Episode(Judged):
 
 
 class Step(models.Model):
+    # What `content` holds in place of a screenshot that retention has deleted.
+    EXPIRED = "expired"
+
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="steps")
     # Within the episode, from 1.
     number = models.PositiveIntegerField()
@@ -197,6 +210,10 @@ class Step(models.Model):
 
     def __str__(self) -> str:
         return f"Step {self.number}"
+
+    @property
+    def screenshot_expired(self) -> bool:
+        return self.screenshot_id is None and self.content.get("screenshot") == self.EXPIRED
 
     @cached_property
     def record(self) -> StepRecord:

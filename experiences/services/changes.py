@@ -95,18 +95,11 @@ def propose(
 def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship) -> None:
     if not lesson.request:
         raise Refused("An experience needs a request: that is what agents find it by.")
-    searchable = [*lesson.all_wordings, *lesson.plan, *lesson.tip_texts, lesson.first_step.control_text]
     fields = dict(vars(authorship))
     route = fields.pop("route")
     revision = experience.revisions.create(
         number=experience.revisions.count() + 1,
-        content=lesson.model_dump(),
-        digest=lesson.digest,
-        request=lesson.request,
-        request_start=lesson.request[:REQUEST_START],
-        kind=lesson.kind,
-        search_text="\n".join(searchable).casefold(),
-        flags=list(dict.fromkeys(flag.label for flag in flags_of(lesson))),
+        **columns_of(lesson),
         route_content=route and route.model_dump(),
         **fields,
     )
@@ -115,6 +108,20 @@ def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship)
     activity.record(
         revision.written_by, verb, experience, f"Revision {revision.number}. {revision.note}".strip()
     )
+
+
+def columns_of(lesson: Lesson) -> dict[str, object]:
+    """Those of a revision that follow from its text."""
+    searchable = [*lesson.all_wordings, *lesson.plan, *lesson.tip_texts, lesson.first_step.control_text]
+    return {
+        "content": lesson.model_dump(),
+        "digest": lesson.digest,
+        "request": lesson.request,
+        "request_start": lesson.request[:REQUEST_START],
+        "kind": lesson.kind,
+        "search_text": "\n".join(searchable).casefold(),
+        "flags": list(dict.fromkeys(flag.label for flag in flags_of(lesson))),
+    }
 
 
 def set_head(experience: Experience, revision: Revision) -> None:

@@ -4,13 +4,15 @@ import gzip
 import hashlib
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
 
-from experiences.models import OriginalLog, Screenshot
+from experiences.models import Library, OriginalLog, Screenshot
 from experiences.readers.images import inspect_image, scaled_jpeg
 from experiences.readers.records import Attachment, Limits
 
@@ -53,6 +55,44 @@ def store_original(attachment: Attachment) -> OriginalLog:
 def read_original(original: OriginalLog) -> bytes:
     with default_storage.open(original.file_name) as file:
         return gzip.decompress(file.read())
+
+
+def discard_screenshots(digests: Iterable[str]) -> None:
+    """Delete those that nothing shows. The row goes last, so a deletion that is cut short is done again."""
+    for digest in digests:
+        with transaction.atomic():
+            Library.lock()  # Imports point at screenshots only while they hold it.
+            if screenshot := Screenshot.objects.unused().filter(pk=digest).first():
+                default_storage.delete(screenshot.file_name)
+                default_storage.delete(screenshot.thumbnail_name)
+                screenshot.delete()
+
+
+def note_other_copies(session_id: int, digests: Iterable[str]) -> None:
+    """Logs of a session that no row points at, such as those from before it grew. Erasing must find them."""
+    for digest in digests:
+        default_storage.save(f"{_other_copies(session_id)}/{digest}", ContentFile(b""))
+
+
+def discard_originals(session_id: int, digests: Iterable[str]) -> None:
+    """Delete an erased session's logs, unless another has the same. Call it under the library's lock."""
+    folder, others = _other_copies(session_id), []
+    with suppress(FileNotFoundError):
+        others = default_storage.listdir(folder)[1]
+    discard_unused_originals({*digests, *others})
+    for digest in others:
+        default_storage.delete(f"{folder}/{digest}")
+
+
+def discard_unused_originals(digests: set[str]) -> None:
+    for digest in digests - set(
+        OriginalLog.objects.filter(digest__in=digests).values_list("digest", flat=True)
+    ):
+        default_storage.delete(OriginalLog(digest=digest).file_name)
+
+
+def _other_copies(session_id: int) -> str:
+    return f"originals/other-copies/{session_id}"
 
 
 def on_disk(uploads: Iterable[UploadedFile]) -> Iterator[tuple[Path, str]]:

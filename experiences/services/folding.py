@@ -106,6 +106,14 @@ def detach(episode: Episode) -> None:
             _hand_over(link.experience, heir)
 
 
+def dissolve(face: Experience) -> None:
+    """Let its group go on without it."""
+    if heir := face.members.filter(state=face.state).order_by("pk").first():
+        _hand_over(face, heir)
+    for member in face.members.all():
+        _release(member, None)
+
+
 @transaction.atomic
 def bring_back(link: Evidence, *, by: User) -> Experience | None:
     """Undo a fold. Returns the draft that is back in the queue, unless one has yet to be written."""

@@ -9,11 +9,13 @@ from typing import Any
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.utils import timezone
 
 from experiences.models import (
     AgentKey,
     Application,
     Episode,
+    ErasedSession,
     Library,
     OriginalLog,
     Run,
@@ -24,7 +26,7 @@ from experiences.models import (
 )
 from experiences.readers import read_path
 from experiences.readers.records import Attachment, EpisodeRecord, ReadError, SessionRecord, Unreadable
-from experiences.services import activity, files, outcomes, runs, saving
+from experiences.services import activity, erased, files, outcomes, runs, saving
 
 # By the `id` of the attachment that each came from.
 Screenshots = dict[int, Screenshot]
@@ -103,14 +105,30 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
     run_id = delivery.run_id or record.run_id
     if len(run_id) > 200:
         raise ReadError("run_id is longer than 200 characters.")
+    rows = [row_hash[:16] for row_hash in record.row_hashes]
+    place = (delivery.key.pk if delivery.key else None, run_id, record.name[:255])
+    erasures = ErasedSession.objects.count()
+    if erasures and erased.covers(rows, *place):
+        report.unchanged.append(record.path)  # Not a failure, which its sender would try again.
+        return
     screenshots = _store_screenshots(record)
     originals = [files.store_original(attachment) for attachment in record.originals]
-    rows = [row_hash[:16] for row_hash in record.row_hashes]
     inferred = runs.infer_shown(record)
     save = record.save if delivery.save is None else delivery.save
 
     with transaction.atomic():
         Library.lock()  # Two copies of one session may arrive at once.
+        # Erasing or retention may have deleted some of its files since they were stored above.
+        if ErasedSession.objects.count() != erasures:
+            if erased.covers(rows, *place):
+                files.discard_unused_originals({original.digest for original in originals})
+                files.discard_screenshots({screenshot.pk for screenshot in screenshots.values()})
+                report.unchanged.append(record.path)
+                return
+            originals = [files.store_original(attachment) for attachment in record.originals]
+        digests = {screenshot.pk for screenshot in screenshots.values()}
+        if Screenshot.objects.filter(pk__in=digests).update(sent_at=timezone.now()) < len(digests):
+            screenshots = _store_screenshots(record)
         run = Run.objects.locked(delivery.key, run_id) if run_id else None
         session = _find(record, rows, run, delivery)
         is_new = session is None
@@ -130,14 +148,21 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
         if answered:
             session.save_answer = save
         is_older_copy = len(rows) < len(session.row_hashes)
+        logs = {original.digest for original in [*originals, *([] if is_new else session.originals.all())]}
         changed = not is_older_copy and _update(session, record, rows, screenshots, originals)
         session.save()
+        files.note_other_copies(session.pk, logs - {original.digest for original in session.originals.all()})
         outcomes.join(session)
         if is_new or changed:
             detail = "" if is_new else "An update."
             activity.record(delivery.key or delivery.user, activity.Verb.IMPORTED, session, detail)
         if answered:
             saving.answer(Session.objects.filter(pk=session.pk), save=bool(save), by=delivery.user)
+        if not is_new:
+            # Nothing shows those that filled no gap, so erasing the session would not find them.
+            files.discard_screenshots(
+                Screenshot.objects.unused().filter(pk__in=digests).values_list("pk", flat=True)
+            )
 
     if is_new or changed or answered:
         (report.imported if is_new else report.updated).append(_summary(session, record))
@@ -155,7 +180,8 @@ def _store_screenshots(record: SessionRecord) -> Screenshots:
             try:
                 stored[id(attachment)] = files.store_screenshot(attachment, settings.CONFIG.limits)
             except ReadError as error:
-                record.warnings.append(f"{attachment.name} was left out: {error}")
+                if (warning := f"{attachment.name} was left out: {error}") not in record.warnings:
+                    record.warnings.append(warning)
     return stored
 
 

@@ -55,6 +55,10 @@ def for_texts(texts: Sequence[str], embedder: Embedder) -> dict[str, Vectors]:
     return found
 
 
+def forget(texts: Iterable[str]) -> None:
+    Vector.objects.filter(text_digest__in=[_digest(text) for text in texts]).delete()
+
+
 def for_lessons(lessons: Sequence[Lesson]) -> list[Vectors]:
     found = for_texts([text for lesson in lessons for text in lesson.all_wordings], search_embedder())
     return [blend(np.stack([found[text] for text in lesson.all_wordings])) for lesson in lessons]

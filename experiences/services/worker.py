@@ -22,6 +22,7 @@ from experiences.services import (
     neighbours,
     outages,
     queue,
+    retention,
     ufo_store,
     vectors,
 )
@@ -181,6 +182,7 @@ def run(stop: threading.Event) -> None:
         WatchOutcomes(),
         KeepStoreLevel(),
         KeepStoreEmbedded(),
+        retention.Sweeper(),
     ]
     for job in jobs:
         # Stopping in the middle of a job loses nothing, so nobody waits for these threads.

@@ -45,6 +45,7 @@ RULES = {
     "dismiss": REVIEWER,
     "download-library": VIEWER,
     "download-store": VIEWER,
+    "erase": ADMIN,
     "experience": (VIEWER, REVIEWER),
     "export": VIEWER,
     "folded": VIEWER,

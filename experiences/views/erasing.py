@@ -1,0 +1,27 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods
+
+from experiences.models import Role, Session
+from experiences.services import erasing
+from experiences.services.errors import Refused
+from experiences.views.common import Request, needs
+
+
+@require_http_methods(["GET", "POST"])
+@needs(Role.ADMIN)
+def erase(request: Request, pk: int) -> HttpResponse:
+    session = get_object_or_404(Session, pk=pk)
+    if request.method == "GET":
+        return render(request, "sessions/erase.html", {"session": session, "erasure": erasing.plan(session)})
+    try:
+        staying = ", ".join(
+            str(experience.pk) for experience in erasing.erase(session, by=request.user).staying
+        )
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    else:
+        rest = f" Approved text from it stays in experience {staying}." if staying else ""
+        messages.success(request, f"Session {pk} is erased.{rest}")
+    return redirect("sessions")
