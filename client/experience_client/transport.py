@@ -3,12 +3,15 @@
 import ipaddress
 import json
 import socket
+import ssl
 import urllib.request
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
-from http.client import HTTPConnection, HTTPException, HTTPResponse
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from threading import Thread
+from typing import Any
 from urllib.parse import urlsplit
 
 from experience_client.errors import ServerError, Unreachable
@@ -35,7 +38,20 @@ def proxy_for(url: str) -> str | None:
     return proxy if all(ipaddress.ip_address(entry[4][0]).is_global for entry in found) else None
 
 
-class _Ipv4First(HTTPConnection):
+class _HearsRefusals(HTTPConnection):
+    """A server that refuses a large body answers early and hangs up. Its answer says why."""
+
+    def request(self, *args: Any, **kwargs: Any) -> None:
+        self.connect()
+        with suppress(ConnectionError, ssl.SSLEOFError):
+            super().request(*args, **kwargs)
+
+
+class _Secure(_HearsRefusals, HTTPSConnection):
+    pass
+
+
+class _Ipv4First(_HearsRefusals):
     """Windows tries a name's IPv6 address first, and takes two seconds to learn that nobody listens."""
 
     def connect(self) -> None:
@@ -49,6 +65,11 @@ class _Ipv4First(HTTPConnection):
 class _PlainHandler(urllib.request.HTTPHandler):
     def http_open(self, req: urllib.request.Request) -> HTTPResponse:
         return self.do_open(_Ipv4First, req)
+
+
+class _SecureHandler(urllib.request.HTTPSHandler):
+    def https_open(self, req: urllib.request.Request) -> HTTPResponse:
+        return self.do_open(_Secure, req)
 
 
 def send_within(seconds: float, url: str, headers: dict[str, str], body: Body = None) -> Reply:
@@ -73,7 +94,7 @@ def send(silence: float, url: str, headers: dict[str, str], body: Body = None) -
     server = parts.netloc
     # Built by hand so that it has no handler for redirects, which would pass the key on.
     opener = urllib.request.OpenerDirector()
-    opener.add_handler(_PlainHandler() if parts.scheme == "http" else urllib.request.HTTPSHandler())
+    opener.add_handler(_PlainHandler() if parts.scheme == "http" else _SecureHandler())
     try:
         if proxy := proxy_for(url):
             opener.add_handler(urllib.request.ProxyHandler({parts.scheme: proxy}))

@@ -1,3 +1,6 @@
+import socket
+import sys
+from threading import Thread
 from types import SimpleNamespace
 
 import pytest
@@ -47,3 +50,18 @@ def test_a_server_that_always_refuses_is_not_asked_for_ever(limited, slept):
     with pytest.raises(ServerError):
         Client(url, "eb_key", patience=5).report_outcome("run", "success")
     assert (sum(slept), len(seen)) == (5, 6)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows drops what a reset connection had received")
+def test_a_refusal_is_heard_though_it_comes_before_the_upload_has_ended(slept):
+    def refuse_and_hang_up(listener):
+        with listener.accept()[0] as caller:
+            caller.recv(1024)
+            caller.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            caller.sendall(b"HTTP/1.1 429 Too Many\r\nRetry-After: 40\r\nContent-Length: 0\r\n\r\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        Thread(target=refuse_and_hang_up, args=[listener], daemon=True).start()
+        with pytest.raises(ServerError) as refusal:
+            Client(f"http://127.0.0.1:{listener.getsockname()[1]}", "eb_key").upload(["x" * 30_000_000])
+    assert refusal.value.retry_after == 40
