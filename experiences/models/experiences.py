@@ -161,7 +161,7 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
 
 
 class Revision(models.Model):
-    """One text of an experience. Never changed."""
+    """One text of an experience. Never changed, unless it is unapproved and its session is erased."""
 
     class Origin(models.TextChoices):
         PERSON = "person"
