@@ -84,12 +84,12 @@ def use(command: Path, url: str, link: str) -> None:
     key = subprocess.check_output([command, "add_key", "wheel-check", "--demo"], text=True).strip()
     retrieve = urllib.request.Request(
         f"{url}/api/v1/retrieve",
-        data=json.dumps({"request": "Insert a table in the document"}).encode(),
+        data=json.dumps({"request": "Add slide numbers to my presentation"}).encode(),
         headers={"Authorization": f"Bearer {key}", "Content-Type": "application/json"},
     )
     with browser.open(retrieve, timeout=SECONDS_TO_START) as response:
         answer = json.load(response)
-    assert answer["experiences"], answer
+    assert answer["experiences"] and "slide" in answer["experiences"][0]["request"].lower(), answer
     print("Retrieved:", answer["experiences"][0]["request"])
 
 

@@ -1,6 +1,11 @@
 import os
+import signal
 
 import pytest
+
+# A shell's background job ignores Ctrl+C, and so would every process that a test sends it to.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

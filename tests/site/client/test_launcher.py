@@ -91,7 +91,7 @@ def test_runs_that_share_a_folder_stay_apart(make_ufo, launch):
 
     ufo_logs.write_run(folder, request="After", append=True)
     assert main(["push", str(ufo.logs)]) == 0
-    sent = [(session.request, session.run is None) for session in Session.objects.order_by("pk")]
+    sent = [(session.request, not session.run.name) for session in Session.objects.order_by("pk")]
     assert sent == [("Shared", False), ("Before", True), ("After", True)]
 
 
@@ -103,7 +103,7 @@ def test_push_recovers_a_run_whose_launcher_was_killed(make_ufo, launch):
 
     assert main(["push", str(ufo.logs)]) == 0
 
-    sent = {s.request: (s.run is not None, s.outcome) for s in Session.objects.all()}
+    sent = {s.request: (bool(s.run.name), s.outcome) for s in Session.objects.all()}
     assert sent == {REQUEST: (True, "unknown"), "Plain UFO": (False, "success")}
 
 
