@@ -23,8 +23,8 @@ _STORE_NAME = re.compile(r"(experience|demonstration)\.ya?ml")
 _STORE_CONTENT = re.compile(r"""^[ \t-]+["']?(example|app_list)["']? *:""", re.IGNORECASE | re.MULTILINE)
 _PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _NOTHING = (
-    "No experiences found. Expected UFO's experience.yaml or demonstration.yaml, an index.pkl, "
-    "or a folder or zip that holds these."
+    "No experiences found. Expected exported JSON lines, UFO's experience.yaml or demonstration.yaml, "
+    "an index.pkl, or a folder or zip that holds UFO's files."
 )
 _DEFAULT_LIMITS = Limits()
 

@@ -137,3 +137,17 @@ def test_axe_finds_nothing_serious_on_any_page(open_page, embedder, scheme):
             if re.match("serious|critical", found["impact"]):
                 findings.append((url, found["id"], found["nodes"][0]["html"][:150]))
     assert findings == []
+
+
+def test_a_long_plan_is_approved_whole_and_its_far_rows_can_be_edited(page):
+    plan = [f'Type "{number}" <b>\n第二行' for number in range(120)]
+    item = draft(plan=plan)
+    page.goto(item.get_absolute_url())
+    page.get_by_role("button", name="Add step").scroll_into_view_if_needed()
+    last = page.locator(".numbered li:last-child textarea")
+    expect(last).to_have_value(plan[-1])
+    last.fill("Save")
+    page.reload()
+    page.get_by_role("button", name="Approve with edits").click()
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
+    assert Experience.objects.approved().get().live.lesson.plan == [*plan[:-1], "Save"]
