@@ -10,10 +10,9 @@ from urllib.parse import urlsplit
 import pytest
 from django.conf import settings
 
-from experiences.config import Config
 from experiences.management.processes import Address
+from tests.servers import MANAGE, own_environment, running
 from tests.site.conftest import embedder  # noqa: F401  A fixture.
-from tests.test_serve import MANAGE, running
 
 HOW = 'Run eval "$(bash .ci/services start)" first.'
 
@@ -25,15 +24,9 @@ def free_address():
 
 class Host:
     def __init__(self, home, values, processes):
-        ours = {
-            *Config.model_fields,
-            "DJANGO_ALLOW_ASYNC_UNSAFE",
-            "DJANGO_SETTINGS_MODULE",
-            "EXPERIENCE_DEMO",
-        }
-        inherited = {name: value for name, value in os.environ.items() if name.upper() not in ours}
-        model = {"EXPERIENCE_EMBEDDING_MODEL": settings.CONFIG.EXPERIENCE_EMBEDDING_MODEL}
-        self.environment = inherited | model | {"EXPERIENCE_HOME": str(home)} | values
+        self.environment = own_environment(EXPERIENCE_HOME=str(home), **values)
+        self.environment.setdefault("EXPERIENCE_EMBEDDING_MODEL", settings.CONFIG.EXPERIENCE_EMBEDDING_MODEL)
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         self.home, self.log, self.address = home, home.with_suffix(".log"), free_address()
         self._processes = processes
 

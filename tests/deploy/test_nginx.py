@@ -10,8 +10,9 @@ import pytest
 
 from tests.deploy.conftest import HOW, free_address
 from tests.deploy.visitors import SAMPLE, SAMPLE_IMAGES, Visitor
+from tests.servers import ROOT, running
 from tests.site.helpers import PASSWORD
-from tests.test_serve import ROOT, running, unix_only
+from tests.test_serve import unix_only
 
 pytestmark = unix_only
 

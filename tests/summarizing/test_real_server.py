@@ -24,7 +24,7 @@ pytestmark = pytest.mark.skipif(
 
 def real_client(calls, max_output_tokens):
     endpoint = Endpoint.from_block({"API_BASE": URL, "API_MODEL": MODEL})
-    return ModelClient([endpoint], on_call=calls.append, max_output_tokens=max_output_tokens)
+    return ModelClient([endpoint], timeout=600, on_call=calls.append, max_output_tokens=max_output_tokens)
 
 
 def assert_counted(calls):
