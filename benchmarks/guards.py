@@ -1,0 +1,35 @@
+"""What the page warnings, the rate limit and a scrape cost at 100,000 experiences.
+
+python -m benchmarks.guards
+"""
+
+import statistics
+import time
+from collections.abc import Callable
+
+from benchmarks import scale, scratch
+
+
+def show(name: str, work: Callable[[], object], repeats: int) -> None:
+    times = []
+    for _ in range(repeats + 1):
+        start = time.perf_counter()
+        work()
+        times.append(1000 * (time.perf_counter() - start))
+    print(f"{name}: first {times[0]:.2f} ms, then a mean of {statistics.mean(times[1:]):.2f} ms", flush=True)
+
+
+def main() -> None:
+    scratch.set_up()
+    from experiences.services import accounts, health, metrics
+
+    scale.teach_one()
+    scale.multiply(scale.EXPERIENCES)
+    key = accounts.add_key("timed")[0]
+    show("Warnings", health.warnings, 200)
+    show("Counting a request", lambda: accounts._count_request(key), 3000)
+    show("Metrics", lambda: list(metrics.Figures().collect()), 10)
+
+
+if __name__ == "__main__":
+    main()
