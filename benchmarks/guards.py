@@ -1,4 +1,4 @@
-"""What the page warnings, the rate limit and a scrape cost at 100,000 experiences.
+"""The processor time of the page warnings, the rate limit and a scrape at 100,000 experiences.
 
 python -m benchmarks.guards
 """
@@ -13,9 +13,9 @@ from benchmarks import scale, scratch
 def show(name: str, work: Callable[[], object], repeats: int) -> None:
     times = []
     for _ in range(repeats + 1):
-        start = time.perf_counter()
+        start = time.thread_time()
         work()
-        times.append(1000 * (time.perf_counter() - start))
+        times.append(1000 * (time.thread_time() - start))
     print(f"{name}: first {times[0]:.2f} ms, then a mean of {statistics.mean(times[1:]):.2f} ms", flush=True)
 
 

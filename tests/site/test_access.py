@@ -147,7 +147,7 @@ def attempt(client, method, url):
             response.getvalue()
         transaction.set_rollback(True)
     client.cookies = cookies  # Logging out must not last either.
-    assert response.status_code < 500 or "Retry-After" in response, f"{method} {url}"
+    assert response.status_code < 500, f"{method} {url}"
     if response.status_code == 405:
         return "no such method"
     if response.status_code in (401, 403) or response.get("Location", "").startswith("/login/?next="):

@@ -128,7 +128,7 @@ def test_a_failing_request_logs_no_login_link(client, viewer, log):
     link = accounts.make_link(viewer)
     client.raise_request_exception = False
     with database_down():
-        assert client.get(link).status_code == 500
+        assert client.get(link).status_code == 503
     assert "/login/[hidden]" in log.getvalue() and "postgres://[hidden]@db" in log.getvalue()
     assert link.split("/")[2] not in log.getvalue() and "hunter2" not in log.getvalue()
 
