@@ -3,6 +3,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
@@ -12,7 +13,6 @@ from storages.backends.s3 import S3Storage
 class BucketStorage(S3Storage):
     """Files in S3 that fail as local ones do, with an OSError."""
 
-    use_threads = False
     max_memory_size = 8 * 1024**2
 
     def __init__(self, **options: Any) -> None:
@@ -24,7 +24,9 @@ class BucketStorage(S3Storage):
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
         )
-        super().__init__(client_config=client_config, **options)
+        super().__init__(
+            client_config=client_config, transfer_config=TransferConfig(use_threads=False), **options
+        )
 
     @contextmanager
     def _failing_plainly(self) -> Iterator[None]:
