@@ -95,7 +95,10 @@ class FakeModel:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                length = int(self.headers["Content-Length"])
+                if len(sent := self.rfile.read(length)) < length:
+                    return  # The caller was killed.
+                body = json.loads(sent)
                 headers = {name.lower(): value for name, value in self.headers.items()}
                 reply = fake._reply_to(Request(self.path, headers, body))
                 if reply.hang:
@@ -113,7 +116,7 @@ class FakeModel:
                 standard = {"Content-Type": "application/json", "Content-Length": str(len(data))}
                 for name, value in (standard | reply.headers).items():
                     self.send_header(name, value)
-                with suppress(ConnectionError):  # The caller may have been killed.
+                with suppress(ConnectionError):
                     self.end_headers()
                     self.wfile.write(data)
 

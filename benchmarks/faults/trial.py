@@ -1,6 +1,7 @@
 """One server under traffic, and the checks that end every scenario."""
 
 import argparse
+import logging
 import random
 import threading
 import time
@@ -41,6 +42,7 @@ class Trial:
         self.figures: dict[str, Any] = {}
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
+        logging.getLogger("experiences").setLevel(logging.ERROR)  # We look at a damaged index on purpose.
         model.replies = [self.good_reply]
         connection.close()
 

@@ -7,6 +7,7 @@ import logging
 import uuid
 import zipfile
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,8 @@ class SavedIndex:
         else:
             _write(self.path, self.load(), {"generation": uuid.uuid4().hex, "label": label})
             _summary.cache_clear()
+            with suppress(OSError):  # Windows refuses while it is read; its generation voids it anyway.
+                self._changes_path.unlink()
 
 
 def _write(path: Path, index: VectorIndex, about: dict[str, Any]) -> None:

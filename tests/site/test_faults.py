@@ -177,6 +177,7 @@ def test_the_worker_mends_the_index_files(reviewer, embedder, configure, monkeyp
     assert job() and not job()
     assert indexing.indexed_count() == 1
     path.with_name(".left-by-a-kill.tmp").touch()
+    path.with_stem("approved-changes").write_bytes(b"garbage")
     before = path.stat()
     path.write_bytes(bytes(before.st_size if damage == "unseen" else 10))
     if damage == "deleted":
@@ -190,7 +191,7 @@ def test_the_worker_mends_the_index_files(reviewer, embedder, configure, monkeyp
             job()
     assert job()
     assert len(SavedIndex.open(path).load()) == Experience.objects.count()
-    assert not list(path.parent.glob(".*.tmp"))
+    assert not list(path.parent.glob(".*.tmp")) + list(path.parent.glob("*-changes.zip"))
 
 
 @pytest.mark.django_db(transaction=True)
