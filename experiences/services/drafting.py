@@ -104,7 +104,7 @@ def redraft(experience: Experience, instruction: str, *, by: User) -> None:
     _need_a_model()
     episode = Episode.objects.filter(pk=experience.current.episode_id or 0)
     if not episode.enqueue(redraft_of=experience, instruction=storable(instruction.strip()), released=True):
-        raise Refused("This did not come from a session, so there is nothing to redraft it from.")
+        raise Refused("This has no session, so there is nothing to redraft it from.")
     activity.record(by, activity.Verb.DRAFTING, experience, f"Asked for a redraft. {instruction}".strip())
 
 

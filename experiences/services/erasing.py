@@ -1,5 +1,6 @@
 """Erasing a session for good, with the copies of its text that nobody has approved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -67,7 +68,8 @@ def plan(session: Session) -> Erasure:
     tips = {text for r in own for text in r.lesson.tip_texts}
 
     ids = {r.experience_id for r in own} | {r.experience_id for r in _saying(wordings) if r.number > 1}
-    drafts, trimmed, staying, rewritten = [], [], [], {}
+    drafts, trimmed, staying = [], [], []
+    rewritten: dict[int, Lesson] = {}
     own_ids = {r.pk for r in own}
     for experience in Experience.objects.filter(pk__in=ids).select_related("head", "live").order_by("pk"):
         revisions = list(experience.revisions.annotate(was_approved=_WAS_APPROVED).order_by("number"))
@@ -174,8 +176,8 @@ def _saying(texts: set[str]) -> list[Revision]:
 
 def _rewritten(
     experience: Experience,
-    revisions: list[Revision],
-    approved: list[Revision],
+    revisions: Sequence[Revision],
+    approved: Sequence[Revision],
     session: Session,
     own_ids: set[int],
     wordings: set[str],

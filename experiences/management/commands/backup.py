@@ -25,6 +25,6 @@ class Command(ProductCommand):
         self.stdout.write(f"Backed up {made.rows:,} rows and {made.files:,} files to {made.path}")
         if made.missing:
             self.tell(
-                f"Missing from storage, and so from the backup: {made.missing:,} files, such as "
+                f"Missing from storage, and so from the backup: {made.missing:,}, such as "
                 f"{made.first_missing}. Unless they expired or were erased just now, check the storage."
             )
