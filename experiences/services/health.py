@@ -50,7 +50,8 @@ def pulse() -> Pulse:
         Subquery(approvals.order_by("-pk").values("revision")[:1]),
     ).first()
     seen_at, overdue, last_due = row or (None, False, None)
-    return Pulse(now - seen_at if seen_at else None, overdue, bool(last_due) and not _is_indexed(last_due))
+    lags = last_due is not None and not _is_indexed(last_due)
+    return Pulse(now - seen_at if seen_at else None, overdue, lags)
 
 
 def _is_indexed(revision_id: int) -> bool:
