@@ -19,8 +19,9 @@ VERSION = "experience-base/1"
 
 _HEAD_BYTES = 32 * 1024
 _OUR_MARK = re.compile(r'(?<!\\)"format"\s*:\s*"\s*experience-base/', re.IGNORECASE)
-_OUR_FIELD = re.compile(r'"(plan|tips|first_step)"\s*:')
-_UFO_FIELD = re.compile(r"""\b(example|app_list)["']?\s*:""", re.IGNORECASE)
+_OUR_FIELD = re.compile(r'(?<!\\)"\s*(plan|tips|first_step)\s*"\s*:', re.IGNORECASE)
+# As a key, in JSON or YAML; not as a word in somebody's text.
+_UFO_FIELD = re.compile(r"""(^|[{,])\s*["']?(example|app_list)["']?\s*:\s*([\[{]|$)""", re.I | re.MULTILINE)
 _OBJECT_LINE = re.compile(r"^[ \t\[]*\{", re.MULTILINE)
 # A line, or an object that a formatter has spread over several.
 _RECORD = re.compile(r"^([ \t]*)\{[ \t]*\n(?:\1[ \t].*\n|\n)*+\1\}.*|.+", re.MULTILINE)

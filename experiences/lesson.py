@@ -88,7 +88,15 @@ class Lesson(Frozen):
     @property
     def digest(self) -> str:
         """The same for the same words, wherever they came from."""
-        words = self.model_dump() | {"tips": self.tip_texts}
+        return self._digest_without(set())
+
+    @property
+    def advice_digest(self) -> str:
+        """The same as long as it tells an agent the same, however it is found."""
+        return self._digest_without({"request", "wordings", "applications"})
+
+    def _digest_without(self, fields: set[str]) -> str:
+        words = self.model_dump(exclude=fields) | {"tips": self.tip_texts}
         return hashlib.sha256(json.dumps(words, sort_keys=True).encode()).hexdigest()
 
     @property

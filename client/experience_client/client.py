@@ -19,6 +19,7 @@ from experience_client.results import (
     PlanStep,
     Retrieval,
     Source,
+    StandingOutcome,
     Status,
     UploadedSession,
     UploadReport,
@@ -105,10 +106,10 @@ class Client:
 
     def report_outcome(
         self, run_id: str, outcome: Outcome, *, steps: int | None = None, source: Source = "agent"
-    ) -> None:
-        self._call(
-            "outcomes", _given(run_id=run_id, outcome=outcome, steps=steps, source=source), self.timeout
-        )
+    ) -> Outcome:
+        """Returns the outcome that now stands, which may be a more trusted source's."""
+        report = _given(run_id=run_id, outcome=outcome, steps=steps, source=source)
+        return self._parse(self._call("outcomes", report, self.timeout), StandingOutcome).outcome
 
     def status(self, *, search: bool = False) -> Status:
         """With `search`, the server first makes a trial search, which is not recorded as a retrieval."""

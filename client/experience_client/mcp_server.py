@@ -132,8 +132,9 @@ def report_outcome(
     It shows reviewers whether the experiences that you were given helped. It counts as your own claim.
     """
     with _connected() as client:
-        client.report_outcome(run_id, outcome, steps=steps)
-    return Receipt(run_id=run_id, message=f"Reported: {outcome}.")
+        stands = client.report_outcome(run_id, outcome, steps=steps)
+    overruled = f" The run's outcome stays {stands}." if stands != outcome else ""
+    return Receipt(run_id=run_id, message=f"Reported: {outcome}.{overruled}")
 
 
 def serve() -> None:

@@ -89,6 +89,11 @@ class UploadReport:
 
 
 @dataclass(frozen=True)
+class StandingOutcome:
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
 class Status:
     # The key's name.
     key: str

@@ -152,9 +152,21 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
         return self.filter(live_of__state=Experience.State.APPROVED)
 
     def recalled(self) -> "RevisionQuerySet":
-        """Suspended, and not reinstated word for word."""
-        suspended = Decision.objects.filter(verdict=Decision.Verdict.SUSPENDED).values("revision")
-        return self.filter(pk__in=suspended).exclude(live_of__state=Experience.State.APPROVED)
+        """A suspended text and all before it, unless its advice has been reinstated."""
+        reinstated = Decision.objects.filter(
+            verdict=Decision.Verdict.APPROVED,
+            pk__gt=OuterRef("pk"),
+            revision__experience=OuterRef("revision__experience"),
+            revision__advice_digest=OuterRef("revision__advice_digest"),
+        )
+        standing = Decision.objects.filter(
+            Q(revision__experience__state=Experience.State.SUSPENDED) | ~Exists(reinstated),
+            verdict=Decision.Verdict.SUSPENDED,
+        )
+        since = standing.filter(
+            revision__experience=OuterRef("experience"), revision__number__gte=OuterRef("number")
+        )
+        return self.filter(Exists(since), experience__in=standing.values("revision__experience"))
 
     def asking(self, request: str) -> "RevisionQuerySet":
         return self.filter(request_start=request[:REQUEST_START], request=request)
@@ -173,6 +185,7 @@ class Revision(models.Model):
     number = models.PositiveIntegerField()
     content = models.JSONField()
     digest = models.CharField(max_length=64, db_index=True)
+    advice_digest = models.CharField(max_length=64, db_index=True)
     # Copied from `content`, for lists and their filters.
     request = models.TextField()
     request_start = models.CharField(max_length=REQUEST_START, db_index=True, default="")

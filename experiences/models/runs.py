@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db import models
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from experiences.models.accounts import AgentKey
@@ -114,8 +114,9 @@ class Exposure(models.Model):
 
 class AlarmQuerySet(models.QuerySet["Alarm"]):
     def open(self) -> "AlarmQuerySet":
-        """About text that is still served, and not yet weighed by a person."""
-        return self.filter(closed_at=None, revision__live_of__state="approved")
+        """About advice that is still served, and not yet weighed by a person."""
+        served = F("experience__live__advice_digest")
+        return self.filter(closed_at=None, experience__state="approved", revision__advice_digest=served)
 
 
 class Alarm(models.Model):

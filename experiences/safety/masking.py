@@ -56,14 +56,20 @@ class Masker:
         for action in actions:
             secrets += _take_secret_arguments(action.arguments)
 
+        phrased: list[str] = []
+        # Masking these everywhere would only garble the text: the word itself, and names that code calls.
+        no_secrets = {"password"}
+
         def collect(text: str) -> str:
+            no_secrets.update(re.findall(r"\b([A-Za-z_]+)\(", text))
             for rule in PHRASES:
                 # A plain word may be a misread sentence, which should not spread.
                 found = (text[start:end] for start, end in self._spans(rule, text))
-                secrets.extend(value for value in found if not value.isalpha() or len(value) > 7)
+                phrased.extend(value for value in found if not value.isalpha() or len(value) > 7)
             return text
 
         _mapped(whole, collect)
+        secrets += [value for value in phrased if value not in no_secrets]
         distinct = [s for s in dict.fromkeys(secrets) if not self._placeholder.search(s)][:MOST_SECRETS]
         known = [Rule("password", _spellings(secret)) for secret in sorted(distinct, key=len, reverse=True)]
         rules = [*self._own, *KEYS, *known, *PHRASES, *PERSONAL]

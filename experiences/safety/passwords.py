@@ -37,6 +37,8 @@ _OF = r"(?:\ (?:for|of|on)(?:\ [\w.@<>-]{1,40}){1,3}?)?"
 _IS = rf"(?:{_OF}\ (?:is|was)(?:\ now)?:?\ |{_CLOSE}?\ ?(?:就?是|为|(?:设置?|修?改)[为成])[:：]?\ ?)"
 _COLON = rf"(?:\\?{_CLOSE})?\ ?[:：=]\ ?"
 _FIELD = rf"[^\n\"'“”]{{0,24}}{_WORD}:?：?"
+# What a program assigns to a variable called password: a call, a look-up or an attribute.
+_CODE = re.compile(r"""(self|this)\.\w|[A-Za-z_][\w.]*[(\[]($|["'\\])""")
 _STATES = (
     "a an the not no now too very also still already being in on at for to that what this your my our it "
     "its if as and or so then only just long short weak strong wrong right correct incorrect invalid valid "
@@ -57,7 +59,7 @@ def _is_not_prose(text: str) -> bool:
     prose = word in _STATES.split() or re.fullmatch(
         r"[a-z-]{2,}(ed|ing|ly|able)|\d+-(digit|character)s?", word
     )
-    return len(text) > 2 and _is_value(text) and not prose
+    return len(text) > 2 and _is_value(text) and not prose and not _CODE.match(text)
 
 
 def _is_not_a_word(text: str) -> bool:

@@ -4,7 +4,7 @@ import json
 import urllib.request
 from datetime import datetime
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from experiences.models import Alarm, Experience, Outcome, Run, User
@@ -54,10 +54,12 @@ def check_since(moment: datetime) -> None:
 
 def check(experience: Experience) -> None:
     """It only raises an alarm. A person decides."""
-    last = experience.alarms.filter(revision=experience.live).order_by("pk").last()
+    # A new wording makes a new revision, but not new advice.
+    same_advice = Q(revision__advice_digest=F("experience__live__advice_digest"))
+    last = experience.alarms.filter(same_advice).order_by("pk").last()
     if last and last.closed_at is None:
         return
-    exposures = experience.exposures.filter(revision=experience.live)
+    exposures = experience.exposures.filter(same_advice)
     runs = Run.objects.judged().filter(pk__in=exposures.values("run"))
     if last:
         runs = runs.filter(created_at__gt=last.closed_at)  # A person has weighed the earlier ones.

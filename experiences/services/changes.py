@@ -116,6 +116,7 @@ def columns_of(lesson: Lesson) -> dict[str, object]:
     return {
         "content": lesson.model_dump(),
         "digest": lesson.digest,
+        "advice_digest": lesson.advice_digest,
         "request": lesson.request,
         "request_start": lesson.request[:REQUEST_START],
         "kind": lesson.kind,

@@ -72,17 +72,19 @@ def _settle(run: Run) -> None:
         update_fields=["outcome", "outcome_source", "outcome_reason", "is_reported", "steps", "judged_at"]
     )
     for session in run.sessions.all():
+        before = (session.outcome, session.outcome_source, session.outcome_reason)
         if not session.judge(run.outcome, run.outcome_source, run.outcome_reason):
             continue
         session.save(update_fields=["outcome", "outcome_source", "outcome_reason"])
-        # The last episode ended the run. The earlier ones share only in its success, and not if they gave up.
+        # The last episode ended the run. The earlier ones share only its success, for want of their own.
         episodes = list(session.episodes.all())
-        sharing = [
-            e for e in episodes[:-1] if run.outcome == Outcome.SUCCESS and e.outcome != Outcome.FAILURE
-        ]
-        _judge_episodes(
-            session, [*sharing, *episodes[-1:]], run.outcome, run.outcome_source, run.outcome_reason
-        )
+        judged = episodes[-1:]
+        if run.outcome == Outcome.SUCCESS:
+            judged += [e for e in episodes[:-1] if e.outcome == Outcome.UNKNOWN]
+        elif before[:2] == (Outcome.SUCCESS, run.outcome_source):
+            shared = [e for e in episodes[:-1] if (e.outcome, e.outcome_source, e.outcome_reason) == before]
+            _judge_episodes(session, shared, Outcome.UNKNOWN, run.outcome_source, "")
+        _judge_episodes(session, judged, run.outcome, run.outcome_source, run.outcome_reason)
 
 
 def _judge_episodes(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
 from experiences.lesson import application_key
 from experiences.models import AgentKey, Decision, Experience, Exposure, Library, Revision, Served, User
@@ -63,7 +63,13 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
         # Any revision: a later small edit by somebody else does not vouch for the rest.
         found = found.filter(pk__in=vouched.values("revision__experience"))
     if app:
-        found = found.filter(applications__key=application_key(app))
+        # An experience's own list is that of its latest text, which may be a change that still waits.
+        changing = found.filter(waiting_since__isnull=False).values_list("pk", "live__content__applications")
+        served_for_it = [pk for pk, names in changing if application_key(app) in map(application_key, names)]
+        listed = Experience.applications.through.objects.filter(application__key=application_key(app))
+        found = found.filter(
+            Q(pk__in=listed.values("experience"), waiting_since=None) | Q(pk__in=served_for_it)
+        )
     return found.select_related("head", "live").order_by("pk") if app or key or approver else found.none()
 
 

@@ -73,6 +73,18 @@ def _import(lesson: Lesson, note: str, approve_as: User | None) -> tuple[Experie
         and experience.current.digest == lesson.digest
         and experience.waiting_since
         and experience.endorsed_by != approve_as
+        and not _was_turned_down(lesson)
     ):
         experience = review.approve(experience, by=approve_as, seen=experience.version)
     return experience, known is None
+
+
+def _was_turned_down(lesson: Lesson) -> bool:
+    alike = Revision.objects.asking(lesson.request) | Revision.objects.filter(
+        advice_digest=lesson.advice_digest
+    )
+    recalled = Revision.objects.recalled().filter(advice_digest=lesson.advice_digest)
+    return (
+        recalled.exists()
+        or Experience.objects.turned_down().filter(pk__in=alike.values("experience")).exists()
+    )

@@ -167,3 +167,11 @@ def test_own_patterns():
 def test_a_bad_pattern_is_named(pattern):
     with pytest.raises(ValueError, match="'badge'"):
         Masker({"badge": pattern})
+
+
+def test_code_about_passwords_stays_readable_and_its_values_do_not():
+    code = "password = SecretField(\npassword = self.fields.get('password')\nlogin(password='tiger-lily')"
+    step = StepRecord([Action("read_file", {"pattern": "password = SecretField"})], "", observation=code)
+    masked = MASKER.episode(EpisodeRecord("Disable SecretField on the password form", steps=[step]))
+    assert masked.request == "Disable SecretField on the password form"
+    assert masked.steps[0].observation == code.replace("tiger-lily", "<password>")

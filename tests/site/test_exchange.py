@@ -152,3 +152,18 @@ def test_markdown_shows_no_pitfall_as_a_plan():
     markdown = "".join(exchange.to_markdown([exchange.Entry(1, 1, FULL)]))
     assert "### What was tried, and went wrong\n\n- 点击“视图”" in markdown
     assert "### Plan" not in markdown
+
+
+@pytest.mark.parametrize("plan", ["plan", "Plan"])
+def test_written_lines_are_not_taken_for_ufos_because_of_their_words(tmp_path, plan):
+    line = {"request": "Avoid fill", "kind": "pitfall", plan: ["Type a name, for example: [Q3]"]}
+    lessons, failed = imported(tmp_path, json.dumps(line))
+    assert ([(item.kind, item.plan) for item in lessons], failed) == ([("pitfall", line[plan])], [])
+
+
+@pytest.mark.parametrize("change", [{"wordings": ["Lock it"]}, {"request": "Lock it"}, {"plan": ["Other"]}])
+def test_vouching_does_not_bring_back_recalled_advice_in_other_words(tmp_path, reviewer, change):
+    review.suspend(approved(reviewer), by=reviewer, reason="Loses work")
+    (tmp_path / "again").write_text(jsonl([lesson().changed(**change), FULL]), encoding="utf-8")
+    report = transfer.import_experiences([(tmp_path / "again", None)], approve_as=reviewer)
+    assert [item["state"] for item in report.imported] == ["pending", "approved"]

@@ -6,11 +6,11 @@ import pytest
 from django.core.management import CommandError
 
 from experiences.models import AgentKey, Alarm, Experience, Exposure, Library, Run, Session
-from experiences.services import benefit, overview, review, worker
+from experiences.services import benefit, outcomes, overview, recall, review, worker
 from experiences.statistics import Rate
 from experiences.ufo.records import to_record
-from tests.site.helpers import Agent, approved, command, lesson, summarise_all, taught
-from tests.ufo_logs import write_run
+from tests.site.helpers import Agent, approved, command, import_folder, lesson, summarise_all, taught
+from tests.ufo_logs import Step, Subtask, write_run
 
 pytestmark = pytest.mark.usefixtures("embedder")
 
@@ -168,3 +168,56 @@ def test_a_harmful_experience_raises_one_alarm_and_stays_served(agent, reviewer,
     assert run(agent, "one more", "failure")
     benefit.check(item)
     assert not Alarm.objects.open().exists()
+
+
+def revise(item, by, **fields):
+    item.refresh_from_db()
+    return review.approve(item, by=by, seen=item.version, edited=item.current.lesson.changed(**fields))
+
+
+def test_an_alarm_outlasts_a_new_wording_but_not_new_advice(agent, reviewer):
+    item = approved(reviewer)
+    for number in range(40):
+        agent.post("outcomes", run_id=f"usual {number}", outcome="success")
+    for number in range(12):
+        run(agent, f"bad {number}", "failure")
+        item = revise(item, reviewer, wordings=[f"Lock row {number}"])
+        benefit.check(item)
+    assert Alarm.objects.open().count() == Alarm.objects.count() == 1
+    benefit.check(revise(item, reviewer, plan=["Press Alt+W"]))
+    assert not Alarm.objects.open().exists()
+
+
+def test_a_recall_marks_drafts_that_followed_an_earlier_revision_until_it_is_lifted(agent, reviewer):
+    item = approved(reviewer)
+    agent.retrieve(FREEZE, run_id="r"), taught(agent, "Print the sheet", ["Print"], run_id="r")
+    follower = Experience.objects.in_queue().get()
+    review.suspend(revise(item, reviewer, plan=["Click 'View'"]), by=reviewer, reason="Its tip loses work")
+    assert review.decide_many([(follower.pk, follower.version)], by=reviewer).need_a_look == 1
+    revise(item, reviewer)
+    revise(item, reviewer, plan=["Press Alt+W"])
+    assert follower.is_clean
+
+
+def test_a_fix_does_not_clear_the_drafts_that_followed_the_recalled_text(agent, reviewer):
+    item = approved(reviewer)
+    agent.retrieve(FREEZE, run_id="r"), taught(agent, "Print the sheet", ["Print"], run_id="r")
+    revise(review.suspend(item, by=reviewer, reason="Its tip loses work"), reviewer, tips=[])
+    assert Experience.objects.in_queue().with_recalls().get().follows_recall
+
+
+def test_suspending_by_application_goes_by_the_served_text(reviewer):
+    item = approved(reviewer)
+    review.edit(item, lesson(app="WINWORD.EXE"), by=reviewer, seen=item.version)
+    assert (list(recall.matching(app="excel")), list(recall.matching(app="word"))) == ([item], [])
+
+
+def test_taking_back_a_runs_success_takes_it_from_the_episodes_that_only_shared_it(reviewer, tmp_path):
+    subtasks = [Subtask(f"Part {n}", "EXCEL.EXE", [Step(control="OK")]) for n in range(3)]
+    import_folder(write_run(tmp_path / "task", subtasks=subtasks, verdict="no"))
+    session = Session.objects.get()
+    session.episodes.filter(position=0).update(outcome="unknown", outcome_source="")
+    for outcome in ("success", "failure"):
+        outcomes.correct(session.run, outcome, by=reviewer)
+    assert list(session.episodes.values_list("outcome", flat=True)) == ["unknown", "success", "failure"]
+    assert session.episodes.get(position=1).outcome_source == "agent"

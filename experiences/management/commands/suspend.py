@@ -15,9 +15,10 @@ class Command(ProductCommand):
         parser.add_argument("ids", nargs="*", type=int, metavar="ID")
         parser.add_argument("--as", dest="user", required=True, metavar="USER")
         parser.add_argument("--reason", required=True)
-        parser.add_argument("--app", default="", help="also all for this application")
-        parser.add_argument("--key", default="", help="also all drafted from this key's sessions")
-        parser.add_argument("--approver", default="", help="also all that this person approved")
+        filters = parser.add_argument_group("also every approved experience that meets all of these")
+        filters.add_argument("--app", default="", help="it is for this application")
+        filters.add_argument("--key", default="", help="it was drafted from this key's sessions")
+        filters.add_argument("--approver", default="", help="this person approved it")
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, ids: list[int], user: str, reason: str, json: bool, **options: Any) -> None:
@@ -27,6 +28,8 @@ class Command(ProductCommand):
             raise Refused(f"There is no experience {unknown[0]}. Nothing was suspended.")
         matching = recall.matching(app=options["app"], key=options["key"], approver=options["approver"])
         chosen = list(dict.fromkeys([*named.values(), *matching]))
+        if not chosen and (options["app"] or options["key"] or options["approver"]):
+            raise Refused("No approved experience meets all of those filters. Nothing was suspended.")
         if not chosen:
             raise Refused("No approved experience was named. Give ids, --app, --key or --approver.")
         recall.suspend_all(chosen, by=by, reason=reason)
