@@ -1,8 +1,8 @@
 import os
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -22,17 +22,28 @@ def replacing(path: Path, mode: int = 0o666, prefix: str = ".") -> Iterator[IO[b
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _replace(temporary, path)
+        patiently(lambda: temporary.replace(path))
+        _sync_folder(path.parent)
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def _replace(source: Path, target: Path) -> None:
-    # Windows refuses while a reader or a virus scanner has the target open.
+def patiently(change: Callable[[], object]) -> None:
+    """Windows refuses to replace or delete a file while a reader or a virus scanner has it open."""
     for pause in (0.05, 0.2, 0.5, 1, 2):
         try:
-            source.replace(target)
+            change()
             return
         except PermissionError:
             time.sleep(pause)
-    source.replace(target)
+    change()
+
+
+def _sync_folder(folder: Path) -> None:
+    """Or a power cut could keep a row and lose the name of its file. Windows cannot open a folder."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

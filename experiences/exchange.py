@@ -79,7 +79,7 @@ def _blocks(entry: Entry) -> Iterator[str]:
         "Plan" if lesson.kind == "procedure" else "What was tried, and went wrong": lesson.plan,
         "Tips": lesson.tip_texts,
         "Other wordings": lesson.wordings,
-        "First step": first_step,
+        "Example": first_step,
     }.items():
         if items:
             yield f"### {title}"

@@ -133,17 +133,24 @@ def _upload(client: Client, entry: Entry) -> bool:
     except ServerError as error:
         if not error.blames_content:
             raise
-        kept = files.home() / "refused" / f"{entry.name}.zip"
-        kept.parent.mkdir(exist_ok=True)
-        files.move(entry.archive, kept)
-        say(f"The server refused {entry.log_folder}; a copy is kept as {kept}. {error}")
+        say(f"The server refused {entry.log_folder}; a copy is kept as {_set_aside(entry)}. {error}")
         return False
-    entry.archive.unlink()
     for session in report.imported + report.updated:
         say(f"Sent {entry.log_folder} as session {session.id}.")
     for failure in report.failed:
         say(f"The server could not read {failure.path}: {failure.reason}")
+    if report.failed:
+        say(f"A copy is kept as {_set_aside(entry)}.")
+    else:
+        entry.archive.unlink()
     return not report.failed
+
+
+def _set_aside(entry: Entry) -> Path:
+    kept = files.home() / "refused" / f"{entry.name}.zip"
+    kept.parent.mkdir(exist_ok=True)
+    files.move(entry.archive, kept)
+    return kept
 
 
 def waiting_note() -> str:

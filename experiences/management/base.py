@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +13,11 @@ from experiences.readers import Unreadable
 from experiences.search import EmbeddingError
 from experiences.services import hosts
 from experiences.services.errors import Refused
+
+
+def path_argument(text: str) -> Path:
+    # Windows turns the end of "C:\my logs\" into a quote, and leaves ~ as it is.
+    return Path(text.rstrip('"')).expanduser()
 
 
 class ProductCommand(BaseCommand):

@@ -23,6 +23,7 @@ class Event(models.Model):
         MERGED = "merged", "merged away"
         UNDONE = "undone", "undid a decision on"
         JUDGED = "judged", "corrected the outcome of"
+        KEPT = "kept", "kept, despite an alarm,"
         DRAFTING = "drafting", "directed drafting"
         ADMINISTERED = "administered", "administered"
 

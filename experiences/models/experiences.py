@@ -67,7 +67,7 @@ class Experience(models.Model):
     # Something rejected or suspended that asks for the same task.
     resembles = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     # Sessions behind it, those of them in which something failed, and runs that asked for it in vain.
-    seen = models.PositiveIntegerField(default=0)
+    session_count = models.PositiveIntegerField(default=0)
     failing = models.PositiveIntegerField(default=0)
     asked = models.PositiveIntegerField(default=0)
     priority = models.PositiveIntegerField(default=0)

@@ -135,6 +135,11 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
             state=Episode.State.WAITING, attempts=0, run_after=timezone.now(), lease="", error="", **also
         )
 
+    def call_off_redrafts(self) -> None:
+        self.filter(redraft_of__isnull=False).update(
+            state=Episode.State.SUMMARISED, redraft_of=None, instruction="", lease="", error=""
+        )
+
 
 class Episode(Judged):
     """The steps that serve one subtask in one application. The row is also the worker's queue entry."""

@@ -57,3 +57,20 @@ Do not let the laptop wake up when its lid is opened | 不要让笔记本在开�
 
 PAIRS = [tuple(line.split(" | ")) for line in _LINES.strip().splitlines()]
 TEXTS = [text for pair in PAIRS for text in pair]
+
+# Any two bare commands look alike to a model, so such a request needs rivals of its own shape.
+_COMMANDS = """
+Wind the clock | 给钟上发条
+Open the gate | 打开大门
+Close the valve | 关闭阀门
+Print the label | 打印标签
+Check the oil | 检查机油
+Rename the boat | 给船改名
+Start the kiln | 启动窑炉
+Clear the runway | 清空跑道
+Save the seeds | 保存种子
+Sort the laundry | 整理衣物
+Lock the shed | 锁上棚屋
+Hide the eggs | 把蛋藏起来
+"""
+RIVALS = TEXTS + [text for line in _COMMANDS.strip().splitlines() for text in line.split(" | ")]

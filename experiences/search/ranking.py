@@ -23,15 +23,17 @@ MARGIN_AND_PLAINLY_RIGHT = {"loose": (0.07, 0.5), "normal": (0.13, 0.6), "strict
 # A candidate this close to the best one is about the same task, and so is no rival.
 LOOK_ALIKE = 0.6
 
-_BACKGROUND_WORDS = [words_of(text) for text in background.TEXTS]
+_BACKGROUND_WORDS = [words_of(text) for text in background.RIVALS]
 
 
 class Calibration:
     """Takes out of a model's vectors what all requests share, so that unrelated ones score about 0."""
 
     def __init__(self, embedder: Embedder) -> None:
-        vectors = embedder.embed(background.TEXTS)
-        languages = vectors.reshape(len(background.PAIRS), -1, vectors.shape[1]).mean(axis=0)
+        vectors = embedder.embed(background.RIVALS)
+        languages = (
+            vectors[: len(background.TEXTS)].reshape(len(background.PAIRS), -1, vectors.shape[1]).mean(axis=0)
+        )
         self._shared = np.linalg.qr(languages.T)[0]
         self.background = self.apply(vectors)
 

@@ -81,7 +81,7 @@ def check(experience: Experience) -> None:
 
 def dismiss(alarm: Alarm, *, by: User) -> None:
     Alarm.objects.filter(pk=alarm.pk, closed_at=None).update(closed_at=timezone.now())
-    activity.record(by, activity.Verb.COMMENTED, alarm.experience, f"Keeps it despite this: {alarm.summary}")
+    activity.record(by, activity.Verb.KEPT, alarm.experience, alarm.summary)
 
 
 def notify() -> None:

@@ -17,7 +17,7 @@ from experiences.services import activity
 from experiences.services.errors import Conflict, Refused
 
 # What orders the queue: how often it came up, went wrong, or was asked for in vain.
-PRIORITY = F("seen") + F("failing") + 2 * F("asked")
+PRIORITY = F("session_count") + F("failing") + 2 * F("asked")
 
 # Claims and counts are written apart from versions, and must not be overwritten with an older copy.
 CHANGEABLE = "state head live kind search_text waiting_since version folded_into endorsed_by".split()
@@ -55,8 +55,7 @@ def changing(experience: Experience, seen: int | None = None) -> Iterator[Experi
             raise Conflict("This experience changed while you were looking at it.")
         if seen is not None:
             # A plain redraft that came later would bury this edit, or reopen this decision.
-            redrafting = Episode.objects.filter(redraft_of=fresh, instruction="")
-            redrafting.update(state=Episode.State.SUMMARISED, redraft_of=None, lease="", error="")
+            Episode.objects.filter(redraft_of=fresh, instruction="").call_off_redrafts()
         fresh.version, served_before = version, fresh.served_id
         yield fresh
         fresh.save(update_fields=CHANGEABLE)
@@ -143,7 +142,7 @@ def recount(experience: Experience) -> None:
     independent = experience.evidence.exclude(episode__session__run__exposures__experience=experience)
     independent = independent.exclude(how=Evidence.How.DECLINED)
     counts = independent.aggregate(
-        seen=Count("episode__session", distinct=True),
+        session_count=Count("episode__session", distinct=True),
         failing=Count("episode__session", distinct=True, filter=went_wrong),
     )
     row = Experience.objects.filter(pk=experience.pk)

@@ -18,6 +18,7 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 from filelock import FileLock, Timeout
 
+from experiences.atomic import patiently
 from experiences.models import Library, Revision
 from experiences.search import EmbeddingError, SavedIndex, VectorIndex, Vectors, calibration_for
 from experiences.services import pgvector, vectors
@@ -53,7 +54,7 @@ def uses_pgvector() -> bool:
 def sync_index(*, rebuild: bool = False, progress: Progress | None = None) -> SyncReport:
     """Bring the files level with the approved revisions."""
     with _writers_lock():
-        _progress_file().unlink(missing_ok=True)
+        patiently(lambda: _progress_file().unlink(missing_ok=True))
         library = Library.get()
         saved = _start_again(library) if rebuild else _open(library)
         held = saved.ids()

@@ -50,6 +50,7 @@ def answer(sessions: QuerySet[Session], *, save: bool, by: User | None = None, p
             episodes.filter(state=Episode.State.UNSAVED).enqueue(released=priced)
         else:
             unfinished = episodes.filter(state__in=[Episode.State.WAITING, Episode.State.FAILED])
+            unfinished.call_off_redrafts()
             unfinished.update(state=Episode.State.UNSAVED, lease="", error="")
     if by and count:
         about = Session.objects.get(pk=ids[0]) if count == 1 else None

@@ -13,6 +13,7 @@ from experiences.services.errors import Refused
 from experiences.services.matching import Question, Verdict, query_vector, score
 from experiences.summarizing import Plan, make_plan
 from experiences.textfiles import storable
+from experiences.ufo.records import to_follow
 
 __all__ = ["SWITCHED_OFF", "Answer", "Match", "Miss", "Scored", "plan", "query_vector", "retrieve", "score"]
 
@@ -37,7 +38,7 @@ class Match:
     shared_words: list[str] = field(default_factory=list)
 
     def as_json(self, address: str) -> dict[str, Any]:
-        lesson = self.revision.lesson
+        lesson = to_follow(self.revision.lesson)
         return {
             "id": self.revision.experience_id,
             "revision": self.revision.number,

@@ -20,9 +20,9 @@ from experiences.services import configuration, vectors
 from experiences.services.errors import NotReady, Refused
 from experiences.services.indexing import Progress
 from experiences.ufo import store
+from experiences.ufo.index_files import DIMENSIONS
 from experiences.ufo.records import to_record
 
-DIMENSIONS = 768
 BATCH = 64
 
 

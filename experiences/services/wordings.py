@@ -84,8 +84,8 @@ def _revise(face: Experience, lesson: Lesson, note: str) -> None:
     basis = face.current
     authorship = Authorship(
         Revision.Origin(basis.origin),
-        author=basis.author,
-        model=basis.model,
+        # A person's text stays protected as one, but this change is not theirs.
+        model="worker" if basis.author else basis.model,
         note=note,
         repaired_reply=basis.repaired_reply,
         episode=basis.episode,

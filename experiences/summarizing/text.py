@@ -54,7 +54,7 @@ def short_error(text: str) -> str:
     return one_line(_WRAPPER.sub("", line) or line, 200)
 
 
-def plain_words(text: str, limit: int = 300) -> str:
+def plain_words(text: str) -> str:
     """The text on one line, or nothing if it holds an exception, code or a path."""
-    line = one_line(text, limit)
+    line = one_line(text, 300)
     return "" if _CODE_OR_PATH.search(re.sub(PLACEHOLDER, "x", line)) else line

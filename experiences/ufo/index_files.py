@@ -1,13 +1,12 @@
 """The two files of a LangChain FAISS index, without FAISS, which on Windows opens only ASCII paths."""
 
 import struct
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from experiences.atomic import write_atomically
+from experiences.atomic import patiently, write_atomically
 from experiences.readers.records import Limits, ReadError
 from experiences.search.embedder import Vectors
 from experiences.ufo.pickles import Document, dump_documents, load_documents
@@ -65,7 +64,7 @@ def stage(path: Path, data: bytes) -> None:
 
 def put_in_place(path: Path) -> None:
     if staged(path).exists():
-        _patiently(lambda: staged(path).replace(path))
+        patiently(lambda: staged(path).replace(path))
 
 
 def swap_index(folder: Path) -> None:
@@ -74,17 +73,6 @@ def swap_index(folder: Path) -> None:
     For an instant there is no index, which UFO survives. Old vectors never lie beside new documents.
     """
     if staged(folder / VECTORS).exists():
-        _patiently(lambda: (folder / VECTORS).unlink(missing_ok=True))
+        patiently(lambda: (folder / VECTORS).unlink(missing_ok=True))
         put_in_place(folder / DOCUMENTS)
         put_in_place(folder / VECTORS)
-
-
-def _patiently(change: Callable[[], object]) -> None:
-    # Windows refuses while an agent is loading the file.
-    for pause in (0.05, 0.2, 0.5, 1, 2):
-        try:
-            change()
-            return
-        except PermissionError:
-            time.sleep(pause)
-    change()

@@ -39,17 +39,22 @@ _NO_STEP = {
 }
 
 
+def to_follow(lesson: Lesson) -> Lesson:
+    """Without what an agent must not copy: a pitfall's steps are those that went wrong."""
+    if lesson.kind != "pitfall":
+        return lesson
+    return lesson.changed(plan=[], first_step=_NO_STEP[language_of(lesson.request)])
+
+
 def to_record(
     lesson: Lesson, version: int, *, action_sequence: bool = False, source: dict[str, Any] | None = None
 ) -> Record:
     """Pass `action_sequence` whenever an agent may have that setting on, as any reader of a store may."""
     if version not in VERSIONS:
         raise ValueError(f"The UFO version is {version!r}; use 1, 2 or 3.")
-    shown, tips = lesson, bulleted(lesson.tip_texts)
+    shown, tips = to_follow(lesson), bulleted(lesson.tip_texts)
     if lesson.kind == "pitfall":
-        language = language_of(lesson.request)
-        shown = Lesson(request=lesson.request, first_step=_NO_STEP[language])
-        tips = f"{_WARNING[language]}\n{tips}".strip()
+        tips = f"{_WARNING[language_of(lesson.request)]}\n{tips}".strip()
     example = shown.example | {"Status": _status(shown)}
     record = {
         "example": storable(_for_version_3(example, action_sequence) if version == 3 else example),

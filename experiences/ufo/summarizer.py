@@ -57,8 +57,7 @@ class ExperienceSummarizer:
         config = _server_config()
         if not config.endpoints:
             return None
-        prices = {name: price.model_dump() for name, price in config.PRICES.items()}
-        return ModelClient(config.endpoints, prices, timeout=config.EXPERIENCE_MODEL_TIMEOUT)
+        return ModelClient(config.endpoints, config.price_list, timeout=config.EXPERIENCE_MODEL_TIMEOUT)
 
     def build_prompt(self, log_partition: Partition) -> list[Message]:
         return messages(episode_of(log_partition), self.templates, self.is_visual)

@@ -37,7 +37,8 @@ def add_to_yaml(summaries: Summaries, path: Path) -> None:
             return
         # Appending keeps comments and repeated keys, but not every layout allows it.
         appended = text + ("\n" if text and not text.endswith("\n") else "") + dump_yaml(new)
-        fits = list(_entries(appended, path) or {}) == [*old, *new]
+        # UFO reads in the system's code page, so only ASCII, with escapes, is right everywhere.
+        fits = appended.isascii() and list(_entries(appended, path) or {}) == [*old, *new]
         write_atomically(path, (appended if fits and new else dump_yaml(old | new)).encode("utf-8"))
 
 

@@ -7,16 +7,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Event, User
-from experiences.views.common import (
-    MOST_MATCHES,
-    Request,
-    csv_download,
-    latest_ids,
-    number,
-    page_of,
-    parameter,
-    search_words,
-)
+from experiences.views.common import Request, number, parameter
+from experiences.views.lists import MOST_MATCHES, csv_download, latest_ids, page_of, search_words
 
 # How far back the page looks for words. The CSV looks at everything.
 SEARCHED = 50_000

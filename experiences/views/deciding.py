@@ -3,16 +3,11 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
 
-from experiences.models import Decision, Experience, Revision, Role
+from experiences.models import Decision, Experience, Revision
 from experiences.services import activity, drafting, folding, review
 from experiences.services.errors import Refused
-from experiences.views.common import Request, View, go_back, needs, number, refusals_as_messages
-
-
-def reviewer_action(view: View) -> View:
-    return require_POST(needs(Role.REVIEWER)(refusals_as_messages(view)))
+from experiences.views.common import Request, go_back, number, reviewer_action
 
 
 @reviewer_action

@@ -89,10 +89,12 @@ def _act(request: Request, item: Experience, form: LessonForm) -> str:
             review.reject(item, by=by, seen=seen, reason=request.POST.get("reason", ""))
             messages.success(request, f"Rejected: {item}", "undoable")
         case "suspend":
+            is_as_seen = item.version == seen
             item = review.suspend(item, by=by, reason=request.POST.get("suspend_reason", ""))
-            if form.is_edited and form.is_valid():
-                review.edit(item, form.lesson, by=by, seen=item.version)
             messages.success(request, "Suspended. Agents no longer get it.")
+            if form.is_edited and form.is_valid():
+                # The recall stands whatever changed meanwhile; the edit does not.
+                review.edit(item, form.lesson, by=by, seen=item.version if is_as_seen else seen)
             return item.get_absolute_url()
         case _:
             raise BadRequest("it names no action.")

@@ -7,8 +7,8 @@ from django.views.decorators.http import require_safe
 
 from experiences.models import Evidence, Experience, Suggestion
 from experiences.services import folding, wordings
-from experiences.views.common import Request, go_back, number, page_of
-from experiences.views.deciding import reviewer_action
+from experiences.views.common import Request, go_back, number, reviewer_action
+from experiences.views.lists import page_of
 
 
 @require_safe

@@ -8,15 +8,8 @@ from django.views.decorators.http import require_safe
 from experiences.lesson import application_key
 from experiences.models import Application, Experience
 from experiences.services import finding
-from experiences.views.common import (
-    MOST_MATCHES,
-    Request,
-    facets,
-    latest_ids,
-    page_of,
-    parameter,
-    search_words,
-)
+from experiences.views.common import Request, parameter
+from experiences.views.lists import MOST_MATCHES, facets, latest_ids, page_of, search_words
 
 
 @require_safe

@@ -20,7 +20,7 @@ def people(request: Request) -> HttpResponse:
         return _page(request)
     try:
         person = accounts.add_user(
-            request.POST.get("name", "").replace("\0", ""), request.POST.get("role", ""), by=request.user
+            request.POST.get("name", ""), request.POST.get("role", ""), by=request.user
         )
     except Refused as refusal:
         return _page(request, status=422, refusal=refusal)

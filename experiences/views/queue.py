@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST, require_safe
 from experiences.models import Episode, Experience, Outcome, Role, Session
 from experiences.services import budget, configuration, drafting, review, saving
 from experiences.services import queue as order
-from experiences.views.common import Request, go_back, needs, number, page_of, refusals_as_messages
+from experiences.views.common import Request, go_back, needs, number, reviewer_action
+from experiences.views.lists import page_of
 
 
 @require_safe
@@ -74,9 +75,7 @@ def release(request: Request) -> HttpResponse:
     return redirect("queue")
 
 
-@require_POST
-@needs(Role.REVIEWER)
-@refusals_as_messages
+@reviewer_action
 def redraft_all(request: Request) -> HttpResponse:
     count = drafting.redraft_builtin(number(request.POST.get("newest")), by=request.user)
     messages.success(request, f"The model is redrafting {count:,} draft{pluralize(count)}.")
@@ -95,9 +94,7 @@ def next_item(request: Request) -> HttpResponse:
     return redirect(item or "queue")
 
 
-@require_POST
-@needs(Role.REVIEWER)
-@refusals_as_messages
+@reviewer_action
 def decide_many(request: Request) -> HttpResponse:
     shown = [(number(pk), number(v)) for pk, _, v in (i.partition(":") for i in request.POST.getlist("item"))]
     rejecting = request.POST.get("action") != "approve"

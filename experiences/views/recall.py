@@ -10,15 +10,14 @@ from experiences.models import AgentKey, Alarm, Application, Episode, Experience
 from experiences.services import benefit, outcomes, recall
 from experiences.views.common import (
     Request,
-    csv_download,
     go_back,
     needs,
     number,
-    page_of,
     parameter,
     refusals_as_messages,
+    reviewer_action,
 )
-from experiences.views.deciding import reviewer_action
+from experiences.views.lists import csv_download, page_of
 
 
 @require_safe
@@ -38,9 +37,10 @@ def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
         "revision__number",
         "run__outcome",
         "run__outcome_source",
+        "run__steps",
         "run__shown",
     ]
-    header = ["time", "run_id", "key", "revision", "outcome", "outcome_source", "how_known"]
+    header = ["time", "run_id", "key", "revision", "outcome", "outcome_source", "steps", "how_known"]
     return csv_download(f"experience-{pk}-runs.csv", header, exposures.values_list(*columns).iterator())
 
 

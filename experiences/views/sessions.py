@@ -10,18 +10,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from experiences.lesson import application_key
 from experiences.models import Application, Episode, OriginalLog, Outcome, Role, Session
 from experiences.services import files, ingest, saving
-from experiences.views.common import (
-    MOST_MATCHES,
-    Request,
-    facets,
-    go_back,
-    latest_ids,
-    needs,
-    number,
-    page_of,
-    parameter,
-    search_words,
-)
+from experiences.views.common import Request, go_back, needs, number, parameter
+from experiences.views.lists import MOST_MATCHES, facets, latest_ids, page_of, search_words
 from experiences.views.stage import stage_context
 
 UNSAVED_EPISODE = Exists(Episode.objects.filter(session=OuterRef("pk"), state=Episode.State.UNSAVED))

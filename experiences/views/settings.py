@@ -96,4 +96,4 @@ def _shown(name: str, value: Any) -> str:
         return ""
     if not Config.model_fields[name].repr:
         return "set, and not shown"
-    return ", ".join(value) if isinstance(value, list | dict) else str(value)
+    return ", ".join(map(str, value)) if isinstance(value, list | dict) else str(value)

@@ -9,8 +9,7 @@ from experiences.models import Application, Experience, Revision
 from experiences.search import EmbeddingError
 from experiences.services import configuration, finding, serving, wordings
 from experiences.services.errors import Refused
-from experiences.views.common import Request, number, parameter
-from experiences.views.deciding import reviewer_action
+from experiences.views.common import Request, number, parameter, reviewer_action
 
 
 @require_safe

@@ -36,6 +36,13 @@ def test_the_floor_in_a_library_of_one(ranked, asked, fits):
     assert ranked(asked, FREEZE)[0].fits is fits
 
 
+@pytest.mark.parametrize(
+    "asked", ["Open the calculator", "Print the document", "Empty the bin", "Mute the call"]
+)
+def test_two_bare_commands_are_not_alike_for_their_shape(ranked, asked):
+    assert not ranked(asked, "Close the workbook")[0].fits
+
+
 def test_look_alikes_do_not_hide_each_other(ranked):
     library = [f"Send the weekly report to {name} by email" for name in NAMES]
     assert all(scored.fits for scored in ranked("Mail my boss the summary of this week", *library))

@@ -72,9 +72,11 @@ def test_add_key_prints_the_key_alone():
     assert accounts.authenticate_key(command("add_key", "pc-7")).name == "pc-7"
 
 
-def test_add_user_takes_a_password_as_powershell_pipes_it(monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO(f"\ufeff{PASSWORD}\r\n"))
+@pytest.mark.parametrize("piped", ["utf-8-sig", "gbk"])
+def test_add_user_takes_a_password_as_powershell_pipes_it(monkeypatch, piped):
+    typed = f"{PASSWORD}是我的密码"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"{typed}\r\n".encode(piped)), "gbk"))
     command("add_user", "lead", "--role", "admin", "--password-stdin")
-    assert User.objects.get().check_password(PASSWORD)
+    assert User.objects.get().check_password(typed)
     with pytest.raises(CommandError, match="already"):
         command("add_user", "Lead", "--role", "viewer")

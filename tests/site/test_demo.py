@@ -15,6 +15,6 @@ def test_the_demo_loads_once_with_something_at_every_stage(embedder):
     assert Experience.objects.filter(head__kind="pitfall").exists()
     assert not Step.objects.filter(screenshot=None).exclude(episode__session__format="plain").exists()
     summarise_all()
-    assert "Freeze" in str(Experience.objects.in_queue().get(seen=2))
+    assert "Freeze" in str(Experience.objects.in_queue().get(session_count=2))
     assert "Close the workbook" in str(Alarm.objects.open().get().experience)
     assert sum(path.stat().st_size for path in demo.SESSIONS.rglob("*")) < 4_000_000

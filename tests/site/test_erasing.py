@@ -163,7 +163,11 @@ def test_a_proposal_from_it_is_withdrawn_with_what_was_built_on_it(agent, admin,
     assert (erasure.trimmed, erasure.staying) == ([item], [])
     assert tables_saying(PRIVATE) == set()
     item.refresh_from_db()
-    assert (item.current.lesson.tip_texts[-1], item.live.number, item.seen) == ("Scroll up first.", 1, 1)
+    assert (item.current.lesson.tip_texts[-1], item.live.number, item.session_count) == (
+        "Scroll up first.",
+        1,
+        1,
+    )
 
 
 @pytest.mark.parametrize("state", ["pending", "rejected"])
@@ -173,7 +177,7 @@ def test_the_rest_of_its_group_goes_on(erased, state, agent, admin, embedder, de
     requests[erased] = "Kindly freeze the top row"
     sessions = [taught(agent, request) for request in requests]
     face = Experience.objects.in_queue().get()
-    assert face == of(sessions[0]) and face.seen == 3
+    assert face == of(sessions[0]) and face.session_count == 3
     if state == "rejected":
         review.reject(face, by=admin, seen=face.version, reason="No")
 
@@ -181,7 +185,7 @@ def test_the_rest_of_its_group_goes_on(erased, state, agent, admin, embedder, de
 
     assert tables_saying("Kindly") == set()
     face = Experience.objects.get(folded_into=None)
-    assert (face.state, face.seen, face.members.count()) == (state, 2, 1)
+    assert (face.state, face.session_count, face.members.count()) == (state, 2, 1)
     assert Experience.objects.in_queue().exists() == (state == "pending")
     assert desk.get(face.get_absolute_url()).status_code == 200
 
@@ -197,7 +201,12 @@ def test_a_merge_is_taken_apart(is_target, agent, admin, embedder):
 
     assert tables_saying(PRIVATE) == set()
     left = Experience.objects.in_queue().get()
-    assert (left, left.state, left.seen, left.current.lesson) == (theirs, "pending", 1, theirs.current.lesson)
+    assert (left, left.state, left.session_count, left.current.lesson) == (
+        theirs,
+        "pending",
+        1,
+        theirs.current.lesson,
+    )
 
 
 def test_only_an_admin_may(agent, reviewer, desk):

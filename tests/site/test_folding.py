@@ -25,7 +25,7 @@ def test_drafts_that_teach_the_same_are_one_item_with_the_clearest_face(agent, d
     taught(agent, AGAIN, WITH_A_FAILURE)
     taught(agent)
     (face,) = queue()
-    assert (face.seen, len(face.current.lesson.tips), face.members.count()) == (3, 1, 2)
+    assert (face.session_count, len(face.current.lesson.tips), face.members.count()) == (3, 1, 2)
     assert face.current.lesson.all_wordings == [AGAIN, "Freeze the top row"]
     page = desk.get(face.get_absolute_url()).text
     assert "seen in 3 sessions" in page
@@ -45,7 +45,7 @@ def test_nothing_is_folded_across_flagged_actions_outcomes_or_applications(agent
     taught(agent, "Close the file", **other)
     assert len(queue()) == 2
     approve_first(reviewer)
-    assert Experience.objects.get(state="pending").seen == 1
+    assert Experience.objects.get(state="pending").session_count == 1
 
 
 @pytest.mark.parametrize(("reason", "states"), [(None, ["approved", "merged"]), ("No", ["rejected"] * 2)])
@@ -61,14 +61,17 @@ def test_one_decision_settles_the_group_and_undo_unsettles_it(agent, reviewer, r
 def test_splitting_gives_the_draft_and_its_wording_back(agent, desk):
     taught(agent), taught(agent, AGAIN)
     desk.post(f"/experiences/{queue()[0].members.get().pk}/split/")
-    assert [(item.seen, item.current.lesson.wordings) for item in queue()] == [(1, []), (1, [])]
+    assert [(item.session_count, item.current.lesson.wordings) for item in queue()] == [(1, []), (1, [])]
 
 
 def test_a_late_failure_takes_a_session_out_of_its_group(agent):
     for run_id in "abc":
         taught(agent, run_id=run_id)
     taught(agent, run_id="a", outcome="failure")
-    assert sorted((item.current.kind, item.seen) for item in queue()) == [("pitfall", 1), ("procedure", 2)]
+    assert sorted((item.current.kind, item.session_count) for item in queue()) == [
+        ("pitfall", 1),
+        ("procedure", 2),
+    ]
 
 
 def test_a_repeat_is_evidence_before_any_model_is_paid_and_can_be_brought_back(
@@ -80,7 +83,7 @@ def test_a_repeat_is_evidence_before_any_model_is_paid_and_can_be_brought_back(
         configure(EXPERIENCE_MODEL="small", OPENAI_BASE_URL=model.base_url)
         taught(agent, AGAIN)
         item.refresh_from_db()
-        assert (model.requests, queue(), item.seen, item.head) == ([], [], 2, item.live)
+        assert (model.requests, queue(), item.session_count, item.head) == ([], [], 2, item.live)
         assert AGAIN in desk.get("/review/folded/").text
         desk.post(f"/review/folded/{Evidence.objects.get(how='repeat').pk}/")
         summarise_all()

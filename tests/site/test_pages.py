@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from experiences.models import Experience, Screenshot, Session
 from experiences.services import configuration
-from experiences.views import common, library
+from experiences.views import library, lists
 from tests.site.helpers import approved, draft, import_folder, summarise_all
 from tests.ufo_logs import Step, Subtask, write_run
 
@@ -113,11 +113,16 @@ def test_the_settings_page_ranks_below_the_environment(as_user, admin, configure
 
 
 def test_a_search_that_is_cut_short_says_so_and_still_finds_an_older_state(desk, reviewer, monkeypatch):
-    for module in (common, library):
+    for module in (lists, library):
         monkeypatch.setattr(module, "MOST_MATCHES", 3)
-    monkeypatch.setattr(common, "PAGE_SIZE", 2)
+    monkeypatch.setattr(lists, "PAGE_SIZE", 2)
     oldest = approved(reviewer, "Old one", tips=["Mind the zebra"])
     for number in range(4):
         draft(f"Task {number}", tips=["Mind the zebra"])
     assert "Older ones match too" in desk.get("/library/", {"q": "zebra"}).text
     assert list(desk.get("/library/", {"q": "zebra", "state": "approved"}).context["page"]) == [oldest]
+
+
+def test_the_settings_page_shows_trusted_proxies(as_user, admin, configure):
+    configure(EXPERIENCE_TRUSTED_PROXIES="127.0.0.1, 10.0.0.0/8")
+    assert "127.0.0.1/32, 10.0.0.0/8" in as_user(admin).get("/settings/").text

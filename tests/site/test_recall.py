@@ -9,7 +9,16 @@ from experiences.models import AgentKey, Alarm, Experience, Exposure, Library, R
 from experiences.services import benefit, outcomes, overview, recall, review, worker
 from experiences.statistics import Rate
 from experiences.ufo.records import to_record
-from tests.site.helpers import Agent, approved, command, import_folder, lesson, summarise_all, taught
+from tests.site.helpers import (
+    Agent,
+    approved,
+    command,
+    form_data,
+    import_folder,
+    lesson,
+    summarise_all,
+    taught,
+)
 from tests.ufo_logs import Step, Subtask, write_run
 
 pytestmark = pytest.mark.usefixtures("embedder")
@@ -80,7 +89,7 @@ def test_suspending_lists_who_got_it_and_marks_what_they_drafted(agent, reviewer
     page = desk.get(item.get_absolute_url())
     machines = {m.key.name: (m.runs, m.holds_stale) for m in page.context["machines"]}
     assert machines == {"machine-1": (3, False), "no-run-id": (0, False), "stale": (0, True)}
-    assert page.context["item"].seen == 0
+    assert page.context["item"].session_count == 0
     assert b"'=bad,machine-1,1,failure" in desk.get(f"/experiences/{item.pk}/runs.csv").getvalue()
     assert "Followed a recalled tip" in desk.get("/review/").text
     assert not Experience.objects.in_queue().get().is_clean
@@ -221,3 +230,12 @@ def test_taking_back_a_runs_success_takes_it_from_the_episodes_that_only_shared_
         outcomes.correct(session.run, outcome, by=reviewer)
     assert list(session.episodes.values_list("outcome", flat=True)) == ["unknown", "success", "failure"]
     assert session.episodes.get(position=1).outcome_source == "agent"
+
+
+def test_suspending_with_stale_edits_recalls_but_keeps_a_colleagues_change(reviewer, admin, desk):
+    item = approved(reviewer)
+    form = form_data(item, action="suspend", suspend_reason="Loses work", tip=["Mine"])
+    review.edit(item, lesson(tips=["Theirs"]), by=admin, seen=item.version)
+    assert desk.post(item.get_absolute_url(), form).status_code == 409
+    item.refresh_from_db()
+    assert (item.state, item.current.lesson.tip_texts) == ("suspended", ["Theirs"])

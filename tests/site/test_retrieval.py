@@ -126,6 +126,9 @@ def test_without_a_model_the_plan_is_the_best_procedure(agent, reviewer):
     assert plan["steps"] == [{"text": text, "sources": [item.pk]} for text in item.live.lesson.plan]
     assert plan["generated_by"] == "built-in"
     assert any("Split does not freeze." in tip for tip in plan["tips"])
+    pitfall = agent.retrieve(FREEZE)[1]
+    assert (pitfall["plan"], pitfall["example"]["Function"]) == ([], "")
+    assert pitfall["tips"] == ["Split does not freeze."]
 
 
 def test_a_models_step_without_a_source_is_marked(desk, reviewer, configure):

@@ -1,3 +1,4 @@
+import io
 import sys
 from typing import Any
 
@@ -6,6 +7,7 @@ from django.core.management import CommandParser
 from experiences.management.base import ProductCommand
 from experiences.models import Role
 from experiences.services import accounts, configuration
+from experiences.textfiles import decode
 
 
 class Command(ProductCommand):
@@ -19,11 +21,17 @@ class Command(ProductCommand):
         )
 
     def handle(self, *args: Any, name: str, role: str, password_stdin: bool, **options: Any) -> None:
-        # PowerShell's pipe adds a byte order mark and CRLF.
-        password = sys.stdin.readline().lstrip("\ufeff").rstrip("\r\n") if password_stdin else None
+        password = _read_password() if password_stdin else None
         user = accounts.add_user(name, role, password)
         self.stdout.write(f"Added {user} as {role}.")
         if password is None:
             self.stdout.write(
                 f"Their one-time link: {configuration.server_address()}{accounts.make_link(user)}"
             )
+
+
+def _read_password() -> str:
+    """PowerShell's pipe has an encoding of its own, a byte order mark and CRLF."""
+    is_piped = isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty()
+    line = decode(sys.stdin.buffer.readline()) if is_piped else sys.stdin.readline()
+    return line.lstrip("\ufeff").rstrip("\r\n")

@@ -1,9 +1,8 @@
-from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
 
-from experiences.management.base import ProductCommand
+from experiences.management.base import ProductCommand, path_argument
 from experiences.services.backups import making
 from experiences.services.errors import Refused
 
@@ -19,8 +18,8 @@ class Command(ProductCommand):
     def handle(self, *args: Any, file: str, keep: int | None, **options: Any) -> None:
         if keep is not None and keep < 1:
             raise Refused("--keep must be at least 1.")
-        path = Path(file).expanduser()
-        is_folder = keep or path.is_dir() or file.endswith(("/", "\\"))
+        path = path_argument(file)
+        is_folder = keep or path.is_dir() or file.endswith(("/", "\\", '"'))
         made = making.into_folder(path, keep) if is_folder else making.to_file(path)
         self.stdout.write(f"Backed up {made.rows:,} rows and {made.files:,} files to {made.path}")
         if made.missing:

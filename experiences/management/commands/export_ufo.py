@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from experiences.management.base import ProductCommand
+from experiences.management.base import ProductCommand, path_argument
 from experiences.services import ufo_store
 
 
@@ -11,7 +11,7 @@ class Command(ProductCommand):
     help = "Write the approved experiences as a store that stock UFO loads."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("folder", nargs="?", type=Path, help="default: EXPERIENCE_SAVED_PATH")
+        parser.add_argument("folder", nargs="?", type=path_argument, help="default: EXPERIENCE_SAVED_PATH")
         parser.add_argument("--ufo-version", type=int, choices=[1, 2, 3], default=3)
 
     def handle(self, *args: Any, folder: Path | None, ufo_version: int, **options: Any) -> None:

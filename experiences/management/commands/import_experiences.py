@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from experiences.management.base import ProductCommand
+from experiences.management.base import ProductCommand, path_argument
 from experiences.models import Role
 from experiences.services import accounts, transfer
 
@@ -15,7 +15,7 @@ class Command(ProductCommand):
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("path", type=Path)
+        parser.add_argument("path", type=path_argument)
         parser.add_argument("--approve-as", metavar="USER", help="a reviewer who vouches for all of it")
         parser.add_argument("--json", action="store_true")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from experiences.management.base import ProductCommand
+from experiences.management.base import ProductCommand, path_argument
 from experiences.models import Session
 from experiences.services import ingest, saving
 
@@ -13,7 +13,7 @@ class Command(ProductCommand):
     help = "Import agents' sessions from log folders, trees of them, zips or files."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("paths", nargs="+", type=path_argument, metavar="PATH")
         parser.add_argument(
             "--save", action="store_true", help="summarise them, whatever SAVE_EXPERIENCE says"
         )

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandParser
 
-from experiences.management.base import ProductCommand
+from experiences.management.base import ProductCommand, path_argument
 from experiences.services.backups import restoring
 
 
@@ -13,7 +13,7 @@ class Command(ProductCommand):
     needs_schema = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", metavar="FILE", type=Path)
+        parser.add_argument("file", metavar="FILE", type=path_argument)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         restored = restoring.restore(file.expanduser())

@@ -41,7 +41,7 @@ def test_a_long_wait_holds_no_agent_up_and_nothing_is_sent_until_it_is_over(limi
         assert (refusal.value.retry_after, refusal.value.blames_content) == (40, False)
     assert (slept, len(seen)) == ([], 1)
     slept.append(40)
-    api.report_outcome("run", "success")
+    api.upload({"request": "Save"})
     assert len(seen) == 2
 
 
