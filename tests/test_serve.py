@@ -1,5 +1,6 @@
 """`serve` as a person runs it: real processes, on a loopback port."""
 
+import http.client
 import json
 import os
 import re
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -103,6 +105,17 @@ def test_the_windows_web_server_serves(environment, address, tmp_path):
         assert json.loads(get(f"{address.url}/healthz")) == {"status": "ok"}
         stylesheet = re.search(r'/static/[^"]+\.css', get(f"{address.url}/login/"))[0]
         assert "{" in get(address.url + stylesheet)
+
+
+def test_the_windows_web_server_believes_a_trusted_proxy(environment, address, tmp_path):
+    environment |= {"EXPERIENCE_URL": "https://localhost:1", "EXPERIENCE_TRUSTED_PROXIES": "127.0.0.1"}
+    subprocess.run([*MANAGE, "setup"], env=environment, check=True)
+    command = [sys.executable, "-m", *web_command(address, "win32")]
+    with running(command, environment, tmp_path / "log") as (_, wait_for):
+        wait_for(address.answers)
+        with closing(http.client.HTTPConnection(address.host, address.port)) as connection:
+            connection.request("GET", "/login/", headers={"X-Forwarded-Proto": "https"})
+            assert connection.getresponse().status == 200
 
 
 def test_curl_on_windows_takes_its_json_from_a_file(settings, tmp_path):

@@ -57,7 +57,7 @@ class Address:
         try:
             socket.create_server((self.host.strip("[]"), self.port), family=family).close()
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+            cause = (error.strerror or str(error)).partition(" (while")[0]
             raise Refused(f"Cannot listen on {self}: {cause}. Choose another address with --bind.") from None
 
     def answers(self) -> bool:
@@ -87,7 +87,9 @@ def web_command(address: Address, platform: str = sys.platform) -> list[str]:
     if platform == "win32":
         # Above our own limit, whose refusal names the setting.
         body_limit = f"--max-request-body-size={2 * settings.CONFIG.limits.upload_bytes}"
-        return ["waitress", f"--listen={address}", f"--threads={THREADS}", body_limit, application]
+        # Which proxy to believe is for EXPERIENCE_TRUSTED_PROXIES to say.
+        options = [f"--threads={THREADS}", body_limit, "--no-clear-untrusted-proxy-headers"]
+        return ["waitress", f"--listen={address}", *options, application]
     # One process with threads, since each process holds a copy of the embedding model.
     return [
         "gunicorn",

@@ -43,6 +43,7 @@ JUNK = [
 def make_up(user: User) -> None:
     chance, now = random.Random(7), timezone.now()
     keys = [accounts.add_key(f"demo-pc-{number}")[0] for number in range(1, 7)]
+    AgentKey.objects.update(created_at=now - timedelta(days=14))
     bad = Experience.objects.get(head__episode__session__name="close-workbook")
     good = [e.current for e in Experience.objects.approved().exclude(pk=bad.pk).order_by("pk")]
 

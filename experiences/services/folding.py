@@ -246,7 +246,7 @@ def _join(draft: Experience, face: Experience) -> None:
     for link in draft.evidence.all():
         _link(face, link.episode, How.GROUPED, draft)
     wordings.adopt(face, draft.current.lesson.all_wordings)
-    activity.record("worker", activity.Verb.FOLDED, draft, f"Into the group of {face.pk}.")
+    activity.record("worker", activity.Verb.FOLDED, draft, f"Into experience {face.pk}.")
 
 
 def _hand_over(face: Experience, heir: Experience) -> None:

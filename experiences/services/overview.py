@@ -14,7 +14,7 @@ from experiences.statistics import FEWEST_RUNS, Rate
 DAYS = 14
 LISTED = 5
 SILENT_AFTER = timedelta(days=1)
-AGES = [("Today", 1), ("1–2 days", 3), ("3–6 days", 7), ("A week+", 36_500)]
+AGES = [("Today", 1), ("1–2 d", 3), ("3–6 d", 7), ("Older", 36_500)]
 
 
 @dataclass(frozen=True)
