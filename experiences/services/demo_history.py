@@ -101,11 +101,12 @@ def _run(
     succeeded: bool,
     when: datetime,
 ) -> None:
-    retrieval = Retrieval.objects.filter(pk=runs.record(key, run_id, arm, request, app, served))
+    retrieval = Retrieval.objects.filter(pk=runs.record(key, run_id, request, app, served).pk)
     retrieval.update(created_at=when)
     run = Run.objects.filter(key=key, name=run_id)
     outcome = "success" if succeeded else "failure"
     run.update(created_at=when, judged_at=when, outcome=outcome, outcome_source="checker", is_reported=True)
+    run.update(arm=arm)
     Exposure.objects.filter(run__in=run).update(created_at=when)
     AgentKey.objects.filter(pk=key.pk).update(last_seen_at=when)
 

@@ -160,7 +160,9 @@ def _retrievals_of(session: Session, requests: set[str]) -> QuerySet[Retrieval]:
     of_run = Q(run=session.run_id)
     if session.run.sessions.exclude(pk=session.pk).exists():
         of_run &= Q(request__in=requests)
-    return Retrieval.objects.filter(of_run | Q(run=None, key=session.key_id, request__in=requests))
+    # A session that a person imported may be from any machine.
+    its_machine = Q(key=session.key_id) if session.key_id else Q()
+    return Retrieval.objects.filter(of_run | Q(its_machine, run=None, request__in=requests))
 
 
 def _saying(texts: set[str]) -> list[Revision]:

@@ -4,13 +4,12 @@ A repeat of an approved experience becomes evidence; one that adds to it, a prop
 draft joins that draft's group. Nothing here changes what is served.
 """
 
-import logging
 from dataclasses import replace
 
 from django.db import transaction
 from django.utils import timezone
 
-from experiences.lesson import Lesson, Tip
+from experiences.lesson import Lesson, Tip, application_key
 from experiences.likeness import Route, likeness, same_task
 from experiences.models import (
     Decision,
@@ -23,27 +22,34 @@ from experiences.models import (
     User,
 )
 from experiences.readers.records import EpisodeRecord
-from experiences.search import EmbeddingError
 from experiences.services import activity, changes, neighbours, review, vectors, wordings
 from experiences.services.changes import Authorship, changing
 from experiences.services.errors import Refused
 
-logger = logging.getLogger(__name__)
 State = Experience.State
 How = Evidence.How
 
 
 def look_alikes(record: EpisodeRecord, route: Route) -> list[Experience]:
     """The experiences for the same task, nearest first. It may run the model: keep it out of transactions."""
-    try:
-        vector = vectors.for_texts([record.request], vectors.search_embedder())[record.request]
-        neighbours.embed_missing()
-    except EmbeddingError as error:
-        logger.warning("Drafting without looking for repeats: %s", error)
-        return []
+    embedder = vectors.search_embedder()
+    if not embedder.is_ready():
+        return _asking_the_same(record)
+    vector = vectors.for_texts([record.request], embedder)[record.request]
+    neighbours.embed_missing()
     found = neighbours.near(record.request, vector, next(iter(record.applications), ""))
     found.sort(key=lambda near: -likeness(record.request, near.experience.current.request, near.meaning))
     return [near.experience for near in found if near.is_same_task or _is_borne_out(near, record, route)]
+
+
+def _asking_the_same(record: EpisodeRecord) -> list[Experience]:
+    """While the embedding model is being downloaded, or cannot be had."""
+    found = Experience.objects.filter(
+        head__in=Revision.objects.asking(record.request.strip()), folded_into=None
+    )
+    for name in record.applications[:1]:
+        found = found.filter(applications__key=application_key(name))
+    return list(found.select_related("head", "live").order_by("pk")[: neighbours.CANDIDATES])
 
 
 def _is_borne_out(near: neighbours.Neighbour, record: EpisodeRecord, route: Route) -> bool:

@@ -89,7 +89,9 @@ def warnings() -> list[str]:
             "Start it on the server with the serve or worker command."
         )
     if problem := vectors.search_embedder().problem:
-        found.append(f"Search matches by words alone for now. {problem}")
+        found.append(
+            f"Search matches by words alone for now, and only identical requests are folded. {problem}"
+        )
     if progress := indexing.progress():
         found.append(
             f"The index is being built: {progress[0]:,} of {progress[1]:,}. Search may miss some until then."

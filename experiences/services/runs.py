@@ -25,48 +25,46 @@ from experiences.ufo.shown import shown_in
 _SERVED_VERSION = Subquery(Library.objects.values("served_version"))
 
 
-def arm_for(key: AgentKey, run_id: str, control_percent: int) -> str:
-    """Chosen by a hash at a run's first question, and fixed from then on, whatever the setting becomes."""
-    if not run_id:
-        return Run.Arm.NONE
-    asked_before = Run.objects.filter(key=key, name=run_id, shown=Run.Shown.RECORDED)
-    if (arm := asked_before.values_list("arm", flat=True).first()) is not None:
-        return arm
-    if not control_percent:
-        return Run.Arm.NONE
-    draw = int(hashlib.sha256(f"{key.digest} {run_id}".encode()).hexdigest(), 16) % 100
-    return Run.Arm.CONTROL if draw < control_percent else Run.Arm.SERVED
-
-
 @transaction.atomic
 def record(
-    key: AgentKey, run_id: str, arm: str, request: str, app: str, served: list[tuple[Revision, float]] | None
-) -> int:
-    """Write down one answer to an agent. `served` is None when experiences were withheld."""
+    key: AgentKey,
+    run_id: str,
+    request: str,
+    app: str,
+    found: list[tuple[Revision, float]] | None,
+    control_percent: int = 0,
+) -> Retrieval:
+    """Write down one answer to an agent. It is withheld if `found` is None, or the run is a control."""
     run = None
     if run_id:
         run = Run.objects.locked(key, run_id)
         if run.shown != Run.Shown.RECORDED:
-            Run.objects.filter(pk=run.pk).update(shown=Run.Shown.RECORDED, arm=arm)
+            run.shown, run.arm = Run.Shown.RECORDED, _draw_arm(key, run_id, control_percent)
+            run.save(update_fields=["shown", "arm"])
+        if run.arm == Run.Arm.CONTROL:
+            found = None
         if app and not run.applications.filter(key=application_key(app)).exists():
             run.applications.add(*Application.objects.named([app]))
-        _expose(run, [revision for revision, _ in served or []])
-    result = (
-        Retrieval.Result.WITHHELD
-        if served is None
-        else Retrieval.Result.HIT
-        if served
-        else Retrieval.Result.MISS
-    )
+        _expose(run, [revision for revision, _ in found or []])
+    results = Retrieval.Result
+    result = results.WITHHELD if found is None else results.HIT if found else results.MISS
     retrieval = Retrieval.objects.create(
         key=key, run=run, request=request, application=app[:200], result=result
     )
     Served.objects.bulk_create(
         Served(retrieval=retrieval, revision=revision, rank=rank, score=score)
-        for rank, (revision, score) in enumerate(served or [], start=1)
+        for rank, (revision, score) in enumerate(found or [], start=1)
     )
     AgentKey.objects.filter(pk=key.pk).update(retrieved_version=_SERVED_VERSION)
-    return retrieval.pk
+    return retrieval
+
+
+def _draw_arm(key: AgentKey, run_id: str, control_percent: int) -> str:
+    """At a run's first question. It is fixed from then on, whatever the setting becomes."""
+    if not control_percent:
+        return Run.Arm.NONE
+    draw = int(hashlib.sha256(f"{key.digest} {run_id}".encode()).hexdigest(), 16) % 100
+    return Run.Arm.CONTROL if draw < control_percent else Run.Arm.SERVED
 
 
 def infer_shown(record: SessionRecord) -> list[Revision] | None:

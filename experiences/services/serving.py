@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from experiences.config import Config
-from experiences.models import AgentKey, Revision, Run
+from experiences.models import AgentKey, Retrieval, Revision
 from experiences.search import Scored, shared_words
 from experiences.services import budget, configuration, indexing, matching, model_access, runs, vectors
 from experiences.services.errors import Refused
@@ -95,17 +95,15 @@ def retrieve(
     count = top_k or config.RAG_EXPERIENCE_RETRIEVED_TOPK
     if key is None:
         return _search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
-    arm = runs.arm_for(key, run_id, config.EXPERIENCE_CONTROL_PERCENT)
-    if config.RAG_EXPERIENCE and arm != Run.Arm.CONTROL:
+    answer, found = Answer(request, reason=SWITCHED_OFF), None
+    if config.RAG_EXPERIENCE:
         count = min(count, config.RAG_EXPERIENCE_RETRIEVED_TOPK)
         answer = _search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
-        served = [(match.revision, match.score) for match in answer.matches]
-    else:
-        answer, served = (
-            Answer(request, reason=CONTROL_GROUP if config.RAG_EXPERIENCE else SWITCHED_OFF),
-            None,
-        )
-    answer.retrieval_id = runs.record(key, run_id, arm, request, app, served)
+        found = [(match.revision, match.score) for match in answer.matches]
+    retrieval = runs.record(key, run_id, request, app, found, config.EXPERIENCE_CONTROL_PERCENT)
+    if config.RAG_EXPERIENCE and retrieval.result == Retrieval.Result.WITHHELD:
+        answer = Answer(request, reason=CONTROL_GROUP)
+    answer.retrieval_id = retrieval.pk
     return answer
 
 

@@ -159,6 +159,7 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
     """Work until nothing waits that may be done now, sitting out any backoff."""
     while left := budget.allowed(configuration.current()).count():
         progress(left)
+        vectors.search_embedder().is_ready(wait_for_download=True)  # Folding is better with it.
         if not drafting.summarise_next():
             time.sleep(IDLE_SECONDS)
     with suppress(EmbeddingError):

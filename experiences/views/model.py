@@ -52,12 +52,20 @@ class ModelForm(forms.Form):
         if self.errors:
             return
         typed = self.cleaned_data
-        # A saved key goes to the address that it was typed for, and no other.
-        kept = self.saved.get("API_KEY") if typed["address"] == self.saved.get("API_BASE") else None
+        kept = self.saved.get("API_KEY", NO_KEY)
+        if (
+            kept != NO_KEY
+            and not typed["key"]
+            and _server(typed["address"]) != _server(self.saved["API_BASE"])
+        ):
+            raise forms.ValidationError(
+                "The saved key is for another server. Paste this one's key or, "
+                "if it needs none, remove the model first."
+            )
         self.block = {
             "API_BASE": typed["address"],
             "API_MODEL": typed["model"],
-            "API_KEY": typed["key"] or kept or NO_KEY,
+            "API_KEY": typed["key"] or kept,
             "VISUAL_MODE": typed["visual"],
         }
         hosted = {preset.address: preset.name for preset in PRESETS if preset.address.startswith("https:")}
@@ -91,6 +99,10 @@ def model_page(request: Request) -> HttpResponse:
         return render(request, "settings/model.html#result", context)
     context["redraftable"] = budget.estimate(drafting.behind_builtin_drafts(), config)
     return render(request, "settings/model.html", context)
+
+
+def _server(address: str) -> list[str]:
+    return address.lower().split("/")[:3]
 
 
 def _fixed_by() -> str:

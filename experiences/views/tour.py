@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -43,8 +44,13 @@ def guide(request: HttpRequest) -> dict[str, Any]:
 @require_http_methods(["GET", "HEAD", "POST"])
 def tour(request: Request) -> HttpResponse:
     state = progress(request)
-    if state is None:
+    if not settings.DEMO:
         raise Http404
+    if state is None:
+        messages.info(
+            request, f"The tour's session has been erased. Delete {settings.HOME} for a fresh demo."
+        )
+        return redirect("overview")
     if request.method == "POST":
         request.session["tour_ended"] = True
         return redirect("overview")

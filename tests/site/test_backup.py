@@ -72,9 +72,9 @@ def test_every_row_and_file_comes_back(home, move, tmp_path, settings, configure
     monkeypatch.setattr(rows, "PART_BYTES", 500)
     backup_fixture.fill()
     assert backup_fixture.empty_tables() == []
-    configure(EXPERIENCE_PROMPT="提示/summary.yaml")
+    configure(EXPERIENCE_PROMPT="提示/{mode}.yaml")
     (home / "提示").mkdir()
-    (home / "提示" / "summary.yaml").write_text("system: Be brief")
+    (home / "提示" / "visual.yaml").write_text("system: Be brief")
     (home / "config.yaml").write_text("SAVE_EXPERIENCE: ask  # 我们的\n", encoding="utf-8")
     before, file = everything(), tmp_path / "备份.tar"
 
@@ -244,6 +244,7 @@ def test_a_restore_that_fails_late_is_taken_back(home, tmp_path):
 
 def test_the_restored_config_does_not_point_at_the_old_database(home, tmp_path):
     old = b"DATABASE_URL: postgres://old/db\nexperience_s3_bucket: old\nSAVE_EXPERIENCE: ask\n"
+    old += b"EXPERIENCE_SAVED_PATH: /shared/store\n"
     said = command("restore", written(tmp_path / "b.tar", members(FIXTURE) | {"home/config.yaml": old}))
     assert (home / "config.yaml").read_text() == "SAVE_EXPERIENCE: ask\n"
     assert (home / "config.from-backup.yaml").read_bytes() == old

@@ -9,7 +9,7 @@ from django.db import connection
 
 from experiences.lesson import Tip
 from experiences.likeness import Route
-from experiences.models import Event, Experience, Revision, Screenshot, Session, Vector
+from experiences.models import Event, Experience, Retrieval, Revision, Screenshot, Session, Vector
 from experiences.services import activity, changes, erasing, files, folding, outcomes, review, runs, vectors
 from experiences.services.errors import Refused
 from tests.site.helpers import approved, command, import_folder, summarise_all, taught
@@ -42,9 +42,9 @@ def of(session):
 def test_nothing_of_it_is_left_in_any_table_or_file(agent, admin, home, tmp_path, embedder):
     served = approved(admin)
     asked = f"How to reach {PRIVATE}"
-    runs.record(agent.key, "run-1", "", asked, "", [(served.live, 0.9)])
-    runs.record(agent.key, "", "", f"Tell {PRIVATE} the news", "", [])
-    runs.record(agent.key, "", "", "Something else", "", [])
+    runs.record(agent.key, "run-1", asked, "", [(served.live, 0.9)])
+    runs.record(agent.key, "", f"Tell {PRIVATE} the news", "", [])
+    runs.record(agent.key, "", "Something else", "", [])
     vectors.for_texts([asked, served.live.request], embedder)
     folder = private_run(tmp_path, subtasks=2)
     log = (folder / "response.log").read_bytes()
@@ -229,3 +229,10 @@ def test_the_command_erases_only_when_told_yes(agent, admin, embedder):
     )
     with pytest.raises(CommandError, match=f"no session {session.pk}"):
         command("erase_session", session.pk, "--as", "admin", "--yes")
+
+
+def test_erasing_an_imported_session_takes_the_same_request_from_any_machine(agent, admin, tmp_path):
+    import_folder(write_run(tmp_path / "task", request="Pay the Marlowe invoice"))
+    agent.retrieve("Pay the Marlowe invoice"), agent.retrieve("Something else")
+    erasing.erase(Session.objects.get(), by=admin)
+    assert [retrieval.request for retrieval in Retrieval.objects.all()] == ["Something else"]

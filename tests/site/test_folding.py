@@ -1,7 +1,7 @@
 import pytest
 
 from experiences.models import Evidence, Experience, Suggestion
-from experiences.services import folding, review, worker
+from experiences.services import folding, review, vectors, worker
 from tests.fake_model import FakeModel
 from tests.site.helpers import approved, draft, summarise_all, taught
 
@@ -175,3 +175,10 @@ def test_bringing_a_repeat_back_after_a_merge_leaves_the_merge_and_loses_no_sess
     summarise_all()
     assert Experience.objects.get(pk=other.pk).state == "merged"
     assert Evidence.objects.filter(experience__folded_into=None).values("episode").distinct().count() == 3
+
+
+def test_identical_requests_fold_while_the_embedding_model_is_on_its_way(agent, monkeypatch):
+    monkeypatch.setattr(vectors.search_embedder(), "is_ready", lambda: False)
+    monkeypatch.setattr(vectors.search_embedder(), "embed", pytest.fail)
+    taught(agent), taught(agent), taught(agent, app="word"), taught(agent, "Lock the top row")
+    assert [item.session_count for item in queue()] == [2, 1, 1]

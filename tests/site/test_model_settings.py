@@ -38,7 +38,9 @@ def test_a_key_goes_only_to_the_address_that_it_was_typed_for(submit, configure)
     configure(OPENAI_API_KEY="sk-from-the-environment")
     with FakeModel() as first, FakeModel() as second:
         submit("save", first.base_url)
-        submit("test", first.base_url, key="")
+        submit("test", first.base_url + "/", key="")
+        assert "is for another server" in submit("test", second.base_url, key="")
+        submit("remove")
         submit("save", second.base_url, key="")
         submit("test", second.base_url, key="")
     assert first.requests[0].headers["authorization"] == f"Bearer {KEY}"

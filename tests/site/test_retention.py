@@ -110,7 +110,7 @@ def test_old_retrievals_go_and_exposures_stay(agent, reviewer, desk, monkeypatch
     monkeypatch.setattr(retention, "RETRIEVALS_AT_ONCE", 2)
     item = approved(reviewer)
     for days in (89, 91, 92, 400):
-        pk = runs.record(agent.key, f"run-{days}", "", f"Asked {days} days ago", "", [(item.live, 0.9)])
+        pk = runs.record(agent.key, f"run-{days}", f"Asked {days} days ago", "", [(item.live, 0.9)]).pk
         Retrieval.objects.filter(pk=pk).update(created_at=timezone.now() - timedelta(days=days))
 
     assert list(retention.sweep()) == [2, 1]

@@ -140,9 +140,9 @@ def _header() -> archive.Header:
 def _home_files() -> Iterator[tuple[str, bytes]]:
     yield "secret", settings.SECRET_KEY.encode()
     config = settings.CONFIG
-    for name in sorted(
-        {"config.yaml", config.EXPERIENCE_PROMPT, config.EXPERIENCE_EXAMPLE_PROMPT, config.API_PROMPT}
-    ):
+    prompts = (config.EXPERIENCE_PROMPT, config.EXPERIENCE_EXAMPLE_PROMPT, config.API_PROMPT)
+    names = {name.replace("{mode}", mode) for name in prompts for mode in ("visual", "nonvisual")}
+    for name in sorted({"config.yaml", *names}):
         path = settings.HOME / name
         if path.is_file() and path.is_relative_to(settings.HOME):
             inside = path.relative_to(settings.HOME).as_posix()

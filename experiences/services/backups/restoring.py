@@ -28,7 +28,13 @@ from experiences.services.errors import Refused
 # Merely starting the server makes rows in these.
 MADE_BY_STARTING = ("experiences.library", "experiences.loginlink")
 # They say where the old installation's data is, which is not where the restored data is.
-PLACE_SETTINGS = ("DATABASE_URL", "EXPERIENCE_S3_", "EXPERIENCE_VECTOR_INDEX")
+PLACE_SETTINGS = (
+    "DATABASE_URL",
+    "EXPERIENCE_S3_",
+    "EXPERIENCE_SAVED_PATH",
+    "EXPERIENCE_VECTOR_INDEX",
+    "UFO_CONFIG",
+)
 OLD_CONFIG = "config.from-backup.yaml"
 UNFINISHED = "restore.unfinished"
 

@@ -116,7 +116,10 @@ def test_axe_finds_nothing_serious_on_any_page(open_page, embedder, scheme):
     page = open_page(demo.load())
     summarise_all()
     page.emulate_media(color_scheme=scheme)
-    shown = [Experience.objects.filter(**which).first() for which in ({"seen__gt": 1}, {"state": "approved"})]
+    shown = [
+        Experience.objects.filter(**which).first()
+        for which in ({"session_count__gt": 1}, {"state": "approved"})
+    ]
     urls = [item.get_absolute_url() for item in (*shown, Session.objects.last())]
     urls += (
         "/ /review/ /review/folded/ /review/wordings/ /review/activity/ /experiences/new/ /library/".split()

@@ -6,7 +6,7 @@ from experiences.services import demo
 def test_the_tour_shows_the_plan_change(open_page, settings, embedder):
     settings.DEMO = True
     page = open_page(demo.load())
-    expect(page.get_by_text("drafts are never served")).to_be_visible()
+    expect(page.get_by_text("The lesson is not approved")).to_be_visible()
     page.get_by_role("link", name="Watch the run").click()
     page.get_by_role("link", name="Next: its lesson").click()
     page.get_by_role("button", name="Approve").first.click()
