@@ -159,15 +159,22 @@ def multiply(experiences: int) -> None:
 
 
 def time_pages(admin: Any, repeats: int = REPEATS) -> None:
-    from django.db import connection
+    from django.db import connection, reset_queries
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
+    started = time.perf_counter()
+    from experience_site import wsgi
+
+    for thread in wsgi.warming:
+        thread.join()
+    print(f"The server warmed up in {time.perf_counter() - started:.0f} s.", file=sys.stderr)
     client = Client(headers={"Host": "localhost"})
     client.force_login(admin, "django.contrib.auth.backends.ModelBackend")
     for page in PAGES:
         times = []
         for _ in range(repeats + 1):
+            reset_queries()
             start = time.perf_counter()
             with CaptureQueriesContext(connection) as queries:
                 status = client.get(page).status_code

@@ -1,5 +1,7 @@
+import gc
 import os
 import threading
+from collections.abc import Callable
 
 from django.core.wsgi import get_wsgi_application
 
@@ -8,6 +10,13 @@ application = get_wsgi_application()
 
 from experiences.services import indexing, neighbours  # noqa: E402  Models load only once Django has.
 
+
+def _warm(load: Callable[[], None]) -> None:
+    load()
+    gc.freeze()  # Or every full collection walks all that was loaded, and stalls a request for 100 ms.
+
+
 # This runs after gunicorn has forked: a model loaded before a fork hangs.
-for warm_up in (indexing.warm_up, neighbours.warm_up):
-    threading.Thread(target=warm_up, daemon=True).start()
+warming = [threading.Thread(target=_warm, args=(m.warm_up,), daemon=True) for m in (indexing, neighbours)]
+for thread in warming:
+    thread.start()

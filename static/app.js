@@ -2,7 +2,6 @@
 import { on, toast } from "./dom.js";
 import "./editor.js";
 import "./keys.js";
-import "./light.js";
 import "./stage.js";
 import "./unsaved.js";
 

@@ -2,14 +2,31 @@
 import { on } from "./dom.js";
 
 function markEdited() {
+  completePlan();
   const form = document.getElementById("lesson");
   form.toggleAttribute("data-edited", true);
   form.dispatchEvent(new Event("edited"));
 }
 
+// The end of a long plan arrives as plain text: building 200 text boxes would hold up the next draft.
+function completePlan() {
+  const rest = document.getElementById("plan-rest");
+  if (!rest) return;
+  const template = rest.closest("[data-rows]").querySelector("template");
+  rest.replaceWith(...JSON.parse(rest.querySelector("input").value).map((text) => {
+    const row = template.content.cloneNode(true);
+    row.querySelector("textarea").value = text;
+    return row;
+  }));
+  dispatchEvent(new Event("resize"));
+}
+on("focusin", "#lesson fieldset", completePlan);
+addEventListener("scroll", () => scrollY > 0 && completePlan(), { passive: true });
+
 on("input", "#lesson fieldset", markEdited);
 
 on("click", "[data-row]", (button) => {
+  completePlan();
   const section = button.closest("[data-rows]");
   const row = button.closest("li");
   switch (button.dataset.row) {

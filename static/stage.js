@@ -19,9 +19,11 @@ on("click", ".strip a", (link, event) => {
 });
 
 on("click", "a[data-step]", (link, event) => {
+  const inStrip = document.querySelector(`.strip [data-number="${link.dataset.step}"]`);
+  if (!inStrip) return; // The strip has not loaded that far, so the link is followed.
   event.preventDefault();
   event.stopPropagation();
-  document.querySelector(`.strip [data-number="${link.dataset.step}"]`)?.click();
+  inStrip.click();
   document.getElementById("screen").scrollIntoView({ block: "nearest" });
 });
 

@@ -120,9 +120,10 @@ class Experience(models.Model):
     @property
     def recalls_followed(self) -> "ExperienceQuerySet":
         """The other experiences, since suspended, that the runs behind this one were served."""
-        got = Revision.objects.recalled().filter(
-            exposures__run__sessions__episodes__evidence__experience=self
-        )
+        got = Revision.objects.filter(exposures__run__sessions__episodes__evidence__experience=self)
+        if not got.exists():
+            return Experience.objects.none()
+        got = got.recalled()
         return Experience.objects.filter(pk__in=got.values("experience")).exclude(pk=self.pk)
 
     @property

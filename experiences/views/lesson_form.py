@@ -6,7 +6,9 @@ from itertools import zip_longest
 from typing import Any
 
 from django import forms
+from django.core.exceptions import BadRequest
 from django.http import QueryDict
+from pydantic import TypeAdapter
 
 from experiences.lesson import FirstStep, Lesson, Tip
 from experiences.textfiles import storable
@@ -44,7 +46,7 @@ class LessonForm(forms.Form):
         # The lists have no fields of their own: their rows are added, moved and deleted in the browser.
         self.plan, self.wordings, self.tips = shown.plan, shown.wordings, shown.tips
         if data is not None:
-            self.plan, self.wordings = data.getlist("plan"), data.getlist("wording")
+            self.plan, self.wordings = [*data.getlist("plan"), *_plan_rest(data)], data.getlist("wording")
             rows = zip_longest(data.getlist("tip"), data.getlist("tip_step"), fillvalue="")
             self.tips = [Tip(text=text, step=number(step) or None) for text, step in rows]
 
@@ -87,3 +89,11 @@ class LessonForm(forms.Form):
             plan=self.plan,
             tips=self.tips,
         )
+
+
+def _plan_rest(data: QueryDict) -> list[str]:
+    """The end of a long plan, which the browser sends in one piece unless it has made rows of it."""
+    try:
+        return TypeAdapter(list[str]).validate_json(data.get("plan_rest", "[]"))
+    except ValueError:
+        raise BadRequest("plan_rest is not a list of texts.") from None

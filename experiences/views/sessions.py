@@ -66,8 +66,9 @@ def session(request: Request, pk: int) -> HttpResponse:
 
 @require_safe
 def stage(request: Request, pk: int) -> HttpResponse:
+    part = "strip" if "rest" in request.GET else "step"
     return render(
-        request, "sessions/stage.html#step", stage_context(request, get_object_or_404(Episode, pk=pk))
+        request, f"sessions/stage.html#{part}", stage_context(request, get_object_or_404(Episode, pk=pk))
     )
 
 

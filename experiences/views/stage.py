@@ -7,19 +7,24 @@ from django.http import HttpRequest
 from experiences.models import Episode
 from experiences.views.common import number
 
+# A longer strip gets its other steps when it is scrolled that far.
+FIRST_STEPS = 12
+
 
 def stage_context(request: HttpRequest, episode: Episode | None) -> dict[str, Any]:
     if episode is None:
         return {}
-    steps = list(episode.steps.select_related("screenshot"))
     # One past the last step is the screen as the episode left it.
-    end = len(steps) + 1
+    end = episode.steps.count() + 1
     shown = min(max(number(request.GET.get("step"), 1), 1), end if episode.final_screenshot_id else end - 1)
-    step = steps[shown - 1] if 0 < shown < end else None
+    step = episode.steps.select_related("screenshot").filter(number=shown).first()
+    steps = episode.steps.select_related("screenshot")
+    has_more = shown < FIRST_STEPS < end - 1 and "rest" not in request.GET
     return {
         "episode": episode,
         "kept": f"episode={episode.position}&" if "episode" in request.GET else "",
-        "steps": steps,
+        "steps": steps[:FIRST_STEPS] if has_more else steps[FIRST_STEPS:] if "rest" in request.GET else steps,
+        "has_more": has_more,
         "shown": shown,
         "end": end,
         "step": step,

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from experiences.models import Alarm, Experience, Session
 from experiences.services import accounts, demo, review
-from tests.site.helpers import draft, import_folder, lesson, summarise_all
+from tests.site.helpers import draft, import_folder, lesson, summarise_all, taught
 from tests.ufo_logs import write_run
 
 
@@ -125,7 +125,9 @@ def test_axe_finds_nothing_serious_on_any_page(open_page, embedder, scheme):
         "/ /review/ /review/folded/ /review/wordings/ /review/activity/ /experiences/new/ /library/".split()
     )
     urls += "/library/import/ /library/export/ /sessions/ /sessions/import/ /try/?q=add+slide+numbers".split()
-    urls += "/agents/ /settings/ /settings/people/ /settings/password/ /login/ /nowhere/".split()
+    urls += (
+        "/agents/ /settings/ /settings/model/ /settings/people/ /settings/password/ /login/ /nowhere/".split()
+    )
     urls += [
         "/library/suspend/?app=excel",
         *(f"/experiences/{Alarm.objects.get().experience_id}/{p}" for p in ("", "runs/")),
@@ -154,3 +156,18 @@ def test_a_long_plan_is_approved_whole_and_its_far_rows_can_be_edited(page):
     page.get_by_role("button", name="Approve with edits").click()
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert Experience.objects.approved().get().live.lesson.plan == [*plan[:-1], "Save"]
+
+
+def test_a_long_run_is_stepped_through_and_its_untouched_plan_approved_whole(page, agent):
+    taught(agent, controls=[f'Button "{number}"' for number in range(30)])
+    item = Experience.objects.get()
+    page.goto(item.get_absolute_url())
+    expect(page.locator(".strip a")).to_have_count(12)
+    for number in range(2, 16):
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#step")).to_contain_text(f"Step {number}")
+    expect(page.locator(".strip a")).to_have_count(30)
+    expect(page.locator("#plan-rest")).to_contain_text("29")
+    page.keyboard.press("a")
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
+    assert Experience.objects.approved().get().live == item.current
