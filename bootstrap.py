@@ -197,6 +197,7 @@ def hand_over(command: "list[str]") -> int:
 
 
 def run_tests(arguments: "list[str]") -> int:
+    arguments = arguments or ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
     # Left to itself, pytest would search the current folder.
     names_tests = any(os.path.exists(argument.split("::")[0]) for argument in arguments)  # noqa: PTH110
     if not names_tests and Path.cwd().resolve() != ROOT:

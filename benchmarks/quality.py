@@ -1,6 +1,6 @@
 """How often the right experience comes first, and nothing comes when none is stored.
 
-Each line of a set is {"request", "group", "app"?, "lang"?}; one group is one task. See docs/search.md.
+Each line of a set is {"request", "group", "app"?, "lang"?}; one group is one task. See docs/benchmarks.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Time and memory of a retrieval at several library sizes, beside the peers. See docs/search.md.
+"""Time and memory of a retrieval at several library sizes, beside the peers. See docs/benchmarks.md.
 
 All systems are up at once and take turns, so that a busy machine slows them alike.
 """
@@ -112,21 +112,27 @@ def report(systems: dict[Key, Remote], requests: list[str], plot: Path | None) -
 
 def draw(times: dict[tuple[Key, str], Any], path: Path) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     figure = Figure(figsize=(10, 3.4), layout="constrained")
     panels = figure.subplots(1, len(KINDS), sharey=True)
     for panel, kind in zip(panels, KINDS, strict=True):
         for name, marker in zip(SYSTEMS, "os^", strict=True):
-            own = {size: found for ((system, size), k), found in times.items() if (system, k) == (name, kind)}
+            own = {
+                size: found
+                for ((system, size), k), found in sorted(times.items())
+                if (system, k) == (name, kind)
+            }
             if own:
                 medians, slow = zip(*own.values(), strict=True)
                 panel.plot(list(own), medians, marker=marker, label=name)
                 panel.fill_between(list(own), medians, slow, alpha=0.15)
         panel.set(title=kind, xscale="log", yscale="log", xlabel="Experiences")
         panel.xaxis.set_major_formatter("{x:,.0f}")
+        panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         panel.yaxis.set_major_formatter("{x:g}")
-        panel.yaxis.set_minor_formatter("{x:g}")
-        panel.grid(alpha=0.25, which="both", axis="y")
+        panel.minorticks_off()
+        panel.grid(alpha=0.25, axis="y")
     panels[0].set_ylabel("ms: median, shaded to 95%")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(path, dpi=110)
