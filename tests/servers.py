@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -9,10 +10,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from experiences.config import Config
+from experiences.management.processes import Address
 
 ROOT = Path(__file__).resolve().parent.parent
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
 PATIENCE = 60
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return Address(*free.getsockname())
 
 
 def own_environment(**settings):

@@ -16,10 +16,10 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
-from experiences.management.processes import Address, web_command
+from experiences.management.processes import web_command
 from experiences.management.welcome import curl
 from experiences.services.indexing import index_file
-from tests.servers import MANAGE, PATIENCE, own_environment, running
+from tests.servers import MANAGE, PATIENCE, free_address, own_environment, running
 
 INDEX = index_file().relative_to(settings.HOME)
 
@@ -38,8 +38,7 @@ def environment(tmp_path):
 
 @pytest.fixture
 def address():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return Address(*free.getsockname())
+    return free_address()
 
 
 def get(url):

@@ -24,9 +24,7 @@ def library(request: Request) -> HttpResponse:
     exact: list[int] = []
     if words := search_words(request):
         holding = found.filter(*(Q(search_text__contains=word) for word in words))
-        exact = latest_ids(holding)
-        if len(exact) == MOST_MATCHES and state:
-            exact = latest_ids(holding.filter(state=state))
+        exact = latest_ids(holding, state=state)
         ranked = finding.best_first(parameter(request, "q"), exact, app)
         found = found.filter(pk__in={*ranked, *exact})
         order.insert(

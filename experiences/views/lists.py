@@ -40,9 +40,13 @@ def page_of(
     return page
 
 
-def latest_ids(found: QuerySet[Any]) -> list[int]:
-    """Text is searched by reading every row, so it is read once, and no further than is worth listing."""
-    return list(found.order_by("-pk").values_list("pk", flat=True)[:MOST_MATCHES])
+def latest_ids(found: QuerySet[Any], **tab: str) -> list[int]:
+    """Text is searched by reading every row, so it is read no further than is worth listing.
+
+    Where that cuts the list short, those of the chosen `tab` are read instead, so that none is crowded out.
+    """
+    ids = list(found.order_by("-pk").values_list("pk", flat=True)[:MOST_MATCHES])
+    return latest_ids(found.filter(**tab)) if len(ids) == MOST_MATCHES and any(tab.values()) else ids
 
 
 def facets(found: QuerySet[Any], field: str, choices: list[tuple[str, Any]]) -> dict[str, tuple[Any, int]]:

@@ -32,9 +32,7 @@ def session_list(request: Request) -> HttpResponse:
     outcome, matches = parameter(request, "outcome"), []
     if words := search_words(request):
         holding = found.filter(*(Q(request__icontains=word) | Q(name__icontains=word) for word in words))
-        matches = latest_ids(holding)
-        if len(matches) == MOST_MATCHES and outcome:
-            matches = latest_ids(holding.filter(outcome=outcome))
+        matches = latest_ids(holding, outcome=outcome)
         found = Session.objects.filter(pk__in=matches)
     outcomes = facets(found, "outcome", Outcome.choices)
     shown = found.filter(outcome=outcome) if outcome else found

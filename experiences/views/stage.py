@@ -17,13 +17,17 @@ def stage_context(request: HttpRequest, episode: Episode | None) -> dict[str, An
     # One past the last step is the screen as the episode left it.
     end = episode.steps.count() + 1
     shown = min(max(number(request.GET.get("step"), 1), 1), end if episode.final_screenshot_id else end - 1)
-    step = episode.steps.select_related("screenshot").filter(number=shown).first()
     steps = episode.steps.select_related("screenshot")
-    has_more = shown < FIRST_STEPS < end - 1 and "rest" not in request.GET
+    step = steps.filter(number=shown).first()
+    has_more = False
+    if "rest" in request.GET:
+        steps = steps[FIRST_STEPS:]
+    elif shown < FIRST_STEPS < end - 1:
+        steps, has_more = steps[:FIRST_STEPS], True
     return {
         "episode": episode,
         "kept": f"episode={episode.position}&" if "episode" in request.GET else "",
-        "steps": steps[:FIRST_STEPS] if has_more else steps[FIRST_STEPS:] if "rest" in request.GET else steps,
+        "steps": steps,
         "has_more": has_more,
         "shown": shown,
         "end": end,

@@ -43,9 +43,9 @@ def guide(request: HttpRequest) -> dict[str, Any]:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def tour(request: Request) -> HttpResponse:
-    state = progress(request)
     if not settings.DEMO:
         raise Http404
+    state = progress(request)
     if state is None:
         messages.info(
             request, f"The tour's session has been erased. Delete {settings.HOME} for a fresh demo."

@@ -1,7 +1,6 @@
 """Installations as separate processes, each with a home folder of its own. `.ci/services` has the servers."""
 
 import os
-import socket
 import subprocess
 import uuid
 from contextlib import ExitStack
@@ -10,16 +9,10 @@ from urllib.parse import urlsplit
 import pytest
 from django.conf import settings
 
-from experiences.management.processes import Address
-from tests.servers import MANAGE, own_environment, running
+from tests.servers import MANAGE, free_address, own_environment, running
 from tests.site.conftest import embedder  # noqa: F401  A fixture.
 
 HOW = 'Run eval "$(bash .ci/services start)" first.'
-
-
-def free_address():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return Address(*free.getsockname())
 
 
 class Host:

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from tests.deploy.conftest import HOW, free_address
+from tests.deploy.conftest import HOW
 from tests.deploy.visitors import SAMPLE, SAMPLE_IMAGES, Visitor
-from tests.servers import ROOT, running
+from tests.servers import ROOT, free_address, running
 from tests.site.helpers import PASSWORD
 from tests.test_serve import unix_only
 

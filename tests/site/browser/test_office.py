@@ -10,7 +10,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.servers import MANAGE, own_environment, running
+from tests.servers import MANAGE, free_address, own_environment, running
 from tests.site.helpers import PASSWORD
 
 
@@ -24,8 +24,7 @@ def slow_mirror():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="runs the printed lines as a Unix shell would")
 def test_colleagues_use_it_by_the_machines_name(chromium, slow_mirror, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_address().port
     environment = own_environment(
         EXPERIENCE_HOME=str(tmp_path / "home"),
         HF_HOME=str(tmp_path / "no models yet"),
