@@ -109,7 +109,8 @@ def _write_quick(folder: Path) -> None:
         model.graph.input.append(onnx.helper.make_tensor_value_info(table.name, table.data_type, table.dims))
         model.graph.initializer.remove(table)
     onnx.load_external_data_for_model(model, str(folder))
-    quantize_dynamic(model, path, op_types_to_quantize=["MatMul"], per_channel=True)
+    # With all 8 bits in use, the sums overflow on processors that lack VNNI.
+    quantize_dynamic(model, path, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
 
     quick = onnx.load(str(path))
     del quick.graph.input[inputs:]

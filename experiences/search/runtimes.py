@@ -26,7 +26,7 @@ Vectors = NDArray[np.float32]
 logger = logging.getLogger(__name__)
 
 # Raise this when exports made by an older version must not be used.
-EXPORT_FORMAT = 2
+EXPORT_FORMAT = 3
 GRAPH, QUICK_GRAPH, TOKENIZER, RESULT = "model.onnx", "model-int8.onnx", "tokenizer.json", "result.json"
 CLOSE_ENOUGH = 0.985
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")

@@ -50,12 +50,12 @@ def test_an_export_that_gives_other_vectors_is_thrown_away(tiny, exported_to, mo
     assert isinstance(runtimes.load(tiny), runtimes.TorchModel)
 
 
-@pytest.mark.parametrize(("close_enough", "is_exact"), [(0.9, False), (1.1, True)])
+@pytest.mark.parametrize(("close_enough", "is_exact"), [(runtimes.CLOSE_ENOUGH, False), (1.1, True)])
 def test_requests_use_8_bits_only_where_that_is_close_enough(embedder, monkeypatch, close_enough, is_exact):
     monkeypatch.setattr(runtimes, "CLOSE_ENOUGH", close_enough)
     model = Embedder(embedder.name)
     cosine = model.embed_quickly("Print two copies") @ model.embed(["Print two copies"])[0]
-    assert cosine > 0.9
+    assert cosine > 0.97
     assert (cosine > 0.99999) == is_exact
 
 
