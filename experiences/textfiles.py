@@ -7,25 +7,24 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from experiences.code_pages import decode_code_page, decode_less_cut_end
+
 # UTF-32 comes first, as its little-endian mark begins with UTF-16's.
 _WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _BOM = "\ufeff"
 _REPLACEMENT = "\ufffd"
 _ASCII_TEXT = re.compile(r"[\t\n\r -~]")
-_NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]+")
-_WESTERN_WORD = re.compile(r"[A-Za-zÀ-ÏÑ-ÖØ-Üß-ïñ-öø-ü]{3,}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_RUNS_TO_JUDGE = 2_000
 
 
 def decode(data: bytes) -> str:
-    """Read UTF-8, UTF-16, UTF-32, GB18030 or Windows-1252, with line ends as LF. Never fails.
+    """Read UTF-8, UTF-16, UTF-32 or a Windows code page, with line ends as LF. Never fails.
 
     Zeros at the end, and a last character that is cut short, are what a crash leaves; they are dropped.
     """
     if encoding := wide_encoding(data):
         # The padding completes a last character whose high bytes are zero.
-        text = _decode_less_cut_end(data.rstrip(b"\0") + b"\0\0\0", encoding)
+        text = decode_less_cut_end(data.rstrip(b"\0") + b"\0\0\0", encoding)
     else:
         text = _decode_narrow(data.rstrip(b"\0"))
     return text.lstrip(_BOM).rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")
@@ -42,7 +41,7 @@ def wide_encoding(data: bytes) -> str | None:
 
     def ascii_share(encoding: str) -> float:
         # Long runs of zeros are damage. Single ones count, as they show UTF-32 misread as UTF-16.
-        text = re.sub("\0{4,}", "", _decode_less_cut_end(head, encoding))
+        text = re.sub("\0{4,}", "", decode_less_cut_end(head, encoding))
         count = len(_ASCII_TEXT.findall(text))
         return count / len(text) if count > 1 else 0
 
@@ -50,12 +49,8 @@ def wide_encoding(data: bytes) -> str | None:
     return best if ascii_share(best) > 0.05 else None
 
 
-def _decode_less_cut_end(data: bytes, encoding: str) -> str:
-    return codecs.getincrementaldecoder(encoding)("replace").decode(data)
-
-
 def _decode_narrow(data: bytes) -> str:
-    text = _decode_less_cut_end(data, "utf-8")
+    text = decode_less_cut_end(data, "utf-8")
     if text.isascii() and re.fullmatch(rb"[a-z][\xe0-\xf4]", data[-2:]):
         return data.decode("cp1252")  # "café" is likelier than a word that runs into a cut character
     faults = text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode())
@@ -65,42 +60,7 @@ def _decode_narrow(data: bytes) -> str:
     non_ascii = len(text) - len(text.encode("ascii", "ignore"))
     if non_ascii - faults >= 3 * faults:
         return text
-    chinese = _decode_less_cut_end(data, "gb18030")
-    return chinese if _chinese_score(chinese) > 0 else data.decode("cp1252", "replace")
-
-
-def _chinese_score(text: str) -> int:
-    """Above zero when bytes that were read as GB18030 look like Chinese rather than Western text."""
-    score = 0
-    for count, run in enumerate(_NON_ASCII_RUN.finditer(text)):
-        if count == _RUNS_TO_JUDGE:
-            break
-        with_neighbours = text[max(run.start() - 1, 0) : run.end() + 1]
-        if len(run[0]) == 1 and _is_western_word(with_neighbours.encode("gb18030")):
-            score -= 2
-        else:
-            score += sum(_character_score(character, len(run[0])) for character in run[0][:100])
-    return score
-
-
-def _is_western_word(data: bytes) -> bool:
-    """Two accented letters in a row, as in "größe", also spell one common Chinese character."""
-    match = _WESTERN_WORD.search(data.decode("cp1252", "replace"))
-    if not match:
-        return False
-    return match[0].islower() or match[0].isupper() or match[0].istitle()
-
-
-def _character_score(character: str, run_length: int) -> int:
-    if character == _REPLACEMENT:
-        return -3
-    code = character.encode("gb18030")
-    if len(code) == 4 or (min(code) >= 0xA1 and character.encode("gb2312", "ignore")):
-        return 2
-    # A rare character. An accent or curly quote before an ASCII letter always reads as one.
-    if code[1] < 0x80:
-        return -1
-    return 1 if run_length > 2 else 0
+    return decode_code_page(data)
 
 
 def storable(value: Any) -> Any:

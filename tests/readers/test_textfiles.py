@@ -18,6 +18,8 @@ CHINESE = [
     "“保存”",
     "完成 😀",
 ]
+TRADITIONAL = ["列印", "開啟檔案並列印", "把會議記錄存成PDF。", "允許此功能"]
+JAPANESE = ["ファイル", "表を印刷して", "PDFで保存する。"]
 WESTERN = [
     "café",
     "don’t",
@@ -28,6 +30,7 @@ WESTERN = [
     "l’été",
     "préféré",
     "5 €",
+    "Änderung bei 20 °C",
     "a – b",
     "«\xa0oui\xa0»",
 ]
@@ -43,7 +46,16 @@ def test_every_unicode_form_reads_the_same(encoding, bom, padding):
 
 @pytest.mark.parametrize(
     ("words", "encoding"),
-    [(words, "gb18030") for words in CHINESE] + [(words, "cp1252") for words in WESTERN],
+    [
+        (words, encoding)
+        for encoding, texts in {
+            "gb18030": CHINESE,
+            "cp950": TRADITIONAL,
+            "cp932": JAPANESE,
+            "cp1252": WESTERN,
+        }.items()
+        for words in texts
+    ],
 )
 @pytest.mark.parametrize("frame", ['{{"request": "{}"}}\n', "name: {}\n"])
 def test_code_pages_are_told_apart_by_a_few_characters(words, encoding, frame):
