@@ -2,13 +2,11 @@
 
 import difflib
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -22,9 +20,8 @@ from pydantic import (
 
 from experiences.readers.records import Limits
 from experiences.safety import Masker
+from experiences.settings_files import read_settings, with_tidy_names
 from experiences.summarizing import Endpoint
-from experiences.textfiles import decode
-from experiences.yamltext import load_yaml
 
 MEGABYTE = 1024**2
 
@@ -46,9 +43,7 @@ def _names(value: Any) -> Any:
 
 
 def _block(value: Any) -> Any:
-    if not isinstance(value, Mapping):
-        return value
-    return {str(name).strip().upper(): item for name, item in value.items()}
+    return with_tidy_names(value) if isinstance(value, Mapping) else value
 
 
 def _patterns(patterns: dict[str, str]) -> dict[str, str]:
@@ -194,8 +189,8 @@ def combine(sources: Sequence[Source]) -> Config:
 def known_settings(values: Mapping[Any, Any]) -> dict[str, Any]:
     """Our settings among `values`, whatever their case and spacing. An empty one counts as not set."""
     tidy = {
-        str(name).strip().upper(): value.strip() if isinstance(value, str) else value
-        for name, value in values.items()
+        name: value.strip() if isinstance(value, str) else value
+        for name, value in with_tidy_names(values).items()
     }
     return {
         name: value for name, value in tidy.items() if name in Config.model_fields and value not in ("", None)
@@ -206,31 +201,17 @@ def from_environment(environment: Mapping[str, str] = os.environ) -> Source:
     return Source("environment", known_settings(environment))
 
 
-def _as_meant(text: str) -> str:
-    """Without what pasting leaves behind: code fences, no-break spaces, and tabs for indents."""
-    text = re.sub(r"^```.*$", "", re.sub("[\u00a0\u3000]", " ", text), flags=re.MULTILINE)
-    return re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(4), text, flags=re.MULTILINE)
-
-
-def read_yaml_settings(path: Path) -> dict[Any, Any]:
+def read_yaml_settings(path: Path) -> dict[str, Any]:
     try:
-        values = load_yaml(_as_meant(decode(path.read_bytes())))
-    except FileNotFoundError:
-        return {}
-    except (yaml.YAMLError, OSError, ValueError) as error:
-        # The parser's own message quotes the line, which may hold a key.
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}, line {mark.line + 1}" if mark else str(path)
-        raise ConfigError(f"{place}: {getattr(error, 'problem', error)}.") from None
-    if not isinstance(values, dict | None):
-        raise ConfigError(f"{path} must hold lines of the form NAME: value, with a space after the colon.")
-    return values or {}
+        return read_settings(path) if path.exists() else {}
+    except ValueError as error:
+        raise ConfigError(str(error)) from None
 
 
 def from_file(path: Path) -> Source:
     values = read_yaml_settings(path)
     # Blocks are often pasted from UFO's files, so only a near miss of one of our names is an error.
-    for name in {str(name).strip().upper() for name in values} - set(Config.model_fields):
+    for name in set(values) - set(Config.model_fields):
         if close := difflib.get_close_matches(name, Config.model_fields, n=1, cutoff=0.9):
             raise ConfigError(f"{path}: there is no setting {name}. Did you mean {close[0]}?")
     return Source(path.name, known_settings(values))

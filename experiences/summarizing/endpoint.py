@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import SplitResult, parse_qs, urlsplit
 
+from experiences.settings_files import with_tidy_names
+
 AZURE_API_VERSION = "2024-10-21"
 # Each type's OpenAI-compatible address, used when API_BASE is empty.
 DEFAULT_URLS = {
@@ -34,7 +36,7 @@ class Endpoint:
     def from_block(cls, block: Mapping[Any, Any]) -> Self:
         if not isinstance(block, Mapping):
             raise ValueError("must be a block of settings such as API_TYPE, API_MODEL and API_KEY")
-        settings = {str(key).strip().upper(): value for key, value in block.items()}
+        settings = with_tidy_names(block)
         api_type = _text(settings, "API_TYPE").lower() or "openai"
         if api_type not in DEFAULT_URLS:
             hint = " Azure works with a key, as aoai." if api_type.startswith("azure") else ""

@@ -6,10 +6,7 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import yaml
-
-from experiences.textfiles import decode
-from experiences.yamltext import load_yaml
+from experiences.settings_files import read_settings, with_tidy_names
 
 logger = logging.getLogger(__name__)
 
@@ -82,26 +79,11 @@ def _version_3_files(folder: Path) -> list[Path]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    try:
-        values = load_yaml(decode(path.read_bytes()).rstrip("\x1a"))
-    except OSError as error:
-        raise ValueError(f"{path} cannot be read: {error.strerror}.") from None
-    except (yaml.YAMLError, ValueError) as error:
-        # The parser's whole message quotes the line, which may hold a key.
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}, line {mark.line + 1}" if mark else str(path)
-        raise ValueError(f"{place}: {getattr(error, 'problem', None) or 'not valid YAML'}.") from None
-    if not isinstance(values, dict | None):
-        raise ValueError(f"{path} must hold lines of the form NAME: value, with a space after the colon.")
     return {
-        name: _upper(value) if isinstance(value, dict) and name.endswith("_AGENT") else value
-        for name, value in _upper(values or {}).items()
+        name: with_tidy_names(value) if isinstance(value, dict) and name.endswith("_AGENT") else value
+        for name, value in read_settings(path).items()
         if any(name in theirs for theirs in _NAMES.values())
     }
-
-
-def _upper(values: dict[Any, Any]) -> dict[str, Any]:
-    return {str(name).strip().upper(): value for name, value in values.items()}
 
 
 def _merged(weak: dict[str, Any], strong: dict[str, Any], levels: int = 3) -> dict[str, Any]:
@@ -125,9 +107,12 @@ def _expanded(value: Any) -> Any:
 
 
 def _block(value: Any) -> dict[str, Any] | None:
-    """None while it is still as UFO's template has it."""
+    """None while it is still as UFO's template has it, or where only UFO can log in."""
     if not isinstance(value, dict):
         raise ValueError("must be a block of settings such as API_TYPE, API_MODEL and API_KEY")
+    if str(value.get("API_TYPE")).strip().lower() == "azure_ad":
+        logger.warning("UFO's settings name a model with azure_ad, which only UFO can call. It is ignored.")
+        return None
     block = {name: _expanded(item) for name, item in value.items()}
     unfilled = {name for name, item in block.items() if isinstance(item, str) and _PLACEHOLDER.search(item)}
     # A model on one's own network needs no key, so people leave the template's in.

@@ -66,3 +66,9 @@ def test_faults_are_named(tmp_path, text, cause):
     write(tmp_path, **({"config": text} if text else {}))
     with pytest.raises(ValueError, match=cause):
         read_ufo_config(tmp_path)
+
+
+def test_a_model_that_only_ufo_can_call_is_passed_over(tmp_path, caplog):
+    write(tmp_path, config="APP_AGENT: {API_TYPE: Azure_AD, API_MODEL: m}\nRAG_EXPERIENCE: yes")
+    assert read_ufo_config(tmp_path) == {"RAG_EXPERIENCE": True}
+    assert "azure_ad" in caplog.text

@@ -175,7 +175,7 @@ def _restore_config(data: bytes) -> list[str]:
     if is_edited and own.read_bytes() != data:
         return [f"Your config.yaml was kept. The backup's is beside it, as {OLD_CONFIG}."]
     values = config.read_yaml_settings(old)
-    places = [name for name in values if str(name).strip().upper().startswith(PLACE_SETTINGS)]
+    places = [name for name in values if name.startswith(PLACE_SETTINGS)]
     if is_edited or not places:
         old.replace(own)
         return []
