@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from experiences.lesson import Lesson
 from experiences.likeness import Route
-from experiences.models.accounts import User
+from experiences.models.accounts import AgentKey, User
 from experiences.models.applications import Application
 from experiences.models.sessions import Episode
 
@@ -204,6 +204,8 @@ class Revision(models.Model):
     # The model's own words, kept when they had to be repaired to be read.
     repaired_reply = models.TextField(blank=True)
     episode = models.ForeignKey(Episode, models.SET_NULL, null=True, related_name="revisions")
+    # The key that sent that episode, so that its text can be recalled after the session is erased.
+    key = models.ForeignKey(AgentKey, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = RevisionQuerySet.as_manager()

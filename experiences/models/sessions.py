@@ -168,6 +168,8 @@ class Episode(Judged):
     released = models.BooleanField(default=False)
     # A person has taken it out of a fold, so it gets a draft of its own.
     kept_apart = models.BooleanField(default=False)
+    # It was drafted without the embedding model, so its repeats have yet to be looked for.
+    awaits_folding = models.BooleanField(default=False, db_index=True)
     # Set while a reviewer's request to write that experience again is waiting.
     redraft_of = models.ForeignKey("Experience", models.SET_NULL, null=True, related_name="redrafts")
     instruction = models.TextField(blank=True)

@@ -1,14 +1,17 @@
-from experiences.models import Event, Experience, Session, User
+from experiences.models import AgentKey, Event, Experience, Session, User
 from experiences.services.errors import Refused
 from experiences.textfiles import storable
 
 Verb = Event.Verb
+# No user name has a space, so any other actor gets one.
+WORKER = "the worker"
 
 
 def record(actor: object, verb: Verb, about: Experience | Session | None = None, detail: str = "") -> Event:
     """With no actor, somebody did it at the server's command line."""
+    name = f"key {actor}" if isinstance(actor, AgentKey) else str(actor or "command line")
     return Event.objects.create(
-        actor=str(actor or "command line")[:200],
+        actor=name[:200],
         verb=verb,
         experience=about if isinstance(about, Experience) else None,
         session=about if isinstance(about, Session) else None,

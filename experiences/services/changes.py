@@ -81,7 +81,7 @@ def propose(
             set_head(experience, experience.live)
             experience.waiting_since = None
             activity.record(
-                authorship.author or "worker", activity.Verb.EDITED, experience, "Withdrew the change."
+                authorship.author or activity.WORKER, activity.Verb.EDITED, experience, "Withdrew the change."
             )
         elif lesson != experience.current.lesson:
             add_revision(experience, lesson, authorship)
@@ -100,13 +100,13 @@ def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship)
         number=experience.revisions.count() + 1,
         **columns_of(lesson),
         route_content=route and route.model_dump(),
+        key_id=authorship.episode.session.key_id if authorship.episode else None,
         **fields,
     )
     set_head(experience, revision)
     verb = activity.Verb.DRAFTED if revision.number == 1 else activity.Verb.EDITED
-    activity.record(
-        revision.written_by, verb, experience, f"Revision {revision.number}. {revision.note}".strip()
-    )
+    actor = f"model {revision.model}" if revision.origin == Revision.Origin.MODEL else revision.written_by
+    activity.record(actor, verb, experience, f"Revision {revision.number}. {revision.note}".strip())
 
 
 def columns_of(lesson: Lesson) -> dict[str, object]:

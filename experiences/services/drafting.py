@@ -17,10 +17,10 @@ from experiences.likeness import Route
 from experiences.models import Episode, Evidence, Experience, Library, Revision, User
 from experiences.models.sessions import EpisodeQuerySet
 from experiences.readers.records import EpisodeRecord
-from experiences.services import activity, budget, changes, configuration, folding, model_access
+from experiences.services import activity, budget, changes, configuration, folding, model_access, vectors
 from experiences.services.changes import Authorship
 from experiences.services.errors import Refused
-from experiences.summarizing import ModelError, TemplateError, draft_builtin, draft_with_model
+from experiences.summarizing import ModelError, TemplateError, draft_builtin, draft_with_model, probe
 from experiences.textfiles import storable
 
 logger = logging.getLogger(__name__)
@@ -61,6 +61,21 @@ def summarise_next(*, fold: bool = True) -> bool:
     return True
 
 
+def fold_next() -> bool:
+    """Fold one draft that was written before the embedding model came. False when none can be now."""
+    waiting = Episode.objects.filter(awaits_folding=True, state=Episode.State.SUMMARISED)
+    episode = waiting.order_by("pk").first()
+    if episode is None or not vectors.search_embedder().is_ready():
+        return False
+    record = configuration.current().masker.episode(episode.to_record())
+    alikes = folding.look_alikes(record, Route.of(record))
+    with transaction.atomic():
+        Library.lock()
+        if waiting.filter(pk=episode.pk).update(awaits_folding=False) and (own := _own_experience(episode)):
+            folding.place_again(own, alikes)
+    return True
+
+
 def claim() -> Episode | None:
     lease = uuid.uuid4().hex
     if not Episode.objects.claimable().exists():
@@ -93,7 +108,7 @@ def revive() -> None:
     if not due.exists() or budget.cap_reached(config := configuration.current()):
         return
     if client := model_access.client(config):
-        client.probe()
+        probe(client)
     logger.info("Trying %s failed episodes again.", due.update(state=Episode.State.WAITING, released=True))
 
 
@@ -139,7 +154,7 @@ def _summarise(episode: Episode, *, fold: bool) -> None:
     config = configuration.current()
     record = config.masker.episode(episode.to_record())
     route = Route.of(record)
-    alikes = folding.look_alikes(record, route) if fold and not episode.redraft_of_id else []
+    alikes = _look_alikes(episode, record, route) if fold and not episode.redraft_of_id else []
     if _file_as_repeat(episode, record, route, alikes):
         return
     client = model_access.client(config, episode)
@@ -156,6 +171,13 @@ def _summarise(episode: Episode, *, fold: bool) -> None:
             repaired_reply=config.masker.text(draft.raw_reply) if draft.repaired else "",
         )
     finish(episode, lesson, replace(authorship, episode=episode, route=route), alikes)
+
+
+def _look_alikes(episode: Episode, record: EpisodeRecord, route: Route) -> list[Experience]:
+    if vectors.search_embedder().is_ready():
+        return folding.look_alikes(record, route)
+    Episode.objects.filter(pk=episode.pk).update(awaits_folding=True)
+    return folding.asking_the_same(record)
 
 
 @transaction.atomic

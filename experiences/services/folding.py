@@ -31,19 +31,16 @@ How = Evidence.How
 
 
 def look_alikes(record: EpisodeRecord, route: Route) -> list[Experience]:
-    """The experiences for the same task, nearest first. It may run the model: keep it out of transactions."""
-    embedder = vectors.search_embedder()
-    if not embedder.is_ready():
-        return _asking_the_same(record)
-    vector = vectors.for_texts([record.request], embedder)[record.request]
+    """The experiences for the same task, nearest first. It runs the model: keep it out of transactions."""
+    vector = vectors.for_texts([record.request], vectors.search_embedder())[record.request]
     neighbours.embed_missing()
     found = neighbours.near(record.request, vector, next(iter(record.applications), ""))
     found.sort(key=lambda near: -likeness(record.request, near.experience.current.request, near.meaning))
     return [near.experience for near in found if near.is_same_task or _is_borne_out(near, record, route)]
 
 
-def _asking_the_same(record: EpisodeRecord) -> list[Experience]:
-    """While the embedding model is being downloaded, or cannot be had."""
+def asking_the_same(record: EpisodeRecord) -> list[Experience]:
+    """Stands in for `look_alikes` while the embedding model is being downloaded, or cannot be had."""
     found = Experience.objects.filter(
         head__in=Revision.objects.asking(record.request.strip()), folded_into=None
     )
@@ -72,7 +69,9 @@ def repeated(route: Route, alikes: list[Experience]) -> Experience | None:
 def add_repeat(experience: Experience, episode: Episode, record: EpisodeRecord) -> None:
     _link(experience, episode, How.REPEAT)
     wordings.suggest(experience, [record.request, record.round_request])
-    activity.record("worker", activity.Verb.FOLDED, experience, f"Session {episode.session_id} repeats it.")
+    activity.record(
+        activity.WORKER, activity.Verb.FOLDED, experience, f"Session {episode.session_id} repeats it."
+    )
 
 
 def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> None:
@@ -80,8 +79,7 @@ def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> N
     episode, route = authorship.episode, authorship.route
     assert episode and route
     alikes = still_standing(alikes)
-    similar = [e for e in alikes if e.current.route and e.current.route.resembles(route)]
-    similar = [e for e in similar if e.current.kind == lesson.kind]
+    similar = [e for e in alikes if _is_like(e, lesson.kind, route)]
     if target := next((e for e in similar if _has_rejected(e, route)), None):
         _link(target, episode, How.DECLINED)
         return
@@ -94,6 +92,29 @@ def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> N
         _join(draft, face)
     elif turned_down := next((e for e in alikes if e.is_turned_down), None):
         Experience.objects.filter(pk=draft.pk).update(resembles=turned_down)
+
+
+def place_again(draft: Experience, alikes: list[Experience]) -> None:
+    """Fold a waiting draft, with its group, into what it turns out to repeat. Hold the library's lock."""
+    group = [*draft.members.order_by("pk"), draft]
+    routes = [item.current.route for item in group if item.current.route]
+    if draft.state != State.PENDING or draft.folded_into_id or len(routes) < len(group):
+        return
+    if not all(item.is_untouched for item in group):
+        return
+    others = [alike for alike in still_standing(alikes) if alike != draft]
+    known = [e for e in others if all(repeated(route, [e]) for route in routes)]
+    waiting = [e for e in others if e.state == State.PENDING]
+    waiting = [e for e in waiting if all(_is_like(e, draft.current.kind, route) for route in routes)]
+    if not (face := next(iter(known + waiting), None)):
+        return
+    for item in group:
+        face = _join(_release(item, None) if item.folded_into_id else item, face)
+
+
+def _is_like(experience: Experience, kind: str, route: Route) -> bool:
+    head = experience.current
+    return head.kind == kind and head.route is not None and head.route.resembles(route)
 
 
 def still_standing(alikes: list[Experience]) -> list[Experience]:
@@ -243,16 +264,20 @@ def _joined_tips(ours: list[Tip], theirs: list[Tip]) -> list[Tip]:
     return [*ours, *(tip for tip in theirs if tip.text.casefold() not in known)]
 
 
-def _join(draft: Experience, face: Experience) -> None:
+def _join(draft: Experience, face: Experience) -> Experience:
+    """Returns the group's face, which may now be the draft."""
     if face.is_untouched and _clarity(draft.current) > _clarity(face.current):
         _hand_over(face, draft)
         draft, face = face, draft
     with changing(draft) as draft:
         draft.folded_into, draft.waiting_since = face, None
+        if face.live_id:
+            draft.state = State.MERGED
     for link in draft.evidence.all():
         _link(face, link.episode, How.GROUPED, draft)
     wordings.adopt(face, draft.current.lesson.all_wordings)
-    activity.record("worker", activity.Verb.FOLDED, draft, f"Into experience {face.pk}.")
+    activity.record(activity.WORKER, activity.Verb.FOLDED, draft, f"Into experience {face.pk}.")
+    return face
 
 
 def _hand_over(face: Experience, heir: Experience) -> None:

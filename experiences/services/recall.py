@@ -55,7 +55,7 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
     """The approved experiences that meet all that is given. With nothing given, none."""
     found = Experience.objects.approved()
     if key:
-        sent = Revision.objects.filter(episode__session__key__name=key)
+        sent = Revision.objects.filter(key__name=key)
         found = found.filter(pk__in=sent.values("experience"))
     if approver:
         verdicts = [Decision.Verdict.APPROVED, Decision.Verdict.ENDORSED]

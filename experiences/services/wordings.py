@@ -6,7 +6,7 @@ from django.db import transaction
 
 from experiences.lesson import Lesson
 from experiences.models import Experience, Library, Revision, Suggestion, User
-from experiences.services import changes, review
+from experiences.services import activity, changes, review
 from experiences.services.changes import Authorship
 from experiences.services.errors import Refused
 from experiences.textfiles import storable
@@ -85,7 +85,7 @@ def _revise(face: Experience, lesson: Lesson, note: str) -> None:
     authorship = Authorship(
         Revision.Origin(basis.origin),
         # A person's text stays protected as one, but this change is not theirs.
-        model="worker" if basis.author else basis.model,
+        model=activity.WORKER if basis.author else basis.model,
         note=note,
         repaired_reply=basis.repaired_reply,
         episode=basis.episode,

@@ -163,6 +163,8 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
         if not drafting.summarise_next():
             time.sleep(IDLE_SECONDS)
     with suppress(EmbeddingError):
+        while drafting.fold_next():
+            pass
         KeepQueueOrdered()()
     with suppress(Refused):
         WatchOutcomes()()
@@ -177,6 +179,7 @@ def run(stop: threading.Event) -> None:
     jobs: list[Job] = [
         Heartbeat(),
         drafting.summarise_next,
+        drafting.fold_next,
         ReviveFailed(),
         KeepIndexLevel(),
         KeepQueueOrdered(),

@@ -7,7 +7,6 @@ from typing import Any, Generic, TypeVar
 
 from experiences.summarizing.endpoint import Endpoint
 from experiences.summarizing.errors import ModelError, ReplyError
-from experiences.summarizing.reply import json_object
 from experiences.summarizing.text import shorten
 from experiences.summarizing.transport import Refusal, complete
 from experiences.summarizing.usage import Usage, usage_of
@@ -105,11 +104,6 @@ class ModelClient:
             transient=any(error.transient for _, error in failures),
             retry_after=max(waits, default=None),
         )
-
-    def probe(self) -> None:
-        """Raises ModelError unless a model answers a very short question with a JSON object."""
-        question = {"role": "user", "content": 'Reply with this JSON object: {"ready": true}'}
-        self.ask(lambda _visual, _budget: [question], json_object)
 
     def _ask(self, endpoint: Endpoint, build: Build, parse: Callable[[str], T]) -> Answer[T]:
         options = {"response_format": {"type": "json_object"}, "temperature": 0}

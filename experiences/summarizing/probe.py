@@ -2,13 +2,12 @@
 
 import base64
 import io
-import json
 from dataclasses import dataclass
 
 from PIL import Image
 
 from experiences.summarizing.client import Message, ModelClient
-from experiences.summarizing.errors import ReplyError
+from experiences.summarizing.reply import json_object
 
 QUESTION = 'This is a connection test. Reply with this JSON object and nothing else: {"ready": true}'
 
@@ -28,14 +27,7 @@ def probe(client: ModelClient) -> Probe:
         parts = [{"type": "text", "text": QUESTION}, {"type": "image_url", "image_url": {"url": _blank()}}]
         return [{"role": "user", "content": parts if visual else QUESTION}]
 
-    return Probe(client.ask(build, _some_json).model, sent_image[-1])
-
-
-def _some_json(reply: str) -> object:
-    try:
-        return json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
-    except ValueError:
-        raise ReplyError("it holds no JSON object") from None
+    return Probe(client.ask(build, json_object).model, sent_image[-1])
 
 
 def _blank() -> str:

@@ -5,11 +5,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from experiences.models import Episode, Experience, ModelCall
-from experiences.services import queue, review
+from experiences.models import Episode, Experience, ModelCall, Revision
+from experiences.services import changes, queue, review
+from experiences.services.changes import Authorship
 from experiences.services.errors import Refused
 from tests.fake_model import GOOD_REPLY, FakeModel
-from tests.site.helpers import approved, command, draft, form_data, lesson, summarise_all, taught
+from tests.site.helpers import Agent, approved, command, draft, form_data, lesson, summarise_all, taught
 
 RISKY = ["Then delete the backup folder."]
 PRICES = {"openai/small": {"input": 1, "output": 5}}
@@ -148,3 +149,13 @@ def test_a_daily_cap_pauses_drafting_until_the_next_day(agent, desk, model, conf
     ModelCall.objects.update(created_at=timezone.now() - timedelta(days=1))
     summarise_all()
     assert len(model.requests) == 2
+
+
+def test_the_activity_log_tells_a_person_from_a_key_or_model_of_that_name(desk, reviewer):
+    taught(Agent(reviewer.username), save=False)
+    changes.create(lesson(), Authorship(Revision.Origin.MODEL, model=reviewer.username))
+    assert {event.actor for event in desk.get("/review/activity/").context["page"]} >= {
+        "key reviewer",
+        "model reviewer",
+    }
+    assert not desk.get("/review/activity/", {"actor": "reviewer"}).context["page"]

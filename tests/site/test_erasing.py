@@ -10,7 +10,18 @@ from django.db import connection
 from experiences.lesson import Tip
 from experiences.likeness import Route
 from experiences.models import Event, Experience, Retrieval, Revision, Screenshot, Session, Vector
-from experiences.services import activity, changes, erasing, files, folding, outcomes, review, runs, vectors
+from experiences.services import (
+    activity,
+    changes,
+    erasing,
+    files,
+    folding,
+    outcomes,
+    recall,
+    review,
+    runs,
+    vectors,
+)
 from experiences.services.errors import Refused
 from tests.site.helpers import approved, command, import_folder, summarise_all, taught
 from tests.ufo_logs import Step, Subtask, write_run
@@ -143,6 +154,7 @@ def test_approved_text_stays_and_the_draft_behind_it_goes(agent, admin, as_user,
     assert [found["plan"] for found in agent.retrieve("Freeze the top row")] == [["Click 'View'"]]
     assert browser.get(item.get_absolute_url()).status_code == 200
     assert browser.post(url).status_code == 404
+    assert list(recall.matching(key=agent.key.name)) == [item]
 
 
 def test_a_proposal_from_it_is_withdrawn_with_what_was_built_on_it(agent, admin, embedder):

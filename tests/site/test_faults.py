@@ -14,7 +14,7 @@ from django.utils import timezone
 from experiences.models import Episode, Experience, Library, Session
 from experiences.search import SavedIndex
 from experiences.services import configuration, drafting, indexing, model_access, outages, serving, worker
-from experiences.summarizing import ModelError
+from experiences.summarizing import ModelError, probe
 from tests.fake_model import GOOD_REPLY, FakeModel, Scripted
 from tests.site.helpers import approved, import_folder, summarise_all
 from tests.ufo_logs import write_run
@@ -116,7 +116,7 @@ def test_retry_after_holds_the_queue_on_a_last_attempt_too(model, agent):
 def test_an_answer_that_trickles_in_for_ever_times_out(model):
     model.replies = [Scripted(trickle=True)]
     with pytest.raises(ModelError, match="did not answer within") as raised:
-        model_access.client(configuration.current()).probe()
+        probe(model_access.client(configuration.current()))
     assert raised.value.transient
 
 

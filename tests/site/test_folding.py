@@ -1,7 +1,10 @@
+from contextlib import contextmanager
+from itertools import permutations
+
 import pytest
 
 from experiences.models import Evidence, Experience, Suggestion
-from experiences.services import folding, review, vectors, worker
+from experiences.services import activity, drafting, folding, review, vectors, worker
 from tests.fake_model import FakeModel
 from tests.site.helpers import approved, draft, summarise_all, taught
 
@@ -177,8 +180,62 @@ def test_bringing_a_repeat_back_after_a_merge_leaves_the_merge_and_loses_no_sess
     assert Evidence.objects.filter(experience__folded_into=None).values("episode").distinct().count() == 3
 
 
-def test_identical_requests_fold_while_the_embedding_model_is_on_its_way(agent, monkeypatch):
-    monkeypatch.setattr(vectors.search_embedder(), "is_ready", lambda: False)
-    monkeypatch.setattr(vectors.search_embedder(), "embed", pytest.fail)
-    taught(agent), taught(agent), taught(agent, app="word"), taught(agent, "Lock the top row")
+@contextmanager
+def no_embedding_model():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(vectors.search_embedder(), "is_ready", lambda: False)
+        patch.setattr(vectors.search_embedder(), "embed", pytest.fail)
+        yield
+
+
+def test_identical_requests_fold_while_the_embedding_model_is_on_its_way(agent):
+    with no_embedding_model():
+        taught(agent), taught(agent), taught(agent, app="word"), taught(agent, AGAIN)
+        assert not drafting.fold_next()
     assert [item.session_count for item in queue()] == [2, 1, 1]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))), ids=str)
+def test_other_repeats_fold_once_the_model_has_come(order, agent, reviewer):
+    runs = [{}, {"request": AGAIN}, {"request": "Please freeze the top row", "controls": WITH_A_FAILURE}]
+    with no_embedding_model():
+        for number in order * 2:
+            taught(agent, **runs[number])
+        taught(agent, AGAIN, outcome="failure"), taught(agent, AGAIN, app="word")
+    assert len(queue()) == 5
+
+    worker.drain()
+
+    face, *others = queue()
+    assert [item.session_count for item in (face, *others)] == [6, 1, 1]
+    assert (len(face.current.lesson.tips), len(face.current.lesson.all_wordings)) == (1, 3)
+    assert face.members.count() == Experience.objects.exclude(folded_into=None).count() == 5
+    for member in face.members.all():
+        assert folding.split(member, by=reviewer).evidence.count() == 1
+    assert [item.session_count for item in queue()] == [1] * 8
+
+
+def test_an_early_draft_that_repeats_approved_text_becomes_evidence(agent, reviewer, desk):
+    with no_embedding_model():
+        taught(agent)
+        item = approve_first(reviewer)
+        taught(agent, AGAIN)
+    served = item.live
+
+    worker.drain()
+
+    item.refresh_from_db()
+    assert (queue(), item.session_count, item.head, item.live) == ([], 2, served, served)
+    assert (item.members.get().state, item.suggestions.get().text) == ("merged", AGAIN)
+    desk.post(f"/review/folded/{Evidence.objects.get(how='grouped').pk}/")
+    worker.drain()
+    assert [(str(back), back.state) for back in queue()] == [(AGAIN, "pending")]
+
+
+def test_early_drafts_that_people_have_worked_on_stay_apart(agent, reviewer):
+    with no_embedding_model():
+        taught(agent), taught(agent, AGAIN)
+    for item in queue():
+        activity.comment(item, "Checking this one.", by=reviewer)
+    worker.drain()
+    assert len(queue()) == 2 and not drafting.fold_next()
