@@ -196,8 +196,5 @@ class Product(InProcess):
         return time.perf_counter() - start
 
     def close(self) -> None:
-        if sys.platform == "win32":  # There, `serve` is given no chance to stop its children.
-            for child in psutil.Process(self.server.pid).children(recursive=True):
-                child.terminate()
         self.server.terminate()
         self.server.wait()

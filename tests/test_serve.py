@@ -74,7 +74,7 @@ def test_it_offers_the_first_admin_link_and_ctrl_c_stops_everything(environment,
     assert not re.search("Traceback|TLS", log.read_text(encoding="utf-8"))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ties a child to its parent")
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS cannot tie a child to its parent")
 def test_a_killed_serve_leaves_nothing_on_its_port(environment, address, tmp_path):
     with running([*MANAGE, "serve", "--bind", str(address)], environment, tmp_path / "log") as (server, wait):
         wait(address.answers)

@@ -1,6 +1,5 @@
 """The web server and the worker, as child processes of `serve`."""
 
-import ctypes
 import logging
 import os
 import signal
@@ -16,13 +15,13 @@ from pathlib import Path
 import ifaddr
 from django.conf import settings
 
+from experiences.management import orphans
 from experiences.services.errors import Refused
 
 logger = logging.getLogger(__name__)
 
 THREADS = 16
 SECONDS_TO_STOP = 10
-PR_SET_PDEATHSIG = 1
 
 
 @dataclass(frozen=True)
@@ -139,15 +138,7 @@ def _start(command: list[str], address: Address) -> subprocess.Popen[bytes]:
         "EXPERIENCE_ALLOWED_HOSTS": ",".join([*settings.CONFIG.EXPERIENCE_ALLOWED_HOSTS, *address.names()]),
     }
     # -P keeps the current folder off the import path.
-    return subprocess.Popen([sys.executable, "-P", "-m", *command], env=environment, preexec_fn=_tie())
-
-
-def _tie() -> Callable[[], object] | None:
-    """Has Linux stop the child if `serve` is killed. Left behind, it would keep the port from the next."""
-    if sys.platform != "linux":
-        return None
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGTERM))
+    return subprocess.Popen([sys.executable, "-P", "-m", *command], env=environment, preexec_fn=orphans.prevent())
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:

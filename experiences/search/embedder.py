@@ -84,8 +84,9 @@ class Embedder:
             self.problem = ""
         except Exception as error:
             self._retry_at = time.monotonic() + SECONDS_BEFORE_RETRY
+            cause = runtimes.first_line(error).rstrip(".")
             self.problem = (
-                f"The embedding model {self.name} could not be loaded: {runtimes.first_line(error)} "
+                f"The embedding model {self.name} could not be loaded: {cause}. "
                 "Set the environment variable HF_ENDPOINT to a mirror (in China, https://hf-mirror.com), or "
                 "EXPERIENCE_EMBEDDING_MODEL to a folder that holds the model, and start the server again."
             )
