@@ -138,7 +138,9 @@ def _start(command: list[str], address: Address) -> subprocess.Popen[bytes]:
         "EXPERIENCE_ALLOWED_HOSTS": ",".join([*settings.CONFIG.EXPERIENCE_ALLOWED_HOSTS, *address.names()]),
     }
     # -P keeps the current folder off the import path.
-    return subprocess.Popen([sys.executable, "-P", "-m", *command], env=environment, preexec_fn=orphans.prevent())
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", *command], env=environment, preexec_fn=orphans.prevent()
+    )
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:

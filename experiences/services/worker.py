@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 0.5
 SECONDS_AFTER_ERROR = 10
+SECONDS_BETWEEN_SAME_ERRORS = 3600
 SECONDS_BETWEEN_DEMAND_COUNTS = 60
 SECONDS_BETWEEN_HEARTBEATS = 15
 # Between questions to a model that is out. It doubles each time.
@@ -196,12 +197,14 @@ def run(stop: threading.Event) -> None:
 
 
 def _repeat(job: Job, stop: threading.Event) -> None:
-    pause = 0.0
+    pause, logged, quiet_until = 0.0, "", -math.inf
     while not stop.wait(pause):
         try:
             close_old_connections()
-            pause = 0 if job() else IDLE_SECONDS
+            pause, logged = 0 if job() else IDLE_SECONDS, ""
         except Exception as error:
-            is_known = isinstance(error, EmbeddingError | Refused) or outages.behind(error)
-            logger.error("The worker will try again: %s", error, exc_info=not is_known)
+            if repr(error) != logged or time.monotonic() >= quiet_until:
+                is_known = isinstance(error, EmbeddingError | Refused) or outages.behind(error)
+                logger.error("The worker will try again: %s", error, exc_info=not is_known)
+                logged, quiet_until = repr(error), time.monotonic() + SECONDS_BETWEEN_SAME_ERRORS
             pause = SECONDS_AFTER_ERROR

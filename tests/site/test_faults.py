@@ -12,7 +12,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from experiences.models import Episode, Experience, Library, Session
-from experiences.search import SavedIndex
+from experiences.search import EmbeddingError, SavedIndex
 from experiences.services import configuration, drafting, indexing, model_access, outages, serving, worker
 from experiences.summarizing import ModelError, probe
 from tests.fake_model import GOOD_REPLY, FakeModel, Scripted
@@ -228,3 +228,22 @@ def test_the_heartbeat_goes_on_while_a_job_is_stuck(monkeypatch):
         for thread in threads:
             thread.join()
     assert Library.get().worker_seen_at > since
+
+
+@pytest.mark.parametrize(("quiet", "logged"), [(3600, "abb"), (0, "aabbb")])
+def test_a_fault_that_goes_on_does_not_flood_the_log(quiet, logged, monkeypatch, caplog):
+    stop, faults = threading.Event(), ["a", "a", "b", "b", None, "b"]
+
+    def job():
+        fault = faults.pop(0)
+        if not faults:
+            stop.set()
+        if fault:
+            raise EmbeddingError(fault)
+        return True
+
+    monkeypatch.setattr(worker, "close_old_connections", lambda: None)
+    monkeypatch.setattr(worker, "SECONDS_AFTER_ERROR", 0)
+    monkeypatch.setattr(worker, "SECONDS_BETWEEN_SAME_ERRORS", quiet)
+    worker._repeat(job, stop)
+    assert caplog.messages == [f"The worker will try again: {fault}" for fault in logged]
