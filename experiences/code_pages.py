@@ -1,4 +1,7 @@
-"""Which Windows code page a text is in: Chinese (GB18030 or Big5), Japanese or Western."""
+"""Which Windows code page a text is in: Chinese (GB18030 or Big5), Japanese or Western.
+
+chardet and charset-normalizer misread short Chinese texts, such as file names, several times as often.
+"""
 
 import codecs
 import re
