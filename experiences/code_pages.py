@@ -11,6 +11,8 @@ from itertools import islice
 _REPLACEMENT = "\ufffd"
 _NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]+")
 _WESTERN_WORD = re.compile(r"[A-Za-zÀ-ÏÑ-ÖØ-Üß-ïñ-öø-ü]{3,}")
+# Dashes, curly quotes and signs between letters, as in "rock’n’roll" or "µg·m", also spell characters.
+_WESTERN_MARKS = re.compile("(?:[…‘’“”•–—@-~]|[¡«°µ·»¿][@-~])+".encode("cp1252"))
 _PUNCTUATION = "，。、：；？！（）「」『』《》“”…・"
 _RUNS_TO_JUDGE = 2_000
 # Each standard keeps the characters in everyday use together.
@@ -35,11 +37,15 @@ def _runs(text: str) -> Iterator[re.Match[str]]:
 
 
 def _everyday_count(text: str, encoding: str) -> int:
-    """A lone character says nothing: an accent or a curly quote before a letter often spells one."""
+    """A lone character says nothing: an accent before a letter often spells one."""
     count = 0
-    for run in _runs(text):
-        everyday = sum(_is_everyday(character, encoding) for character in run[0][:100])
-        count += (everyday if everyday > 1 else 0) - 3 * run[0].count(_REPLACEMENT, 0, 100)
+    for run in (run[0][:100] for run in _runs(text)):
+        everyday = sum(_is_everyday(character, encoding) for character in run)
+        if _WESTERN_MARKS.fullmatch(run.encode(encoding, "replace")):
+            count -= 1
+        elif everyday > 1:
+            count += everyday
+        count -= 3 * run.count(_REPLACEMENT)
     return max(count, 0)
 
 

@@ -61,11 +61,12 @@ def summarise_next(*, fold: bool = True) -> bool:
     return True
 
 
-def fold_next() -> bool:
+def fold_next(*, wait_for_download: bool = False) -> bool:
     """Fold one draft that was written before the embedding model came. False when none can be now."""
     waiting = Episode.objects.filter(awaits_folding=True, state=Episode.State.SUMMARISED)
+    waiting = waiting.exclude(evidence__experience__claimed_until__gt=timezone.now())
     episode = waiting.order_by("pk").first()
-    if episode is None or not vectors.search_embedder().is_ready():
+    if episode is None or not vectors.search_embedder().is_ready(wait_for_download=wait_for_download):
         return False
     record = configuration.current().masker.episode(episode.to_record())
     alikes = folding.look_alikes(record, Route.of(record))

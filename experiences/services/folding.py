@@ -102,14 +102,24 @@ def place_again(draft: Experience, alikes: list[Experience]) -> None:
         return
     if not all(item.is_untouched for item in group):
         return
-    others = [alike for alike in still_standing(alikes) if alike != draft]
-    known = [e for e in others if all(repeated(route, [e]) for route in routes)]
-    waiting = [e for e in others if e.state == State.PENDING]
-    waiting = [e for e in waiting if all(_is_like(e, draft.current.kind, route) for route in routes)]
-    if not (face := next(iter(known + waiting), None)):
-        return
-    for item in group:
-        face = _join(_release(item, None) if item.folded_into_id else item, face)
+    others = [alike for alike in still_standing(alikes) if alike != draft and not _was_taken_apart(alike)]
+    similar = [e for e in others if all(_is_like(e, draft.current.kind, route) for route in routes)]
+    targets = [
+        *((e, How.GROUPED) for e in others if all(repeated(route, [e]) for route in routes)),
+        *((e, How.DECLINED) for e in similar if all(_has_rejected(e, route) for route in routes)),
+        *((e, How.GROUPED) for e in similar if e.state == State.PENDING),
+    ]
+    if targets:
+        face, how = targets[0]
+        for item in group:
+            face = _join(_release(item) if item.folded_into_id else item, face, how)
+
+
+def _was_taken_apart(experience: Experience) -> bool:
+    return (
+        experience.events.filter(verb=activity.Verb.BROUGHT_BACK).exists()
+        or experience.evidence.filter(how=How.ORIGIN, episode__kept_apart=True).exists()
+    )
 
 
 def _is_like(experience: Experience, kind: str, route: Route) -> bool:
@@ -127,7 +137,7 @@ def still_standing(alikes: list[Experience]) -> list[Experience]:
 def detach(episode: Episode) -> None:
     """The episode has grown or ended otherwise, so what it was folded with may no longer be like it."""
     for link in episode.evidence.exclude(how=How.ORIGIN).select_related("experience", "draft"):
-        _unlink(link, None)
+        _unlink(link)
     for link in episode.evidence.filter(how=How.ORIGIN, experience__state=State.PENDING):
         if heir := link.experience.members.filter(state=State.PENDING).first():
             _hand_over(link.experience, heir)
@@ -138,7 +148,7 @@ def dissolve(face: Experience) -> None:
     if heir := face.members.filter(state=face.state).order_by("pk").first():
         _hand_over(face, heir)
     for member in face.members.all():
-        _release(member, None)
+        _release(member)
 
 
 @transaction.atomic
@@ -147,9 +157,9 @@ def bring_back(link: Evidence, *, by: User) -> Experience | None:
     Library.lock()
     if link.how == How.ORIGIN or not Evidence.objects.filter(pk=link.pk).exists():
         raise Refused("That is not folded away.")
-    draft = _unlink(link, by)
+    draft = _unlink(link)
     episode = Episode.objects.filter(pk=link.episode_id)
-    episode.update(kept_apart=True)
+    episode.update(kept_apart=True, awaits_folding=False)
     if draft is None:
         episode.enqueue(released=True)
     activity.record(
@@ -166,7 +176,7 @@ def split(member: Experience, *, by: User) -> Experience:
     if member.folded_into_id is None:
         raise Refused("That is not folded away.")
     activity.record(by, activity.Verb.BROUGHT_BACK, member, f"From {member.folded_into_id}.")
-    return _release(member, by)
+    return _release(member)
 
 
 @transaction.atomic
@@ -205,15 +215,15 @@ def _link(experience: Experience, episode: Episode, how: How, draft: Experience 
     changes.recount(experience)
 
 
-def _unlink(link: Evidence, by: User | None) -> Experience | None:
+def _unlink(link: Evidence) -> Experience | None:
     if link.draft and link.draft.folded_into_id:
-        return _release(link.draft, by)
+        return _release(link.draft)
     link.delete()
     changes.recount(link.experience)
     return None
 
 
-def _release(member: Experience, by: User | None) -> Experience:
+def _release(member: Experience) -> Experience:
     face = member.folded_into
     assert face
     with changing(member) as member:
@@ -264,7 +274,7 @@ def _joined_tips(ours: list[Tip], theirs: list[Tip]) -> list[Tip]:
     return [*ours, *(tip for tip in theirs if tip.text.casefold() not in known)]
 
 
-def _join(draft: Experience, face: Experience) -> Experience:
+def _join(draft: Experience, face: Experience, how: How = How.GROUPED) -> Experience:
     """Returns the group's face, which may now be the draft."""
     if face.is_untouched and _clarity(draft.current) > _clarity(face.current):
         _hand_over(face, draft)
@@ -274,8 +284,9 @@ def _join(draft: Experience, face: Experience) -> Experience:
         if face.live_id:
             draft.state = State.MERGED
     for link in draft.evidence.all():
-        _link(face, link.episode, How.GROUPED, draft)
-    wordings.adopt(face, draft.current.lesson.all_wordings)
+        _link(face, link.episode, how, draft)
+    if how != How.DECLINED:
+        wordings.adopt(face, draft.current.lesson.all_wordings)
     activity.record(activity.WORKER, activity.Verb.FOLDED, draft, f"Into experience {face.pk}.")
     return face
 

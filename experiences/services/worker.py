@@ -164,7 +164,7 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
         if not drafting.summarise_next():
             time.sleep(IDLE_SECONDS)
     with suppress(EmbeddingError):
-        while drafting.fold_next():
+        while drafting.fold_next(wait_for_download=True):
             pass
         KeepQueueOrdered()()
     with suppress(Refused):

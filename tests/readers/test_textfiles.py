@@ -30,6 +30,10 @@ WESTERN = [
     "l’été",
     "préféré",
     "5 €",
+    "Save it—I’ll check later. Don’t close Word.",
+    "rock’n’roll",
+    "Sizes S–M–L",
+    "5 µg·m",
     "Änderung bei 20 °C",
     "a – b",
     "«\xa0oui\xa0»",
@@ -103,3 +107,10 @@ def test_any_bytes_give_storable_text(data):
 def test_unicode_round_trips(words, encoding):
     text = f"request: {words}\n"
     assert decode(text.encode(encoding)) == text
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from("’—–…“” "), st.sampled_from(["I", "s", "ll", "Word"])), min_size=1))
+def test_english_with_typographic_marks_is_not_taken_for_japanese(parts):
+    text = f"request: it{''.join(mark + word for mark, word in parts)}\n"
+    assert decode(text.encode("cp1252")) == text

@@ -2,9 +2,11 @@ from contextlib import contextmanager
 from itertools import permutations
 
 import pytest
+from django.utils import timezone
 
 from experiences.models import Evidence, Experience, Suggestion
 from experiences.services import activity, drafting, folding, review, vectors, worker
+from experiences.services.queue import claim_next
 from tests.fake_model import FakeModel
 from tests.site.helpers import approved, draft, summarise_all, taught
 
@@ -183,7 +185,7 @@ def test_bringing_a_repeat_back_after_a_merge_leaves_the_merge_and_loses_no_sess
 @contextmanager
 def no_embedding_model():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(vectors.search_embedder(), "is_ready", lambda: False)
+        patch.setattr(vectors.search_embedder(), "is_ready", lambda **_: False)
         patch.setattr(vectors.search_embedder(), "embed", pytest.fail)
         yield
 
@@ -239,3 +241,52 @@ def test_early_drafts_that_people_have_worked_on_stay_apart(agent, reviewer):
         activity.comment(item, "Checking this one.", by=reviewer)
     worker.drain()
     assert len(queue()) == 2 and not drafting.fold_next()
+
+
+@pytest.mark.parametrize("repeats_approved_text", [False, True])
+def test_what_a_person_brought_back_early_is_not_folded_again(repeats_approved_text, agent, reviewer):
+    with no_embedding_model():
+        taught(agent)
+        if repeats_approved_text:
+            approve_first(reviewer)
+        taught(agent)
+        folding.bring_back(Evidence.objects.exclude(how="origin").get(), by=reviewer)
+        summarise_all()
+    before = queue()
+    worker.drain()
+    assert queue() == before and Experience.objects.filter(folded_into=None).count() == 2
+
+
+def test_an_early_draft_that_repeats_a_rejected_change_is_declined(agent, reviewer):
+    with no_embedding_model():
+        taught(agent)
+        item = approve_first(reviewer)
+        taught(agent, controls=WITH_A_FAILURE)
+        review.reject(item, by=reviewer, seen=queue()[0].version, reason="A fluke")
+        session = taught(agent, AGAIN, WITH_A_FAILURE)
+    worker.drain()
+    assert (queue(), item.suggestions.count()) == ([], 0)
+    link = item.evidence.get(how="declined", episode__session=session)
+    assert [folding.bring_back(link, by=reviewer)] == queue()
+
+
+def test_an_early_draft_that_somebody_has_open_is_folded_afterwards(agent, reviewer):
+    with no_embedding_model():
+        taught(agent)
+        approve_first(reviewer)
+        taught(agent, AGAIN)
+    claim_next(reviewer)
+    worker.drain()
+    assert len(queue()) == 1
+    Experience.objects.update(claimed_until=timezone.now())
+    worker.drain()
+    assert queue() == []
+
+
+def test_drain_waits_for_the_model_that_early_drafts_need(agent, monkeypatch):
+    with no_embedding_model():
+        taught(agent), taught(agent, AGAIN)
+    embedder = vectors.search_embedder()
+    monkeypatch.setattr(embedder, "is_ready", lambda wait_for_download=False: wait_for_download)
+    worker.drain()
+    assert len(queue()) == 1
