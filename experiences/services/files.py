@@ -3,7 +3,7 @@
 import gzip
 import hashlib
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -95,7 +95,7 @@ def _other_copies(session_id: int) -> str:
     return f"originals/other-copies/{session_id}"
 
 
-def on_disk(uploads: Iterable[UploadedFile]) -> Iterator[tuple[Path, str]]:
+def on_disk(uploads: Iterable[UploadedFile]) -> Generator[tuple[Path, str], None, None]:
     """Each upload as a temporary file, with the name that it was sent under."""
     for upload in uploads:
         with tempfile.TemporaryDirectory() as folder:

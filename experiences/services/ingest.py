@@ -1,7 +1,8 @@
 """Sessions from readers into the database. Sending one twice adds nothing; a longer copy updates it."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -71,13 +72,13 @@ def import_paths(
 
 
 def import_uploads(uploads: Iterable[UploadedFile], delivery: Delivery) -> Report:
-    limits = settings.CONFIG.limits
-    records = (
-        record
-        for path, name in files.on_disk(uploads)
-        for record in read_path(path, limits, name=name, request=delivery.request)
-    )
-    return import_records(records, delivery)
+    def read() -> Generator[SessionRecord | Unreadable, None, None]:
+        for path, name in copies:
+            yield from read_path(path, settings.CONFIG.limits, name=name, request=delivery.request)
+
+    # After a failure too, the reader lets go of its file first: Windows cannot delete an open one.
+    with closing(files.on_disk(uploads)) as copies, closing(read()) as records:
+        return import_records(records, delivery)
 
 
 def import_records(

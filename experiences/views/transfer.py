@@ -1,5 +1,7 @@
 """The library, in and out."""
 
+from contextlib import closing
+
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods, require_safe
@@ -17,9 +19,8 @@ def import_page(request: Request) -> HttpResponse:
     report = None
     if request.method == "POST":
         approve_as = request.user if request.POST.get("approve") else None
-        report = transfer.import_experiences(
-            files.on_disk(request.FILES.getlist("file")), approve_as=approve_as
-        )
+        with closing(files.on_disk(request.FILES.getlist("file"))) as copies:
+            report = transfer.import_experiences(copies, approve_as=approve_as)
     return render(request, "library/import.html", {"report": report})
 
 

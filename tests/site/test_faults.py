@@ -4,6 +4,7 @@ import errno
 import os
 import queue
 import sqlite3
+import tempfile
 import threading
 from datetime import timedelta
 
@@ -247,3 +248,13 @@ def test_a_fault_that_goes_on_does_not_flood_the_log(quiet, logged, monkeypatch,
     monkeypatch.setattr(worker, "SECONDS_BETWEEN_SAME_ERRORS", quiet)
     worker._repeat(job, stop)
     assert caplog.messages == [f"The worker will try again: {fault}" for fault in logged]
+
+
+def test_a_refused_upload_leaves_no_copy_to_fill_the_disk(agent, tmp_path, monkeypatch):
+    folder, temporary = write_run(tmp_path / "task"), tmp_path / "temporary"
+    temporary.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    monkeypatch.setattr(os, "fsync", no_room)
+    agent.http.raise_request_exception = False
+    assert agent.upload(folder).status_code == 507
+    assert list(temporary.iterdir()) == []
