@@ -203,7 +203,7 @@ def from_environment(environment: Mapping[str, str] = os.environ) -> Source:
 
 def read_yaml_settings(path: Path) -> dict[str, Any]:
     try:
-        return read_settings(path) if path.exists() else {}
+        return read_settings(path, missing_ok=True)
     except ValueError as error:
         raise ConfigError(str(error)) from None
 

@@ -11,11 +11,13 @@ from experiences.textfiles import decode
 from experiences.yamltext import load_yaml
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path, *, missing_ok: bool = False) -> dict[str, Any]:
     """Raises ValueError, naming the file and the cause."""
     try:
         values = load_yaml(_as_meant(decode(path.read_bytes())))
     except OSError as error:
+        if missing_ok and isinstance(error, FileNotFoundError):
+            return {}
         raise ValueError(f"{path} cannot be read: {error.strerror}.") from None
     except (yaml.YAMLError, ValueError) as error:
         # The parser's whole message quotes the line, which may hold a key.

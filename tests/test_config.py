@@ -56,3 +56,13 @@ def test_the_manual_lists_every_setting():
 def test_a_block_pasted_from_a_web_page_reads_the_same(tmp_path):
     text = "```yaml\nAPP_AGENT:\n\tAPI_MODEL:\u00a0m\n\tAPI_KEY: k\n```"
     assert load(tmp_path, text).APP_AGENT == {"API_MODEL": "m", "API_KEY": "k"}
+
+
+def test_a_config_file_that_cannot_be_opened_is_not_taken_for_a_missing_one(tmp_path, monkeypatch):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied")
+
+    assert config.from_file(tmp_path / "config.yaml").values == {}
+    monkeypatch.setattr(Path, "read_bytes", refuse)
+    with pytest.raises(config.ConfigError, match="cannot be read: Permission denied"):
+        config.from_file(tmp_path / "config.yaml")
