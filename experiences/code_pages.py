@@ -23,8 +23,8 @@ _EVERYDAY = {"gb18030": (_GB, _BIG5), "cp950": (_BIG5,), "cp932": (_KANA, _KANJI
 
 
 def decode_code_page(data: bytes) -> str:
-    best = max(_EVERYDAY, key=lambda encoding: _everyday_count(decode_less_cut_end(data, encoding), encoding))
-    text = decode_less_cut_end(data, best)
+    readings = ((decode_less_cut_end(data, encoding), encoding) for encoding in _EVERYDAY)
+    text, best = max(readings, key=lambda reading: _everyday_count(*reading))
     return text if best != "gb18030" or _chinese_score(text) > 0 else data.decode("cp1252", "replace")
 
 

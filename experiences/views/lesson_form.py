@@ -14,6 +14,8 @@ from experiences.lesson import FirstStep, Lesson, Tip
 from experiences.textfiles import storable
 from experiences.views.common import number
 
+_TEXTS = TypeAdapter(list[str])
+
 
 def _text(label: str, *, required: bool = False) -> forms.CharField:
     return forms.CharField(label=label, required=required, widget=forms.Textarea({"rows": 1, "cols": None}))
@@ -94,6 +96,6 @@ class LessonForm(forms.Form):
 def _plan_rest(data: QueryDict) -> list[str]:
     """The end of a long plan, which the browser sends in one piece unless it has made rows of it."""
     try:
-        return TypeAdapter(list[str]).validate_json(data.get("plan_rest", "[]"))
+        return _TEXTS.validate_json(data.get("plan_rest", "[]"))
     except ValueError:
         raise BadRequest("plan_rest is not a list of texts.") from None

@@ -15,7 +15,7 @@ def stage_context(request: HttpRequest, episode: Episode | None) -> dict[str, An
     if episode is None:
         return {}
     # One past the last step is the screen as the episode left it.
-    end = episode.steps.count() + 1
+    end = episode.step_count + 1
     shown = min(max(number(request.GET.get("step"), 1), 1), end if episode.final_screenshot_id else end - 1)
     steps = episode.steps.select_related("screenshot")
     step = steps.filter(number=shown).first()
