@@ -5,7 +5,14 @@ import json
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+)
 
 Kind = Literal["procedure", "pitfall"]
 
@@ -49,6 +56,40 @@ class Tip(Frozen):
     step: int | None = None
 
 
+LONGEST_BLANK_NAME = 40
+# Letters and digits of any alphabet, with spaces and hyphens between them.
+BLANK_NAME = rf"\w(?:[\w -]{{0,{LONGEST_BLANK_NAME - 2}}}\w)?"
+
+
+class Blank(Frozen):
+    """A value that changes from one request to the next. It stands in a lesson's texts as `{name}`."""
+
+    name: Text
+    # Its value in one run. Of a secret only the placeholder is kept, such as <password>.
+    example: Text = ""
+    # The steps that hold it are repeated for each item.
+    is_list: bool = False
+    # Where the agent finds the value, for a blank that no request is expected to fill.
+    source: Text = ""
+    # The letter case in which the request's value is typed, where that is the task.
+    letters: Literal["", "upper", "lower"] = ""
+
+    @field_validator("name")
+    @classmethod
+    def _fits_in_braces(cls, name: str) -> str:
+        if not re.fullmatch(BLANK_NAME, name):
+            raise ValueError(f"a blank's name is up to {LONGEST_BLANK_NAME} letters, digits and spaces")
+        return name
+
+    @property
+    def in_braces(self) -> str:
+        return f"{{{self.name}}}"
+
+    @property
+    def is_secret(self) -> bool:
+        return bool(re.fullmatch(r"<[\w-]+>", self.example))
+
+
 class Lesson(Frozen):
     request: Text
     wordings: list[Text] = []
@@ -58,6 +99,21 @@ class Lesson(Frozen):
     # The whole route, the first step included. In a pitfall it is what was tried.
     plan: list[Text] = []
     tips: list[Tip] = []
+    # Only these names are blanks. Any other braces are text.
+    blanks: list[Blank] = []
+
+    @model_serializer(mode="wrap")
+    def _without_empty_blanks(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A lesson with no blanks keeps the stored form and the digest that it had in format 1."""
+        return {name: value for name, value in serialize(self).items() if name != "blanks" or value}
+
+    @field_validator("blanks")
+    @classmethod
+    def _distinct_names(cls, blanks: list[Blank]) -> list[Blank]:
+        names = [blank.name for blank in blanks]
+        if len(set(names)) < len(names):
+            raise ValueError(f"two blanks are called {max(names, key=names.count)}")
+        return blanks
 
     @field_validator("wordings", "applications")
     @classmethod
@@ -97,6 +153,9 @@ class Lesson(Frozen):
 
     def _digest_without(self, fields: set[str]) -> str:
         words = self.model_dump(exclude=fields) | {"tips": self.tip_texts}
+        if self.blanks and "request" in fields:
+            # Two runs that differ only in their values give the same advice.
+            words["blanks"] = [blank.model_dump(exclude={"example"}) for blank in self.blanks]
         return hashlib.sha256(json.dumps(words, sort_keys=True).encode()).hexdigest()
 
     @property

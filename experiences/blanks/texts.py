@@ -1,0 +1,152 @@
+"""A lesson's texts with values in place of their blanks."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+from urllib.parse import quote
+
+from experiences.language import items_of
+from experiences.lesson import BLANK_NAME, Blank, FirstStep, Lesson, Tip
+
+IN_BRACES = re.compile(rf"\{{({BLANK_NAME})\}}")
+# The text before a blank that is part of a web address, and not its host.
+_IN_ADDRESS = re.compile(r"https?://[^\s/'\"]+/[^\s'\"]*\Z")
+_LONGEST_ADDRESS = 500
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of a text: fixed words, a filled blank, or a blank that is still open."""
+
+    text: str
+    blank: str = ""
+    is_open: bool = False
+
+
+def pieces_of(text: str, blanks: Sequence[Blank], values: Mapping[str, str] = {}) -> list[Piece]:
+    """The text is read once, so braces inside a value stay text."""
+    by_name = {blank.name: blank for blank in blanks}
+    pieces, position = [], 0
+    for found in IN_BRACES.finditer(text) if blanks else ():
+        if blank := by_name.get(found[1]):
+            pieces.append(Piece(text[position : found.start()]))
+            if blank.name in values:
+                before = text[max(found.start() - _LONGEST_ADDRESS, 0) : found.start()]
+                value = quote(values[blank.name]) if _IN_ADDRESS.search(before) else values[blank.name]
+                pieces.append(Piece(value, blank.name))
+            else:
+                pieces.append(Piece(found[0], blank.name, is_open=True))
+            position = found.end()
+    return [piece for piece in [*pieces, Piece(text[position:])] if piece.text or piece.blank]
+
+
+def joined(pieces: Sequence[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+def names_in(text: str, blanks: Sequence[Blank]) -> list[str]:
+    return [piece.blank for piece in pieces_of(text, blanks) if piece.blank]
+
+
+def steps_of(plan: Sequence[str], blanks: Sequence[Blank], values: Mapping[str, str]) -> list[list[Piece]]:
+    """Steps in a row that hold a list are repeated together, once for each of its items."""
+    lists = [blank for blank in blanks if blank.is_list and blank.name in values]
+    by_name = {blank.name: blank for blank in lists}
+    steps = []
+    for name, block in groupby(plan, lambda step: next(iter(names_in(step, lists)), "")):
+        texts = list(block)
+        for item in items_of(values[name]) if name else [""]:
+            typed = _as_typed(blanks, {**values, name: item} if name in by_name else values)
+            steps += [pieces_of(text, blanks, typed) for text in texts]
+    return steps
+
+
+def with_values(lesson: Lesson, values: Mapping[str, str]) -> Lesson:
+    """The lesson as plain text. A blank with no value stays in its braces."""
+    if not lesson.blanks:
+        return lesson
+    blanks = lesson.blanks
+    first_items = {
+        blank.name: next(iter(items_of(values[blank.name])), "")
+        for blank in blanks
+        if blank.is_list and blank.name in values
+    }
+    for_first_step = _as_typed(blanks, {**values, **first_items})
+    return rewritten(lesson, lambda text: joined(pieces_of(text, blanks, values))).changed(
+        plan=[joined(step) for step in steps_of(lesson.plan, blanks, values)],
+        first_step=_rewritten_step(
+            lesson.first_step, lambda text: joined(pieces_of(text, blanks, for_first_step))
+        ),
+        blanks=[],
+    )
+
+
+def examples_of(lesson: Lesson) -> dict[str, str]:
+    return {blank.name: blank.example for blank in lesson.blanks if blank.example}
+
+
+def as_example(lesson: Lesson) -> Lesson:
+    """For where nobody is asking, as in a UFO store: one worked example."""
+    return with_values(lesson, examples_of(lesson))
+
+
+def example_wordings(lesson: Lesson) -> list[str]:
+    """The request and its other wordings as somebody once asked them. These are what is embedded."""
+    if not lesson.blanks:
+        return lesson.all_wordings
+    examples = examples_of(lesson)
+    return list(dict.fromkeys(joined(pieces_of(t, lesson.blanks, examples)) for t in lesson.all_wordings))
+
+
+def rewritten(lesson: Lesson, change: Callable[[str], str]) -> Lesson:
+    """With `change` applied to every text in which a blank may stand."""
+    return lesson.changed(
+        request=change(lesson.request),
+        wordings=list(map(change, lesson.wordings)),
+        first_step=_rewritten_step(lesson.first_step, change),
+        plan=list(map(change, lesson.plan)),
+        tips=[Tip(text=change(tip.text), step=tip.step) for tip in lesson.tips],
+    )
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    return IN_BRACES.sub(lambda found: f"{{{names.get(found[1], found[1])}}}", text)
+
+
+def advice_texts(lesson: Lesson) -> Iterator[str]:
+    """Every text that tells an agent what to do."""
+    yield from lesson.plan
+    yield from lesson.tip_texts
+    step = lesson.first_step
+    yield from (step.observation, step.thought, step.control_text, step.comment)
+    yield from _texts_in(step.args)
+
+
+def _as_typed(blanks: Sequence[Blank], values: Mapping[str, str]) -> dict[str, str]:
+    cases: dict[str, Callable[[str], str]] = {"": str, "upper": str.upper, "lower": str.lower}
+    return {blank.name: cases[blank.letters](values[blank.name]) for blank in blanks if blank.name in values}
+
+
+def _rewritten_step(step: FirstStep, change: Callable[[str], str]) -> FirstStep:
+    texts = {
+        name: change(getattr(step, name)) for name in ("observation", "thought", "control_text", "comment")
+    }
+    return FirstStep(**dict(step) | texts | {"args": _rewritten_value(step.args, change)})
+
+
+def _rewritten_value(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _rewritten_value(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rewritten_value(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
+    elif isinstance(value, str):
+        yield value
