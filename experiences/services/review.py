@@ -7,13 +7,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from experiences.lesson import Lesson
-from experiences.models import Decision, Experience, Revision, User
+from experiences.models import Decision, Experience, Library, Revision, User
 from experiences.services import activity, changes, configuration
 from experiences.services.changes import Authorship, changing
 from experiences.services.errors import Conflict, Refused
 
 State = Experience.State
 Verdict = Decision.Verdict
+
+NOTHING_TO_SERVE = "This has no steps and no tips, so an agent would get nothing. Add some, or reject it."
 
 
 def write(lesson: Lesson, *, by: User) -> Experience:
@@ -41,6 +43,8 @@ def approve(experience: Experience, *, by: User, seen: int, edited: Lesson | Non
             changes.add_revision(experience, edited, Authorship.of_person(by, experience.current))
         elif experience.served_id == experience.head_id:
             raise Refused("This text is approved already.")
+        if not (experience.current.lesson.plan or experience.current.lesson.tips):
+            raise Refused(NOTHING_TO_SERVE)
         if _needs_another_reviewer(experience, by):
             decide(experience, experience.current, Verdict.ENDORSED, by)
             experience.waiting_since = experience.waiting_since or timezone.now()
@@ -109,12 +113,20 @@ class BulkReport:
     changed: int = 0
     # Flagged, or like something turned down: those are approved one by one.
     need_a_look: int = 0
+    # They would be refused one by one too, such as a text with no steps and no tips.
+    refused: int = 0
+    # Why, by id, for each of those three kinds.
+    left: dict[int, str] = field(default_factory=dict)
 
 
 def decide_many(
-    shown: Iterable[tuple[int, int]], *, by: User, reject_reason: str | None = None
+    shown: Iterable[tuple[int, int]], *, by: User, reject_reason: str | None = None, flagged: bool = False
 ) -> BulkReport:
-    """Approve or, given a reason, reject the (id, version) pairs that a list showed."""
+    """Approve or, given a reason, reject the (id, version) pairs that a list showed.
+
+    With `flagged`, those that need a look are approved too.
+    """
+    _must_review(by)
     if reject_reason is not None:
         required(reject_reason)
     report = BulkReport()
@@ -122,22 +134,64 @@ def decide_many(
         experience = Experience.objects.in_queue().filter(pk=pk, version=version).first()
         try:
             if experience is None:
-                report.changed += 1
-            elif reject_reason is not None:
+                raise Conflict
+            if reject_reason is not None:
                 report.decided.append(reject(experience, by=by, seen=version, reason=reject_reason))
-            elif not experience.is_clean:
-                report.need_a_look += 1
-            else:
+            elif flagged or experience.is_clean:
                 report.decided.append(approve(experience, by=by, seen=version))
+            else:
+                report.need_a_look += 1
+                report.left[pk] = " ".join(cautions_of(experience)) or "It needs a look."
         except Conflict:
             report.changed += 1
+            report.left[pk] = "It changed in the meantime."
+        except Refused as refusal:
+            report.refused += 1
+            report.left[pk] = str(refusal)
     return report
+
+
+@transaction.atomic
+def decide_named(ids: Iterable[int], *, by: User, reject_reason: str | None = None) -> list[Experience]:
+    """Approve or, given a reason, reject these as they now stand: all of them, or none."""
+    if reject_reason is not None:
+        required(reject_reason)
+    Library.lock()
+    unchanged = f"Nothing was {'approved' if reject_reason is None else 'rejected'}."
+    decided = []
+    for pk in dict.fromkeys(ids):
+        experience = Experience.objects.filter(pk=pk).first()
+        if experience is None:
+            raise Refused(f"There is no experience {pk}. {unchanged}")
+        try:
+            if reject_reason is None:
+                decided.append(approve(experience, by=by, seen=experience.version))
+            else:
+                decided.append(reject(experience, by=by, seen=experience.version, reason=reject_reason))
+        except Refused as refusal:
+            raise Refused(f"Experience {pk}: {refusal} {unchanged}") from None
+    return decided
+
+
+def cautions_of(experience: Experience) -> list[str]:
+    """Why it calls for a second look, in sentences."""
+    cautions = []
+    if flags := experience.current.flags:
+        cautions.append(f"It is flagged: {', '.join(flags)}.")
+    if experience.is_turned_down:
+        cautions.append(f"It is {experience.state}.")
+    if (alike := experience.resembles) and alike.is_turned_down:
+        cautions.append(f"It is like experience {alike.pk}, which is {alike.state}.")
+    cautions += [
+        f"Its run was served experience {recalled.pk}, which has been suspended since."
+        for recalled in experience.recalls_followed
+    ]
+    return cautions
 
 
 def decide(experience: Experience, revision: Revision, verdict: Verdict, by: User, reason: str = "") -> None:
     """Record a decision. Call it inside `changing`, before the experience is changed."""
-    if not by.can_review:
-        raise Refused(f"{by} is not a reviewer.")
+    _must_review(by)
     waiting_since = experience.waiting_since and experience.waiting_since.isoformat()
     before = {
         "state": experience.state,
@@ -159,6 +213,11 @@ def required(reason: str) -> str:
     if not reason.strip():
         raise Refused("Give a reason, so that the team can see why later.")
     return reason.replace("\0", "").strip()
+
+
+def _must_review(by: User) -> None:
+    if not by.can_review:
+        raise Refused(f"{by} is not a reviewer.")
 
 
 def _needs_another_reviewer(experience: Experience, by: User) -> bool:

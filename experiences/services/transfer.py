@@ -13,6 +13,7 @@ from experiences.lesson import Lesson
 from experiences.models import Experience, Library, Revision, User
 from experiences.readers.records import Unreadable
 from experiences.services import changes, review
+from experiences.services.errors import Refused
 from experiences.textfiles import storable
 from experiences.ufo import read_store
 
@@ -25,8 +26,14 @@ class Report:
     unchanged: list[dict[str, Any]] = field(default_factory=list)
     failed: list[Unreadable] = field(default_factory=list)
 
+    @property
+    def not_approved(self) -> list[dict[str, Any]]:
+        """Those that stay drafts because their approval was refused. Each has the reason."""
+        return [row for row in [*self.imported, *self.unchanged] if "not_approved" in row]
+
     def __str__(self) -> str:
-        return ", ".join(f"{len(items)} {name}" for name, items in vars(self).items())
+        counts = ", ".join(f"{len(items)} {name}" for name, items in vars(self).items())
+        return f"{counts}; {len(self.not_approved)} could not be approved" if self.not_approved else counts
 
 
 def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: User | None = None) -> Report:
@@ -41,8 +48,10 @@ def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: 
             if isinstance(item, Unreadable):
                 report.failed.append(item)
                 continue
-            experience, is_new = _import(item, storable(f"From {name or path.name}"), approve_as)
+            experience, is_new, refusal = _import(item, storable(f"From {name or path.name}"), approve_as)
             summary = {"id": experience.pk, "request": item.request, "state": experience.state}
+            if refusal:
+                summary["not_approved"] = refusal
             (report.imported if is_new else report.unchanged).append(summary)
     return report
 
@@ -62,7 +71,8 @@ def _approved() -> Iterator[exchange.Entry]:
 
 
 @transaction.atomic
-def _import(lesson: Lesson, note: str, approve_as: User | None) -> tuple[Experience, bool]:
+def _import(lesson: Lesson, note: str, approve_as: User | None) -> tuple[Experience, bool, str]:
+    """The experience, whether it is new, and why its approval was refused, if it was."""
     Library.lock()
     known = Experience.objects.filter(revisions__digest=lesson.digest).order_by("pk").first()
     experience = known or changes.create(lesson, changes.Authorship(Revision.Origin.IMPORT, note=note))
@@ -75,8 +85,13 @@ def _import(lesson: Lesson, note: str, approve_as: User | None) -> tuple[Experie
         and experience.endorsed_by != approve_as
         and not _was_turned_down(lesson)
     ):
-        experience = review.approve(experience, by=approve_as, seen=experience.version)
-    return experience, known is None
+        try:
+            experience = review.approve(experience, by=approve_as, seen=experience.version)
+        except Refused as refusal:
+            if not approve_as.can_review:
+                raise
+            return experience, known is None, str(refusal)
+    return experience, known is None, ""
 
 
 def _was_turned_down(lesson: Lesson) -> bool:

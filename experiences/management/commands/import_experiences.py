@@ -27,5 +27,7 @@ class Command(ProductCommand):
         else:
             for failure in report.failed:
                 self.stdout.write(f"failed    {failure.path}: {failure.reason}")
+            for row in report.not_approved:
+                self.stdout.write(f"draft     {row['id']}: {row['not_approved']}")
             self.stdout.write(f"{report}.")
         self.exit_if_any(report.failed)

@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from experiences.management.base import ProductCommand
+from experiences.models import Experience, Role
+from experiences.services import accounts, review
+from experiences.services.errors import Refused
+
+
+class Command(ProductCommand):
+    help = "Approve experiences as they now stand, in a reviewer's name."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("ids", nargs="*", type=int, metavar="ID")
+        parser.add_argument("--all", dest="whole_queue", action="store_true", help="the review queue")
+        parser.add_argument("--as", dest="user", required=True, metavar="USER")
+        parser.add_argument("--flagged", action="store_true", help="with --all, also those with a warning")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(
+        self, *args: Any, ids: list[int], whole_queue: bool, user: str, flagged: bool, **options: Any
+    ) -> None:
+        if bool(ids) == whole_queue:
+            raise Refused("Give either ids or --all. Nothing was approved.")
+        by = accounts.user_named(user, Role.REVIEWER)
+        if whole_queue:
+            queue = list(Experience.objects.in_queue().values_list("pk", "version"))
+            report = review.decide_many(queue, by=by, flagged=flagged)
+        else:
+            report = review.BulkReport(decided=review.decide_named(ids, by=by))
+        result: dict[str, Any] = {
+            "approved": [item.pk for item in report.decided if not item.waiting_since],
+            "awaiting_second_reviewer": [item.pk for item in report.decided if item.waiting_since],
+            "left": [{"id": pk, "reason": reason} for pk, reason in report.left.items()],
+            "warnings": [
+                {"id": item.pk, "warning": text} for item in report.decided for text in _warnings_of(item)
+            ],
+        }
+        if options["json"]:
+            self.print_json(result)
+            return
+        self.stdout.write(f"Approved {_listed(result['approved']) or 'nothing'}.")
+        if waiting := _listed(result["awaiting_second_reviewer"]):
+            self.stdout.write(f"Flagged, and not served until a second reviewer approves too: {waiting}.")
+        for row in result["warnings"]:
+            self.stdout.write(f"warning  {row['id']}: {row['warning']}")
+        for row in result["left"]:
+            self.stdout.write(f"left     {row['id']}: {row['reason']}")
+        if report.need_a_look:
+            self.stdout.write("To approve those with a warning, give their ids or add --flagged.")
+
+
+def _warnings_of(experience: Experience) -> list[str]:
+    return review.cautions_of(experience)
+
+
+def _listed(ids: list[int]) -> str:
+    return ", ".join(map(str, ids))
