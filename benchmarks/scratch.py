@@ -35,6 +35,13 @@ def set_up(**settings: str) -> None:
     call_command("migrate", verbosity=0)
 
 
+def empty() -> None:
+    """Start again with an empty library, in the same process."""
+    from django.core.management import call_command
+
+    call_command("flush", interactive=False, verbosity=0)
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
