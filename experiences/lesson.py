@@ -162,7 +162,7 @@ class Lesson(Frozen):
     def example(self) -> dict[str, Any]:
         """The first step in the agent's own reply format.
 
-        Its Plan is derived, so a step that a reviewer deletes cannot live on in a second copy.
+        Its Plan is derived: the steps after its action, or every step if it has no action.
         """
         step = self.first_step
         return {
@@ -173,6 +173,6 @@ class Lesson(Frozen):
             "Function": step.function,
             "Args": step.args,
             "Status": step.status,
-            "Plan": self.plan[1:],
+            "Plan": self.plan[1:] if step.function else self.plan,
             "Comment": step.comment,
         }
