@@ -1,5 +1,8 @@
 """What the words of a request mean, in English and Chinese, without a model."""
 
+from experiences.language.comparing import difference
 from experiences.language.marks import NOTHING, QUOTED, VALUE, items_of, unquoted
+from experiences.language.parts import parts_of
+from experiences.language.terms import Term, terms_of
 
-__all__ = ["NOTHING", "QUOTED", "VALUE", "items_of", "unquoted"]
+__all__ = ["NOTHING", "QUOTED", "VALUE", "Term", "difference", "items_of", "parts_of", "terms_of", "unquoted"]

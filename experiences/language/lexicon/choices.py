@@ -1,0 +1,95 @@
+"""Words that exclude each other. A paragraph is one set, and its lines read as in `verbs`."""
+
+CHOICES = """
+on: on |
+off: off |
+
+ascending: ascending, a to z, a z, smallest to largest, lowest to highest, low to high, oldest to newest, increasing,
+    small to large, least to most, alphabetical, alphabetically | 升序 从小到大 从低到高 由小到大 由低到高 正序 递增
+descending: descending, z to a, z a, largest to smallest, highest to lowest, high to low, newest to oldest, decreasing,
+    large to small, most to least, reverse alphabetical | 降序 从大到小 从高到低 由大到小 由高到低 倒序 递减
+
+row: row, rows | 行
+column: column, columns | 列
+
+upper case: uppercase, upper case, capitals, capital letters, all caps, caps | 大写
+lower case: lowercase, lower case, small letters | 小写
+title case: title case | 首字母大写
+
+first: first, top, beginning, topmost | 第一 首 顶部 开头 顶端 最前面
+last: last, bottom, end, final | 最后 底部 末尾 结尾 底端 最后一
+
+next: next | 下一
+previous: previous, prior, preceding | 上一 前一
+
+newest: newest, latest, most recent | 最新 最近
+oldest: oldest, earliest | 最早 最旧
+
+highest: highest, largest, biggest, most, maximum, max, best, longest, most expensive, greatest | 最大 最高 最多 最贵 最好 最长
+lowest: lowest, smallest, least, minimum, min, worst, shortest, cheapest, fewest, least expensive
+    | 最小 最低 最少 最便宜 最差 最短
+
+more than: more than, greater than, larger than, higher than, bigger than, at least, exceeding | 大于 超过 高于 多于
+less than: less than, fewer than, smaller than, lower than, at most | 小于 低于 少于 不足
+
+above: above | 上方 上面
+below: below, beneath, underneath | 下方 下面
+
+before: before | 之前 前面
+after: after | 之后 后面
+
+up: up, upward, upwards | 向上 往上 上移
+down: down, downward, downwards | 向下 往下 下移
+
+left: left | 左 左侧 左边
+right: right | 右 右侧 右边
+centre: center, centre, centered, centred, middle | 居中 中间
+
+front: front, foreground | 顶层 前景
+behind: behind | 底层
+
+horizontal: horizontal, horizontally, landscape | 横向 水平 横屏
+vertical: vertical, vertically, portrait | 纵向 垂直 竖屏 竖向
+
+clockwise: clockwise | 顺时针
+anticlockwise: anticlockwise, counterclockwise, counter clockwise, anti clockwise | 逆时针
+
+bold: bold | 粗体
+italic: italic, italics | 斜体
+underline: underline, underlined | 下划线
+strike: strikethrough | 删除线
+
+superscript: superscript | 上标
+subscript: subscript | 下标
+
+header: header, headers | 页眉
+footer: footer, footers | 页脚
+
+width: width | 宽度 宽
+height: height | 高度
+
+dark: dark | 深色 暗色 暗黑 夜间
+light: light | 浅色 亮色 日间
+
+public: public, publicly | 公开
+private: private, privately | 私密 私有 私人
+
+read: read | 已读
+unread: unread | 未读
+
+online: online | 在线
+offline: offline | 离线
+
+automatic: automatic, automatically, auto | 自动
+manual: manual, manually | 手动
+
+single-sided: single sided, one sided | 单面
+double-sided: double sided, two sided, duplex, both sides | 双面
+
+odd: odd | 奇数
+even: even | 偶数
+
+one: only one, just one, a single, single | 单个
+both: both | 两个都
+all: all, every, each, everything, entire, whole | 所有 全部 每个 整个
+"""
