@@ -3,7 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from experiences.language.lexicon import ALIKE_FOR_FEATURES, ITEMS, KIN, LOOSELY_ALIKE, OPPOSITES, SET_OF, undone
+from experiences.language.lexicon import (
+    ALIKE_FOR_FEATURES,
+    ITEMS,
+    KIN,
+    LOOSELY_ALIKE,
+    OPPOSITES,
+    SET_OF,
+    undone,
+)
 from experiences.language.reading import Act, Reading, reading_of
 
 _LONGEST_QUOTE = 60
@@ -43,7 +51,15 @@ def _short(words: str) -> str:
 
 
 def _conflict(asked: Reading, taught: Reading) -> Conflict | None:
-    for check in (_opposite_act, _other_choice, _exclusion, _swapped_sides, _other_act, _other_thing):
+    for check in (
+        _opposite_act,
+        _other_choice,
+        _exclusion,
+        _negated_quote,
+        _swapped_sides,
+        _other_act,
+        _other_thing,
+    ):
         if conflict := check(asked, taught):
             return conflict
     return None
@@ -52,7 +68,10 @@ def _conflict(asked: Reading, taught: Reading) -> Conflict | None:
 def _are_opposite(one: Act, other: Act) -> bool:
     if one.senses & other.senses or one.is_question or other.is_question:
         return False
-    return any(undone(sense) in other.senses or OPPOSITES.get(sense, frozenset()) & other.senses for sense in one.senses)
+    return any(
+        undone(sense) in other.senses or OPPOSITES.get(sense, frozenset()) & other.senses
+        for sense in one.senses
+    )
 
 
 def _agree(one: Act, other: Act) -> bool:
@@ -121,6 +140,14 @@ def _exclusion(asked: Reading, taught: Reading) -> Conflict | None:
         if concept in asked.about and concept not in asked.excluded:
             return _concept_conflict(concept, asked.about[concept].text, words)
     return None
+
+
+def _negated_quote(asked: Reading, taught: Reading) -> Conflict | None:
+    """Quoted text is a value, but "Don't Save" is not just another value than "Save"."""
+    if asked.quoted.keys() ^ taught.quoted.keys() != {"not"} or not asked.quoted or not taught.quoted:
+        return None
+    ours, theirs = (" ".join(term.text for term in side.quoted.values()) for side in (asked, taught))
+    return Conflict(ours, theirs, lambda reading: reading.quoted.keys() == asked.quoted.keys())
 
 
 def _swapped_sides(asked: Reading, taught: Reading) -> Conflict | None:

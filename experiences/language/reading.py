@@ -36,6 +36,8 @@ class Reading:
     plain: frozenset[str]
     # What stands after "without" or "no", with those words.
     excluded: dict[str, str]
+    # The words inside quotes, by concept.
+    quoted: dict[str, Term]
     sources: dict[str, Term]
     targets: dict[str, Term]
 
@@ -47,7 +49,8 @@ def reading_of(text: str) -> Reading:
     about = _about(terms)
     plain = frozenset(concept for concept, term in about.items() if not _is_name(term))
     main_acts = [act for act in acts if not act.senses & PREPARING and not act.is_question] or acts
-    return Reading(acts, main_acts, about, plain, _excluded(terms, text), *_sides(terms))
+    quoted = {term.concept: term for term in terms_of(text) if term.is_quoted}
+    return Reading(acts, main_acts, about, plain, _excluded(terms, text), quoted, *_sides(terms))
 
 
 def _about(terms: list[Term]) -> dict[str, Term]:
@@ -55,7 +58,9 @@ def _about(terms: list[Term]) -> dict[str, Term]:
 
 
 def _is_name(term: Term) -> bool:
-    return term.role == "word" and ((term.start > 0 and term.text[0].isupper()) or not term.text.replace(" ", "").isalpha())
+    return term.role == "word" and (
+        (term.start > 0 and term.text[0].isupper()) or not term.text.replace(" ", "").isalpha()
+    )
 
 
 def _clauses(terms: list[Term]) -> list[list[Term]]:
@@ -92,7 +97,10 @@ def _act_of(clause: list[Term], text: str) -> Act | None:
             break
         if term.after_pause or (term.role != "filler" and term.text.isascii()):
             break
-    particle = next((t for t in clause[verbs[-1] :] if t.role == "choice" and t.concept in ("on", "off", "up", "down")), None)
+    particle = next(
+        (t for t in clause[verbs[-1] :] if t.role == "choice" and t.concept in ("on", "off", "up", "down")),
+        None,
+    )
     end = max(end, particle.end) if particle else end
     return Act(frozenset(map(undone, senses) if is_undone else senses), text[start:end], about)
 
@@ -104,9 +112,16 @@ def _named_action(clause: list[Term], place: int) -> Term | None:
         return None
     for ahead in range(place + 1, len(clause)):
         term, after = clause[ahead], clause[ahead + 1] if ahead + 1 < len(clause) else None
-        if term.after_pause or (verb.concept in TAKING and term.concept in _PREPOSITIONS and term.text.isascii()):
+        if term.after_pause or (
+            verb.concept in TAKING and term.concept in _PREPOSITIONS and term.text.isascii()
+        ):
             break
-        describes_next = after and after.role != "filler" and after.concept not in ("format", "mode") and not after.after_pause
+        describes_next = (
+            after
+            and after.role != "filler"
+            and after.concept not in ("format", "mode")
+            and not after.after_pause
+        )
         if term.senses and term.senses[0] in NAMED_BY_NOUN and not describes_next:
             return term
     return None
@@ -151,4 +166,6 @@ def _sides(terms: list[Term]) -> tuple[dict[str, Term], dict[str, Term]]:
         elif term.text[0].isalpha():
             side[term.concept] = term
     both = sources.keys() & targets.keys()
-    return {c: t for c, t in sources.items() if c not in both}, {c: t for c, t in targets.items() if c not in both}
+    return {c: t for c, t in sources.items() if c not in both}, {
+        c: t for c, t in targets.items() if c not in both
+    }

@@ -15,6 +15,7 @@ def choose(
     """Of lessons that fit, best first: the ids to serve, and why each other is not ("copy" or "top_k").
 
     The best procedure leads, and the best pitfall has the next claim to a place.
+    A lesson with a tip of its own is never a copy.
     `likeness` scores the requests of two lessons against each other.
     """
 
@@ -29,13 +30,19 @@ def choose(
     chosen: list[int] = []
     left_out = {}
     for number in dict.fromkeys([*first, *lessons]):
-        if any(are_near_copies(number, other) for other in chosen):
+        adds_a_tip = _tips(lessons[number]).difference(*(_tips(lessons[other]) for other in chosen))
+        if not adds_a_tip and any(are_near_copies(number, other) for other in chosen):
             left_out[number] = "copy"
         elif len(chosen) < count:
             chosen.append(number)
         else:
             left_out[number] = "top_k"
     return [*chosen[:1], *(number for number in lessons if number in chosen[1:])], left_out
+
+
+def _tips(lesson: Lesson) -> set[str]:
+    """Compared as written, since one word or number can be the whole point of a tip."""
+    return {" ".join(tip.split()).rstrip(".。") for tip in lesson.tip_texts}
 
 
 def _could_stand_in(one: Lesson, other: Lesson) -> bool:
