@@ -1,6 +1,7 @@
 """What each run was served."""
 
 import hashlib
+from functools import partial
 
 from django.conf import settings
 from django.db import transaction
@@ -20,7 +21,7 @@ from experiences.models import (
 )
 from experiences.readers.records import SessionRecord
 from experiences.textfiles import decode
-from experiences.ufo.shown import shown_in
+from experiences.ufo.shown import Shown, shown_in
 
 _SERVED_VERSION = Subquery(Library.objects.values("served_version"))
 
@@ -78,10 +79,16 @@ def infer_shown(record: SessionRecord) -> list[Revision] | None:
     once_approved = Revision.objects.filter(decisions__verdict=Decision.Verdict.APPROVED)
     found = []
     for example in shown:
-        # Of several revisions that fit, the one with most words explains most of what was shown.
         fitting = [r for r in once_approved.asking(example.request) if example.is_of(r.lesson)]
-        found += sorted(fitting, key=lambda r: (len(r.lesson.tips) + len(r.lesson.plan), r.pk))[-1:]
+        if fitting:
+            found.append(max(fitting, key=partial(_fit, example)))
     return found
+
+
+def _fit(example: Shown, revision: Revision) -> tuple[int, bool, int]:
+    """Of several revisions that fit, the one with most words explains most of what was shown."""
+    lesson = revision.lesson
+    return len(lesson.tips) + len(lesson.plan), example.is_as_served(lesson), revision.pk
 
 
 def note_inferred(run: Run, revisions: list[Revision] | None) -> None:

@@ -24,6 +24,8 @@ from experiences.ufo.index_files import DIMENSIONS
 from experiences.ufo.records import to_record
 
 BATCH = 64
+# Raise it when the same revisions give other records, so that every store and cached zip is made again.
+RECORD_FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Contents:
     missing: int
 
     def etag(self, ufo_version: int) -> str:
-        described = f"{self.library.identity} {ufo_version} {self.revision_ids}"
+        described = f"{self.library.identity} {RECORD_FORMAT} {ufo_version} {self.revision_ids}"
         return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 

@@ -13,7 +13,10 @@ from experiences.summarizing import Language, describe_action, language_of
 from experiences.summarizing.actions import is_idle
 from experiences.summarizing.text import HAN
 from experiences.textfiles import storable
+from experiences.ufo.examples import example_is_current, to_follow, worked_example
 from experiences.ufo.fields import CONTROL_FUNCTIONS, by_plain_key, plain_key, visible_fields
+
+__all__ = ["Record", "bulleted", "example_is_current", "from_record", "to_follow", "to_record"]
 
 Record = dict[str, Any]
 
@@ -24,26 +27,6 @@ _WARNING = {
     "en": "Warning: an earlier attempt at this request failed. Do not repeat it.",
     "zh": "注意：此前对该请求的一次尝试失败了，请勿照搬。",
 }
-# A model imitates the example, so a pitfall's is a valid reply that does nothing.
-_NO_STEP = {
-    "en": FirstStep(
-        observation="This is a warning about an attempt that failed, not an example to follow.",
-        thought="I should heed the tips and choose my own action from the current screen.",
-        status="CONTINUE",
-    ),
-    "zh": FirstStep(
-        observation="这是对一次失败尝试的警告，不是可以照做的示例。",
-        thought="我应当留意提示，并根据当前屏幕自行选择操作。",
-        status="CONTINUE",
-    ),
-}
-
-
-def to_follow(lesson: Lesson) -> Lesson:
-    """Without what an agent must not copy: a pitfall's steps are those that went wrong."""
-    if lesson.kind != "pitfall":
-        return lesson
-    return lesson.changed(plan=[], first_step=_NO_STEP[language_of(lesson.request)])
 
 
 def to_record(
@@ -52,21 +35,28 @@ def to_record(
     """Pass `action_sequence` whenever an agent may have that setting on, as any reader of a store may."""
     if version not in VERSIONS:
         raise ValueError(f"The UFO version is {version!r}; use 1, 2 or 3.")
-    shown, tips = to_follow(lesson), bulleted(lesson.tip_texts)
+    shown = to_follow(lesson)
+    tips = bulleted(shown.tip_texts)
     if lesson.kind == "pitfall":
-        tips = f"{_WARNING[language_of(lesson.request)]}\n{tips}".strip()
+        tips = f"{_WARNING[language_of(shown.request)]}\n{tips}".strip()
     example = shown.example | {"Status": _status(shown)}
     record = {
         "example": storable(_for_version_3(example, action_sequence) if version == 3 else example),
         "Tips": tips,
-        "request": lesson.request,
-        "Sub-task": lesson.request,
+        "request": shown.request,
+        "Sub-task": shown.request,
         "app_list": [
             name if name.lower().endswith(".exe") else f"{application_key(name)}.exe"
             for name in lesson.applications
         ],
     }
-    return record | {OUR_KEY: storable({**(source or {}), **_unseen(lesson, record)})}
+    # What a pitfall tried is never on show, so no edit of the record can outdate it.
+    plain = worked_example(lesson) if lesson.kind == "pitfall" else shown
+    ours = {**(source or {}), **_unseen(plain, record)}
+    if plain != lesson:
+        # Blanks, and an example that agents do not get, come back only while the record is unedited.
+        ours["lesson"] = {"value": lesson.model_dump(), "while": plain.digest}
+    return record | {OUR_KEY: storable(ours)}
 
 
 def bulleted(texts: list[str]) -> str:
@@ -101,10 +91,11 @@ def _for_version_3(example: Record, action_sequence: bool) -> Record:
 def _unseen(lesson: Lesson, record: Record) -> Record:
     """What the visible fields do not give back. Each value holds only while its field is unedited."""
     seen = _seen(record | {"request": lesson.request or "-"})
+    in_the_action = 1 if lesson.first_step.function else 0
     exact = lesson.first_step.model_dump() | {
         "applications": lesson.applications,
-        "opening": lesson.plan[:1],
-        "plan": lesson.plan[1:],
+        "opening": lesson.plan[:in_the_action],
+        "plan": lesson.plan[in_the_action:],
         "tips": lesson.tip_texts,
     }
     return {
@@ -156,7 +147,7 @@ def _lesson(seen: Record, ours: Record) -> Lesson:
     later = _in_words(fields["further_actions"], language) + fields["plan"]
     if not ours and opening and later and _opens_with_first_action(later, opening[0], fields):
         opening = []
-    return Lesson(
+    lesson = Lesson(
         request=fields["request"],
         wordings=(ours.get("wordings") or []) + fields["wordings"],
         kind=ours.get("kind") or fields["kind"],
@@ -165,6 +156,8 @@ def _lesson(seen: Record, ours: Record) -> Lesson:
         plan=opening + later,
         tips=[Tip(text=text) for text in fields["tips"]],
     )
+    whole = ours.get("lesson")
+    return Lesson.model_validate(whole["value"]) if whole and whole["while"] == lesson.digest else lesson
 
 
 def _in_words(steps: list[Record], language: Language) -> list[str]:

@@ -1,4 +1,4 @@
-"""Which experiences a run's prompts held, by its request.log."""
+"""How a lesson stands in UFO's prompt, and which ones a run's prompts held, by its request.log."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from typing import Any
 from experiences.lesson import Lesson
 from experiences.readers import Limits, ReadError
 from experiences.readers.jsontext import as_dict, as_list, as_text, scan_rows
+from experiences.ufo.records import to_follow, to_record
 
 _BLOCK = re.compile(
     r"\[User Request\]:(?P<request>.*?)\[Sub-Task\]:(?P<rest>.*?)(?=\[User Request\]:|\Z)", re.DOTALL
@@ -22,10 +23,40 @@ class Shown:
 
     def is_of(self, lesson: Lesson) -> bool:
         """Ids never reach a prompt, so an experience is known by its words."""
-        example = [lesson.first_step.thought, *lesson.plan[1:]] if lesson.kind == "procedure" else []
-        parts = [*lesson.tip_texts, *(json.dumps(part) for part in example)]
-        text = "".join(self.text.split())
-        return lesson.request == self.request and all("".join(part.split()) in text for part in parts)
+        return self.is_as_served(lesson) or self._is_from_an_older_store(lesson)
+
+    def is_as_served(self, lesson: Lesson) -> bool:
+        served = to_follow(lesson)
+        return self._holds(served, served.example["Plan"])
+
+    def _is_from_an_older_store(self, lesson: Lesson) -> bool:
+        """Stores of format 1 hold the lesson's own example, whatever its first step is."""
+        return not lesson.blanks and self._holds(lesson, lesson.plan[1:])
+
+    def _holds(self, lesson: Lesson, later_steps: list[str]) -> bool:
+        if lesson.request != self.request:
+            return False
+        parts = lesson.tip_texts
+        if lesson.kind == "procedure":
+            parts += [f'"thought": {json.dumps(lesson.first_step.thought)}', *map(json.dumps, later_steps)]
+        text = "".join(self.text.replace('"Thought":', '"thought":').split())
+        return all("".join(part.split()) in text for part in parts)
+
+
+def as_in_prompt(lesson: Lesson, version: int) -> str:
+    """As in the AppAgent's system message with ACTION_SEQUENCE off. UFO escapes all but ASCII in the JSON."""
+    record = to_record(lesson, version)
+    response = json.dumps(record["example"])
+    if version == 1:
+        # The tips and the example stand in different parts of its message.
+        return f"{record['Tips']}\n\n{response}".strip()
+    parts = {
+        "User Request": record["request"],
+        "Sub-Task": record["Sub-task"],
+        "Tips": record["Tips"],
+        "Response": response,
+    }
+    return "\n".join(f"[{name}]:\n    {text}" for name, text in parts.items())
 
 
 def shown_in(request_log: str, limits: Limits) -> set[Shown] | None:

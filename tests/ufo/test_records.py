@@ -63,14 +63,15 @@ def test_export_then_import_gives_an_equal_lesson(lesson, version, action_sequen
 
 def test_shapes():
     old, new = to_record(FREEZE, 2), to_record(FREEZE, 3)
-    assert old["example"] == to_record(FREEZE, 1)["example"] == FREEZE.example
+    thought = "The command is under View. The first step is: Go to the View tab."
+    assert old["example"] == to_record(FREEZE, 1)["example"] == FREEZE.example | {"Thought": thought}
     assert old["Tips"] == "- Leave the cell editor first.\n  Esc does that.\n- Scroll to check."
     assert (old["Sub-task"], old["app_list"]) == (FREEZE.request, ["excel.exe"])
     arguments = {"id": "12", "name": "View", "button": "left", "double": False}
     action = {"function": "click_input", "arguments": arguments, "status": "CONTINUE"}
     assert new["example"] == {
         "observation": "A sheet is open.",
-        "thought": "The command is under View.",
+        "thought": thought,
         "action": action,
         "plan": FREEZE.plan[1:],
         "comment": "",
