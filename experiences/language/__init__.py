@@ -3,6 +3,20 @@
 from experiences.language.comparing import difference
 from experiences.language.marks import NOTHING, QUOTED, VALUE, items_of, unquoted
 from experiences.language.parts import parts_of
+from experiences.language.remembering import remembered
 from experiences.language.terms import Term, terms_of
+from experiences.language.tokens import concepts_of
 
-__all__ = ["NOTHING", "QUOTED", "VALUE", "Term", "difference", "items_of", "parts_of", "terms_of", "unquoted"]
+__all__ = [
+    "NOTHING",
+    "QUOTED",
+    "VALUE",
+    "Term",
+    "concepts_of",
+    "difference",
+    "items_of",
+    "parts_of",
+    "remembered",
+    "terms_of",
+    "unquoted",
+]

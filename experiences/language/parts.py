@@ -19,7 +19,12 @@ def parts_of(text: str) -> list[tuple[int, int]]:
         term, first = terms[place], place
         while first < len(terms) and terms[first].role == "filler" and terms[first].concept in _JOINING:
             first += 1
-        if has_asked and first < len(terms) and (first > place or term.after_pause) and _asks(terms, place, first):
+        if (
+            has_asked
+            and first < len(terms)
+            and (first > place or term.after_pause)
+            and _asks(terms, place, first)
+        ):
             spans.append(_trimmed(text, start, term.start))
             start, has_asked = terms[first - 1].end if first > place else term.start, False
         place = min(max(first, place), len(terms) - 1)

@@ -5,17 +5,22 @@ from collections.abc import Callable
 from typing import TypeVar
 
 LONGEST_KEPT = 400
-TEXTS_KEPT = 4096
+# Enough for the wordings of one answer's candidates.
+_LONG_TEXTS = 32
 
 T = TypeVar("T")
 
 
-def remembered(work: Callable[[str], T]) -> Callable[[str], T]:
-    """Keeps the results for many short texts, and for only the last few long ones."""
-    short, long = functools.lru_cache(TEXTS_KEPT)(work), functools.lru_cache(4)(work)
+def remembered(count: int) -> Callable[[Callable[[str], T]], Callable[[str], T]]:
+    """Keeps the results for that many short texts, and for only the last few long ones."""
 
-    @functools.wraps(work)
-    def recall(text: str) -> T:
-        return short(text) if len(text) <= LONGEST_KEPT else long(text)
+    def decorate(work: Callable[[str], T]) -> Callable[[str], T]:
+        short, long = functools.lru_cache(count)(work), functools.lru_cache(_LONG_TEXTS)(work)
 
-    return recall
+        @functools.wraps(work)
+        def recall(text: str) -> T:
+            return short(text) if len(text) <= LONGEST_KEPT else long(text)
+
+        return recall
+
+    return decorate

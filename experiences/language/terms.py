@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiences.language.lexicon import ENTRIES, FEATURES
+from experiences.language.lexicon import ENTRIES, FEATURES, NAMED_BY_NOUN, TAKING
 from experiences.language.remembering import remembered
 from experiences.language.tokens import Token, tokens_of
 
@@ -30,7 +30,7 @@ _TAKES_A_VERB = frozenset(["stop", "start", "make", "block", "cancel", "resume",
 _SWITCHED = {"open": "enable", "close": "disable"}
 
 
-@remembered
+@remembered(2048)
 def terms_of(text: str) -> tuple[Term, ...]:
     tokens = tokens_of(text)
     first = 0
@@ -56,13 +56,18 @@ def _read_clause(tokens: list[Token], text: str) -> None:
         if token.is_quoted:
             _read_as_noun(token)
             token.role = "word"
-        elif entry.senses and _is_verb(token, before, after, expects_verb, text):
+        elif (
+            entry.senses
+            and _is_verb(token, before, after, expects_verb, text)
+            and not _ends_phrase(token, after, verb)
+        ):
             token.role, token.concept, verb = "verb", entry.senses[0], token
         elif token.key in _PARTICLES:
             _read_particle(token, after, verb, text)
         else:
             _read_as_noun(token)
         if token.role == "filler":
+            verb = None if token.is_chinese and token.concept in ("and", "then") else verb
             expects_verb = token.concept in _BEFORE_A_VERB or (
                 token.key == "to" or (expects_verb and token.concept == "please")
             )
@@ -72,6 +77,18 @@ def _read_clause(tokens: list[Token], text: str) -> None:
             _prefer_switching(verb, token)
         elif token is verb and token.is_chinese and before and before.role == "thing":
             _prefer_switching(token, before)
+
+
+def _ends_phrase(token: Token, after: Token | None, verb: Token | None) -> bool:
+    """Whether it is the noun that ends a phrase, as 加粗 does in 取消标题加粗."""
+    return (
+        token.is_chinese
+        and after is None
+        and verb is not None
+        and verb.is_chinese
+        and verb.concept in TAKING
+        and token.senses[0] in NAMED_BY_NOUN
+    )
 
 
 def _read_as_noun(token: Token) -> None:
@@ -92,14 +109,16 @@ def _is_verb(token: Token, before: Token | None, after: Token | None, is_expecte
         return False
     if token.is_chinese:
         return _is_chinese_verb(token, before, after, is_expected)
+    if token.key == "like" and before and before.concept not in ("and", "then", "please"):
+        return False
     if before is None:
         return is_expected and entry.form in ("base", "ing") and not (after and after.key == "s")
     if entry.form == "past":
         # "It should be deleted" and "I want it deleted" ask for something; "that Ann sent" does not.
-        return before.key == "be" or before.concept == "want" or before.key in ("it", "them")
+        return before.key in ("be", "want", "need", "needs", "it", "them")
     if entry.form == "ing":
         follows_verb = before.role == "verb" and before.concept in _TAKES_A_VERB and not entry.word
-        return follows_verb or before.key in ("mind", "by", "from", "after", "before", "without")
+        return follows_verb or before.key in ("mind", "help", "by", "from", "after", "before", "without")
     if entry.form != "base":
         return False
     if before.key in ("go", "help me"):
@@ -108,7 +127,9 @@ def _is_verb(token: Token, before: Token | None, after: Token | None, is_expecte
         # A name or a noun can stand here too: "go to Search", "copy it to file", "rows and comments".
         is_named = text[token.start].isupper() and not text[before.start].isupper()
         is_noun = bool(entry.thing or entry.word or entry.choice)
-        has_object = after is not None and (after.entry.filler in ("the", "it") or after.after_value or after.is_quoted)
+        has_object = after is not None and (
+            after.entry.filler in ("the", "it") or after.after_value or after.is_quoted
+        )
         return has_object or not (is_named or is_noun)
     return is_expected
 

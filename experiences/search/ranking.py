@@ -11,15 +11,17 @@ from experiences.search.embedder import Embedder
 from experiences.search.runtimes import Vectors
 from experiences.search.words import Words, words_of
 
-WORDS_SHARE = 0.25
-# Texts in two scripts cannot share words, so meaning stands in for most of that share.
-ACROSS_SCRIPTS = 0.9
+WORDS_SHARE = 0.33
+# Texts in two scripts share only the words that the lexicon knows, so meaning may stand in for them.
+ACROSS_SCRIPTS = 0.85
 # With no meaning to go by, words must be surer.
 WORDS_ALONE = 0.6
 
 # To fit is to stand out from the best unrelated requests by the margin, or to be plainly right.
 RIVALS = 10
-MARGIN_AND_PLAINLY_RIGHT = {"loose": (0.07, 0.5), "normal": (0.13, 0.6), "strict": (0.22, 0.7)}
+# Only the background's nearest in meaning are scored, since the others are seldom among the best.
+BACKGROUND_SCORED = 30
+MARGIN_AND_PLAINLY_RIGHT = {"loose": (0.08, 0.5), "normal": (0.15, 0.6), "strict": (0.24, 0.7)}
 # A candidate this close to the best one is about the same task, and so is no rival.
 LOOK_ALIKE = 0.6
 
@@ -54,7 +56,7 @@ class Candidate:
     vector: Vectors | None
     wordings: Sequence[str]
 
-    @functools.cached_property
+    @property
     def words(self) -> list[Words]:
         return [words_of(wording) for wording in self.wordings]
 
@@ -83,14 +85,16 @@ def rank(
         return []
     asked = words_of(request)
     meanings: list[float | None] = [None] * len(candidates)
-    unrelated: list[float | None] = [None] * len(_BACKGROUND_WORDS)
+    unrelated: list[tuple[Words, float | None]] = [(words, None) for words in _BACKGROUND_WORDS]
     vectors = None
     if vector is not None and calibration is not None:
         query, blank = calibration.apply(vector), np.zeros_like(vector)
         vectors = calibration.apply(np.stack([blank if c.vector is None else c.vector for c in candidates]))
         cosines = zip(candidates, (vectors @ query).clip(0, 1).tolist(), strict=True)
         meanings = [None if candidate.vector is None else cosine for candidate, cosine in cosines]
-        unrelated = (calibration.background @ query).tolist()
+        nearness = calibration.background @ query
+        nearest = np.argsort(-nearness, kind="stable")[:BACKGROUND_SCORED].tolist()
+        unrelated = [(_BACKGROUND_WORDS[i], float(nearness[i])) for i in nearest]
 
     parts = [_score(asked, c.words, meaning) for c, meaning in zip(candidates, meanings, strict=True)]
     order = sorted(range(len(candidates)), key=lambda i: (-parts[i][0], -candidates[i].id))
@@ -100,7 +104,7 @@ def rank(
     else:
         closeness = (vectors @ vectors[best]).tolist()
     rivals = [parts[i][0] for i in order[1:] if closeness[i] < LOOK_ALIKE]
-    rivals += [_score(asked, [words], m)[0] for words, m in zip(_BACKGROUND_WORDS, unrelated, strict=True)]
+    rivals += [_score(asked, [words], meaning)[0] for words, meaning in unrelated]
     floor = _floor(rivals, relevance)
 
     ranked = []
@@ -124,13 +128,13 @@ def likeness(one: Candidate, other: Candidate, calibration: Calibration | None) 
 
 def _score(asked: Words, wordings: Sequence[Words], meaning: float | None) -> tuple[float, float, int]:
     """The score, the likeness in words, and which wording gave that."""
-    likenesses = [asked.likeness(wording) for wording in wordings]
+    likenesses = [asked.kinship(wording) for wording in wordings]
     words = max(likenesses)
     if meaning is None:
         score = WORDS_ALONE * words
     else:
         score = (1 - WORDS_SHARE) * meaning + WORDS_SHARE * words
-        if all(wording.script != asked.script for wording in wordings):
+        if asked.script not in [wording.script for wording in wordings]:
             score = max(score, ACROSS_SCRIPTS * meaning)
     # Rounded, so that noise in a vector's last digits does not decide a tie.
     return round(score, 5), words, likenesses.index(words)

@@ -9,7 +9,9 @@ from experiences.language.lexicon import choices, fillers, things, verbs
 
 HAN = "\u3040-\u30ff\u3400-\u9fff"
 # A file name, an address or a number is one token, so that no word is seen inside it.
-TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:(?:[.@/\\]|:[/\\]*|(?<=[nN])['’](?=[tT]\b)|['’](?=(?:d|m|ll|ve|re)\b))[^\W{HAN}]+)*")
+_LETTERS = rf"[^\W{HAN}]++"
+_CONTRACTION = r"['’](?i:(?<=n.)t|d|m|ll|ve|re)\b"
+TOKEN = re.compile(rf"{_LETTERS}(?:[.@/\\:]++{_LETTERS}|{_CONTRACTION})*+|[{HAN}]")
 
 
 @dataclass(slots=True)
@@ -117,6 +119,10 @@ _UNDONE_BY = {one: other for pair in reversed(_PAIRS) for one, other in (pair, p
 OPPOSITES = _related([([one], [other]) for one, other in _PAIRS])
 KIN = _related([([concept], others) for concept, others in _lines(verbs.KIN)])
 ALIKE_FOR_FEATURES = _alike(verbs.ALIKE_FOR_FEATURES)
+EMPTY = frozenset(_names(verbs.EMPTY))
+WEIGHTY = frozenset(_names(verbs.WEIGHTY))
+CARRYING = frozenset(_names(verbs.CARRYING))
+NEGATIVE = frozenset(_names(verbs.NEGATIVE))
 VAGUE = frozenset(_names(verbs.VAGUE))
 PREPARING = frozenset(_names(verbs.PREPARING))
 GIVING = frozenset(_names(verbs.GIVING))

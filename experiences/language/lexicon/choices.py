@@ -1,13 +1,15 @@
 """Words that exclude each other. A paragraph is one set, and its lines read as in `verbs`."""
 
 CHOICES = """
-on: on |
-off: off |
+on: on
+off: off
 
-ascending: ascending, a to z, a z, smallest to largest, lowest to highest, low to high, oldest to newest, increasing,
-    small to large, least to most, alphabetical, alphabetically | 升序 从小到大 从低到高 由小到大 由低到高 正序 递增
-descending: descending, z to a, z a, largest to smallest, highest to lowest, high to low, newest to oldest, decreasing,
-    large to small, most to least, reverse alphabetical | 降序 从大到小 从高到低 由大到小 由高到低 倒序 递减
+ascending: ascending, a to z, a z, smallest to largest, lowest to highest, low to high, oldest to newest,
+    increasing, small to large, least to most, alphabetical, alphabetically, oldest first, smallest first,
+    lowest first, cheapest first | 升序 从小到大 从低到高 由小到大 由低到高 正序 递增
+descending: descending, z to a, z a, largest to smallest, highest to lowest, high to low, newest to oldest,
+    decreasing, large to small, most to least, reverse alphabetical, newest first, latest first,
+    largest first, biggest first, highest first | 降序 从大到小 从高到低 由大到小 由高到低 倒序 递减
 
 row: row, rows | 行
 column: column, columns | 列
@@ -25,11 +27,13 @@ previous: previous, prior, preceding | 上一 前一
 newest: newest, latest, most recent | 最新 最近
 oldest: oldest, earliest | 最早 最旧
 
-highest: highest, largest, biggest, most, maximum, max, best, longest, most expensive, greatest | 最大 最高 最多 最贵 最好 最长
-lowest: lowest, smallest, least, minimum, min, worst, shortest, cheapest, fewest, least expensive
-    | 最小 最低 最少 最便宜 最差 最短
+highest: highest, largest, biggest, most, maximum, max, best, longest, most expensive, greatest | 最大 最高
+    最多 最贵 最好 最长
+lowest: lowest, smallest, least, minimum, min, worst, shortest, cheapest, fewest, least expensive | 最小
+    最低 最少 最便宜 最差 最短
 
-more than: more than, greater than, larger than, higher than, bigger than, at least, exceeding | 大于 超过 高于 多于
+more than: more than, greater than, larger than, higher than, bigger than, at least, exceeding | 大于 超过
+    高于 多于
 less than: less than, fewer than, smaller than, lower than, at most | 小于 低于 少于 不足
 
 above: above | 上方 上面
@@ -62,7 +66,7 @@ strike: strikethrough | 删除线
 superscript: superscript | 上标
 subscript: subscript | 下标
 
-header: header, headers | 页眉
+header: header, headers | 页眉 表头
 footer: footer, footers | 页脚
 
 width: width | 宽度 宽
@@ -91,5 +95,5 @@ even: even | 偶数
 
 one: only one, just one, a single, single | 单个
 both: both | 两个都
-all: all, every, each, everything, entire, whole | 所有 全部 每个 整个
+all: all, every, each, everything | 所有 全部 每个
 """

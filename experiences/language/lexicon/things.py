@@ -73,7 +73,7 @@ database: database | 数据库
 process: process | 进程
 service: service | 服务
 package: package | 软件包
-reservation: reservation, booking |
+reservation: reservation, booking
 flight: flight | 航班 机票
 hotel: hotel | 酒店
 layer: layer | 图层
@@ -88,8 +88,9 @@ do not disturb: do not disturb, dnd, focus assist | 勿扰模式 勿扰 免打�
 do not track: do not track | 请勿跟踪 不跟踪
 hotspot: hotspot | 热点
 location: location, gps | 定位 位置
-vpn: vpn |
+vpn: vpn
 firewall: firewall | 防火墙
+start menu: start menu | 开始菜单
 notification: notification, alert | 通知
 volume: volume, sound, audio | 音量 声音
 brightness: brightness | 亮度
@@ -107,7 +108,7 @@ formula bar: formula bar | 编辑栏 公式栏
 bookmarks bar: bookmarks bar, bookmark bar, favorites bar, favourites bar | 书签栏 收藏夹栏
 ribbon: ribbon | 功能区
 macro: macro | 宏
-cookie: cookie |
+cookie: cookie
 cache: cache | 缓存
 history: history | 历史记录 历史 浏览记录
 pop-up: pop-up, popup | 弹窗 弹出窗口
@@ -124,7 +125,7 @@ margin: margin | 页边距 边距
 page number: page number | 页码
 line number: line number | 行号
 page break: page break | 分页符
-table of contents: table of contents |
+table of contents: table of contents
 bullet: bullet, bullet point | 项目符号
 animation: animation | 动画
 transition: transition | 切换效果
@@ -149,8 +150,10 @@ mouse: mouse | 鼠标
 # One of these in place of another shows no other task.
 LOOSELY_ALIKE = """
 file, document, workbook, presentation, report, picture, video, attachment
-workbook, sheet, table, list
+workbook, sheet, table, list, cell
 presentation, slide
+folder, table of contents
+file, invoice, attachment, report
 page, tab, window, document, sheet, slide
 note, comment, reminder, task
 alarm, reminder, event, calendar
@@ -158,6 +161,8 @@ field, checkbox, form
 comment, review, post
 song, playlist, album
 user, account, contact
+volume, song, microphone
+font, title, paragraph, sentence
 repository, project
 app, package, process, service
 """
@@ -188,8 +193,9 @@ tomorrow: tomorrow | 明天
 yesterday: yesterday | 昨天
 morning: morning | 早上 上午
 evening: evening, tonight | 晚上 今晚
-week: week | 星期 周
-month: month | 月份
+day: day, daily | 每天
+week: week, weekly | 每周 星期 周
+month: month, monthly | 每月 月份
 minute: minute | 分钟
 hour: hour | 小时
 map: map | 地图
@@ -207,7 +213,7 @@ search engine: search engine | 搜索引擎
 home page: home page, homepage | 主页 首页
 screenshot: screenshot | 截图 截屏
 icon: icon | 图标
-line: line |
+line: line
 duplicate: duplicates | 重复项 重复
 blank: blank | 空白
 temperature: temperature | 温度
@@ -221,5 +227,76 @@ travel: travel, trip | 旅行 行程
 different: different | 不同
 category: category | 类别 分类
 level: level | 级别
-node: | 地点 景点 节点 重点 特点 热门 点钟
+chinese: chinese, mandarin | 中文 汉语
+english: english | 英文 英语
+japanese: japanese | 日文 日语
+french: french | 法文 法语
+german: german | 德文 德语
+spanish: spanish | 西班牙语
+korean: korean | 韩文 韩语
+red: red | 红色
+green: green | 绿色
+blue: blue | 蓝色
+yellow: yellow | 黄色
+black: black | 黑色
+white: white | 白色
+monday: monday | 周一 星期一
+tuesday: tuesday | 周二 星期二
+wednesday: wednesday | 周三 星期三
+thursday: thursday | 周四 星期四
+friday: friday | 周五 星期五
+saturday: saturday | 周六 星期六
+sunday: sunday | 周日 星期日 星期天
+weekend: weekend | 周末
+afternoon: afternoon | 下午
+year: year, yearly, annual | 每年 年份
+rain: rain | 下雨
+snow: snow | 下雪
+news: news | 新闻
+book: | 书籍
+game: game | 游戏
+podcast: podcast | 播客
+channel: channel | 频道
+chat: chat, conversation | 聊天 对话
+friend: friend | 朋友 好友
+invitation: invitation
+profile: profile | 个人资料
+permission: permission | 权限
+privacy: privacy | 隐私
+security: security | 安全
+server: server | 服务器
+disk: disk, drive | 磁盘 硬盘
+memory: memory | 内存
+storage: storage | 存储空间
+version: version | 版本
+log: log | 日志
+error: error | 错误
+script: script | 脚本
+code: code | 代码
+command: command | 命令
+terminal: terminal, console | 终端 命令行
+path: path | 路径
+port: port | 端口
+template: template | 模板
+layout: layout | 布局 版式
+spacing: spacing | 间距 行距
+orientation: orientation, direction | 方向
+resolution: resolution | 分辨率
+range: range, region, area | 区域 范围 地区
+amount: amount | 金额
+budget: budget | 预算
+money: money | 钱
+card: card | 卡片 银行卡
+route: route | 路线
+city: city | 城市
+company: company | 公司
+store: shop | 商店 店铺
+result: result | 结果
+detail: detail, information, info | 详情 详细信息
+status: status | 状态
+feature: feature, function | 功能
+speed: speed | 速度
+power: power | 电源
+whole: whole, entire | 整个
+place: | 地点 景点 节点 重点 特点 热门 点钟
 """

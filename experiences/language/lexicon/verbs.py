@@ -7,43 +7,50 @@ state that the action leads to, as in "make it bigger". "un-x" undoes x.
 VERBS = """
 open: open, open up, launch, reopen, fire up, ~opened | 打开 点开 开 启动 开一下
 close: close, quit, exit, shut, close down, close out, dismiss, ~closed | 关闭 关掉 关上 关 退出 关了
-enable: enable, turn on, switch on, activate, toggle on, put on, power on, flip on, reactivate, re-enable, ~on,
-    ~enabled, ~active | 开启 启用 打开 激活 开通 开 开上 开起来
-disable: disable, turn off, switch off, deactivate, toggle off, shut off, flip off, power off, suppress, ~off,
-    ~disabled, ~inactive | 禁用 停用 关闭 关掉 关上 关 关了
-show: show, display, reveal, unhide, expose, bring back, ~visible, ~shown, appear | 显示 展示 显示出来 调出 露出
+enable: enable, turn on, switch on, activate, toggle on, put on, power on, flip on, reactivate, re-enable,
+    ~on, ~enabled, ~active | 开启 启用 打开 激活 开通 开 开上 开起来
+disable: disable, turn off, switch off, deactivate, toggle off, shut off, flip off, power off, suppress,
+    ~off, ~disabled, ~inactive | 禁用 停用 关闭 关掉 关上 关 关了
+show: show, display, reveal, unhide, expose, bring back, ~visible, ~shown, appear | 显示 展示 显示出来 调出
+    露出
 hide: hide, conceal, ~hidden, ~invisible, disappear | 隐藏 藏起来 隐去 藏
-view: view, see, look at, show, display, list, check, tell me, let me know, know, read, read out, pull up, bring up,
-    review, inspect, preview, give me, find out, look over, check out, take a look at, identify, describe, explain
-    | 查看 看看 看一下 看 查询 查一下 列出 告诉我 显示 展示 检查 阅读 预览 浏览 知道 了解 读
-find: find, search, search for, look for, look up, locate, look, seek, hunt for, browse, query, google, grep, track down
-    | 查找 搜索 寻找 找到 找出 找 搜 查 检索 搜一下
-go: go, go to, navigate, navigate to, visit, head to, jump to, switch to, go into, access, take me to, browse to, cd
-    | 进入 前往 访问 转到 跳转 跳到 切换到 导航 去
+view: view, see, let me see, let me know, look at, show, display, list, check, tell me, know, read,
+    read out, pull up, bring up, review, inspect, preview, give me, find out, look over, check out,
+    take a look at, identify, describe, explain | 查看 看看 看一下 看 查询 查一下 列出 告诉我 显示 展示 检查
+    阅读 预览 浏览 知道 了解 读
+find: find, search, search for, look for, look up, locate, look, seek, hunt for, browse, query, google,
+    grep, track down | 查找 搜索 寻找 找到 找出 找 搜 查 检索 搜一下
+go: go, go to, navigate, navigate to, visit, head to, jump to, switch to, go into, access, take me to,
+    browse to, cd, go back, move on, return to | 进入 前往 访问 转到 跳转 跳到 切换到 导航 去
 click: click, click on, press, tap, tap on, hit, push | 点击 单击 按下 点按 轻点 点一下 点 按一下
 double-click: double click | 双击
 right-click: right click | 右键 右击 右键点击 右键单击
 hover: hover, hover over, mouse over | 悬停
 focus: focus, focus on, focus into | 聚焦
-select: select, choose, pick, tick, check, check off, ~selected, ~checked | 选择 选中 勾选 选取 挑选 选 全选 勾上
+select: select, choose, pick, tick, check, check off, ~selected, ~checked | 选择 选中 勾选 选取 挑选 选 全选
+    勾上
 un-select: untick, uncheck | 反选
 type: type, enter, input, fill in, fill out, fill, key in, write, type in, put in, write in, write down
     | 输入 填写 填入 键入 录入 填上 写入 写上 填 写
 submit: submit, hand in, turn in | 提交
-add: add, insert, append, include, put in, attach, embed, prepend | 添加 插入 加入 加上 增加 追加 添上 附加 加 加到
+add: add, insert, append, include, put in, attach, embed, prepend | 添加 插入 加入 加上 增加 追加 添上 附加
+    加 加到
 create: create, build, generate, compose, draft, draw, set up, write, new, establish, plot, produce, mkdir
     | 创建 新建 建立 生成 制作 新增 绘制 撰写 起草 建 画 写
-delete: delete, remove, get rid of, erase, trash, discard, drop, throw away, throw out, take out, take off, take away,
-    eliminate, wipe, purge, clear, clear out, strip, bin, destroy, toss, dispose of, scrap, cross off, nix, empty,
-    do away with, clean, clean up, rm, ~gone, ~garbage, ~trashcan, ~trash can, ~recycle bin
-    | 删除 移除 删掉 去掉 去除 清除 清空 清理 删去 移出 丢弃 扔掉 擦除 清掉 消除 删 删了
+delete: delete, remove, get rid of, erase, trash, discard, drop, throw away, throw out, take out, take off,
+    take away, eliminate, wipe, purge, clear, clear out, strip, bin, destroy, toss, dispose of, scrap,
+    cross off, nix, empty, do away with, clean, clean up, rm, ~gone, ~garbage, ~trashcan, ~trash can,
+    ~recycle bin | 删除 移除 删掉 去掉 去除 清除 清空 清理 删去 移出 丢弃 扔掉 擦除 清掉 消除 删 删了
 cancel: cancel, call off, abort, revoke, withdraw | 取消 撤回 作废 中止 退订
-set: set, configure, adjust, specify, assign, define, apply, customize, customise | 设置 设定 设为 设成 设置为 设置成 配置 调整 应用 调 设 定
-change: change, modify, edit, alter, switch, update, amend, revise, turn, toggle, correct, fix
+set: set, configure, adjust, specify, assign, define, apply, customize, customise | 设置 设定 设为 设成
+    设置为 设置成 配置 调整 应用 调 设 定
+change: change, switch to, modify, edit, alter, switch, update, amend, revise, turn, toggle, correct, fix
     | 修改 更改 改为 改成 编辑 改变 变更 切换 换成 调成 调到 调为 变成 更换 改 换
-make: make, put, give, mark, keep, let, place, format, leave, ensure, make sure | 使 让 弄 标记 标为 标记为 放 保持 做
-get: get, fetch, retrieve, obtain, grab, bring, take, provide, extract, return, receive | 获取 得到 取得 提取 拿 接收
-use: use, utilize, try, perform | 使用 利用 进行
+make: make, put, give, mark, keep, let, place, format, leave, ensure, make sure | 使 让 弄 标记 标为 标记为
+    放 保持 做
+get: get, fetch, retrieve, obtain, grab, bring, take, provide, extract, return, receive | 获取 得到 取得
+    提取 拿 接收
+use: use, switch to, utilize, try, perform | 使用 利用 进行 切换到
 start: start, begin, initiate, kick off, launch | 开始 启动 发起
 stop: stop, end, halt, terminate, kill, cease, quit | 停止 结束 终止 停下 停掉 停
 pause: pause, suspend, hold | 暂停 挂起
@@ -54,15 +61,18 @@ shut down: shut down, shutdown, power down, power off | 关机
 play: play, listen to, watch, put on, stream, hear | 播放 听 观看 收听 放
 skip: skip | 跳过
 allow: allow, permit, grant, authorize, authorise, whitelist, unblock | 允许 准许 授权 授予
-block: block, deny, forbid, ban, prevent, prohibit, blacklist, restrict, disallow | 阻止 禁止 屏蔽 拦截 拉黑 防止 封禁
-accept: accept, approve, agree to, confirm | 接受 同意 批准 确认
-reject: reject, decline, refuse, turn down, deny, disapprove | 拒绝 驳回 谢绝
-increase: increase, raise, turn up, boost, enlarge, brighten, bump up, crank up, speed up, widen, lengthen, extend, grow,
-    ~bigger, ~larger, ~louder, ~brighter, ~higher, ~faster, ~wider, ~taller, ~longer, ~up
-    | 增大 调高 调大 提高 加大 调亮 提升 升高 加快 加宽 变大 增加 放大 延长 上调 大一点 大一些 高一点 亮一点 开大
-decrease: decrease, lower, reduce, turn down, shrink, dim, slow down, narrow, shorten, lessen, darken, ~smaller, ~quieter,
-    ~softer, ~darker, ~dimmer, ~slower, ~narrower, ~shorter, ~down
-    | 减小 调低 调小 降低 减少 调暗 减慢 变小 缩小 缩短 下调 小一点 小一些 低一点 暗一点 关小
+block: block, deny, forbid, ban, prevent, prohibit, blacklist, restrict, disallow | 阻止 禁止 屏蔽 拦截 拉黑
+    防止 封禁
+accept: accept, approve, agree to, say yes to, sign off on | 接受 同意 批准
+confirm: confirm, verify, validate | 确认 验证 核实
+reject: reject, say no to, decline, refuse, turn down, deny, disapprove | 拒绝 驳回 谢绝
+increase: increase, raise, turn up, boost, enlarge, brighten, bump up, crank up, speed up, widen, lengthen,
+    extend, grow, ~bigger, ~larger, ~louder, ~brighter, ~higher, ~faster, ~wider, ~taller, ~longer, ~up
+    | 增大 调高 调大 提高 加大 调亮 提升 升高 加快 加宽 变大 增加 放大 延长 上调 大一点 大一些 高一点 亮一点
+    开大
+decrease: decrease, lower, reduce, turn down, shrink, dim, slow down, narrow, shorten, lessen, darken,
+    ~smaller, ~quieter, ~softer, ~darker, ~dimmer, ~slower, ~narrower, ~shorter, ~down | 减小 调低 调小 降低
+    减少 调暗 减慢 变小 缩小 缩短 下调 小一点 小一些 低一点 暗一点 关小
 zoom in: zoom in, magnify, zoom into | 放大 拉近
 zoom out: zoom out | 缩小 拉远
 maximize: maximize, maximise | 最大化
@@ -86,35 +96,39 @@ move: move, relocate, drag, transfer, shift, reorder, mv | 移动 移到 移至 
 rename: rename, retitle | 重命名 改名 更名
 replace: replace, substitute, swap | 替换 换成 换掉 代替
 convert: convert, transform | 转换 转成 转为 转换成 转换为 转化
-translate: translate | 翻译
+translate: translate | 翻译 译
 undo: undo, revert | 撤销 撤消
 redo: redo | 重做
-restore: restore, recover, undelete, bring back | 恢复 还原 找回
+restore: restore, go back, recover, undelete, bring back | 恢复 还原 找回
 reset: reset | 重置 复位
 refresh: refresh, reload | 刷新 重新加载
 back up: back up, backup | 备份
 sync: sync, synchronize, synchronise | 同步
 send: send, email, mail, text, message, e-mail, deliver, dispatch | 发送 发给 发出 寄 发
 forward: forward, pass on, pass along, send on, send along, fwd, relay | 转发 转给 转寄
-reply: reply, respond, answer, write back, get back to, reply to, respond to, ~response | 回复 答复 回信 回答 回应
-tell: tell, say, inform, notify, let know, ask | 告诉 告知 说
+reply: reply, respond, answer, write back, get back to, reply to, respond to, ~response | 回复 答复 回信
+    回答 回应
+tell: tell, inform, notify | 告诉 告知
+say: say, ask, speak | 说 问
 share: share | 分享 共享
 publish: publish, post, tweet | 发布 发表 发帖
 call: call, phone, dial, ring | 打电话 拨打 呼叫 致电
 hang up: hang up | 挂断
 invite: invite | 邀请
-star: star, flag, favorite, favourite, ~important, ~starred, ~priority, ~importance | 加星 标星 星标 加星标 收藏 ~重要
+star: star, flag, favorite, favourite, ~important, ~starred, ~priority, ~importance | 加星 标星 星标 加星标
+    收藏 ~重要
 bookmark: bookmark | 收藏 加书签
 like: like, upvote, thumbs up, thumb up | 点赞 赞
 un-like: downvote, thumbs down, thumb down | 点踩
 follow: follow | 关注
-subscribe: subscribe, subscribe to | 订阅
+subscribe: subscribe, subscribe to, opt in, ~subscription | 订阅
 un-subscribe: unsubscribe, opt out | 退订
 pin: pin | 固定 置顶 钉
 archive: archive | 归档 存档
 mute: mute, silence, ~silent, ~muted | 静音
 snooze: snooze, postpone, delay, defer | 推迟 延后 稍后提醒
-remind: remind, do not forget, dont forget, do not let me forget, dont let me forget, remember | 提醒 别忘了 不要忘记 记得
+remind: remind, do not forget, dont forget, do not let me forget, dont let me forget, remember | 提醒 别忘了
+    不要忘记 记得
 schedule: schedule, book, reserve, arrange | 安排 预约 预订 预定 订
 buy: buy, purchase, order | 购买 下单 订购 买
 sell: sell | 出售 卖出 卖
@@ -146,7 +160,7 @@ un-merge: unmerge, split, separate | 拆分 分割 拆开
 group: group | 组合 分组
 wrap: wrap | 自动换行
 indent: indent, ~indentation | 缩进
-un-indent: outdent, dedent |
+un-indent: outdent, dedent
 sort: sort, order, arrange, rank, alphabetize, alphabetise | 排序 排列 排
 filter: filter | 筛选 过滤
 bold: bold, embolden, boldface | 加粗 ~粗体
@@ -154,7 +168,8 @@ italic: italicize, italicise, ~italic, ~italics | 倾斜 ~斜体
 underline: underline | 加下划线 ~下划线
 strike: strike through, strike out, cross out, ~strikethrough | ~删除线
 highlight: highlight | 高亮 突出显示
-align: align, justify, center, centre | 对齐 居中
+align: align, justify | 对齐
+centre: center, centre | 居中
 rotate: rotate | 旋转
 flip: flip, mirror | 翻转 镜像
 crop: crop, trim | 裁剪 剪裁 修剪
@@ -165,28 +180,56 @@ average: average | 求平均
 count: count, tally | 统计 计数 数一下
 calculate: calculate, compute, work out, figure out | 计算 算出 算
 compare: compare, diff | 比较 对比
-summarize: summarize, summarise | 总结 概括
+summarize: summarize, summarise, ~summary | ~摘要 总结 概括
 comment: comment, comment on, comment out, annotate | 评论 注释
 record: record | 录制 录音
 scan: scan | 扫描
-commit: commit |
+commit: commit
 stage: stage | 暂存
 push: push | 推送
 pull: pull | 拉取
 deploy: deploy | 部署
-promote: promote |
-demote: demote |
+promote: promote
+demote: demote
 check in: check in | 签到 值机
+rate: rate, grade, ~rating | 评分 打分
+assign: assign, delegate | 分配 指派
+link: link | 关联
+fork: fork
+report: report | 举报 上报
+sign: sign | 签署
+rent: rent, hire | 租用 租
+borrow: borrow | 借入
+lend: lend | 借出
+charge: charge | 充电
+shuffle: shuffle | 随机播放
+repeat: repeat, loop | 循环播放
+rewind: rewind | 快退 倒退
+fast-forward: fast forward | 快进
+blur: blur | 模糊 虚化
+sharpen: sharpen | 锐化
+transpose: transpose | 转置
+compile: compile | 编译
+debug: debug | 调试
+cast: cast | 投屏
+trust: trust | 信任
+ignore: ignore | 忽略
+wake: wake, wake up | 唤醒 叫醒
+sleep: sleep, hibernate | 休眠 睡眠
+attach: attach | 附上
+un-attach: detach | 分离
 complete: complete, finish, ~done | 完成
 """
 
 # Each pair is an action and the one that undoes it. Any other x is undone by "un-x".
 OPPOSITES = """
-enable/disable, open/close, show/hide, add/delete, create/delete, start/stop, resume/pause, allow/block, accept/reject,
-increase/decrease, zoom in/zoom out, maximize/minimize, expand/collapse, import/export, upload/download, undo/redo,
-upgrade/downgrade, log in/log out, join/leave, buy/sell, push/pull, promote/demote, call/hang up, schedule/cancel,
-play/stop, play/pause, run/stop, restore/delete, start/pause, set/cancel, set/delete, create/cancel, make/delete,
-make/cancel, buy/cancel, view/hide, use/disable, get/disable
+enable/disable, open/close, show/hide, add/delete, create/delete, start/stop, start/shut down, resume/pause,
+allow/block, accept/reject, increase/decrease, zoom in/zoom out, maximize/minimize, expand/collapse,
+import/export, upload/download, undo/redo, upgrade/downgrade, log in/log out, join/leave, buy/sell,
+push/pull, promote/demote, call/hang up, schedule/cancel, play/stop, play/pause, run/stop, restore/delete,
+start/pause, set/cancel, set/delete, create/cancel, make/delete, make/cancel, buy/cancel, view/hide,
+use/disable, get/disable, get/delete, get/cancel, blur/sharpen, wake/sleep, rewind/fast-forward,
+borrow/lend, enable/block, allow/disable, show/disable, enable/hide, install/delete
 """
 
 # The actions before a colon can be meant by those after it, and the other way round.
@@ -201,8 +244,9 @@ type: add, set, make, create, use, log in, tell
 add: create, make, set, schedule, remind, install, bookmark, sum, invite, comment, upload, save, publish
 create: make, set, schedule, remind, start, publish, register, comment, send, open
 set: change, make, schedule, remind, start, use, reset
-change: make, rename, replace, convert, upgrade, resize, move, increase, decrease, reset, use, translate
-delete: cancel, un-install
+change: make, rotate, flip, rename, replace, convert, upgrade, resize, move, increase, decrease, reset, use,
+    translate
+delete: cancel, un-install, un-attach, un-link, reset
 stop: pause, cancel, close, disable, hang up, block
 cancel: disable, un-subscribe, undo
 close: log out, leave, shut down
@@ -210,8 +254,21 @@ disable: shut down, block, mute, un-connect, pause
 enable: start, allow, un-mute, connect, use, resume
 start: run, play, resume
 play: resume
-send: forward, reply, share, tell, submit, move, pay, invite, publish
+send: schedule, forward, reply, share, tell, submit, move, pay, invite, publish
 tell: reply, remind, comment, translate
+confirm: accept, view, submit
+register: subscribe, join
+snooze: pause, schedule
+rate: star, comment, like
+wake: set, remind, create
+attach: add, upload
+assign: set, add
+align: centre
+upload: publish, share, save, back up
+restart: reset, refresh
+merge: group
+un-merge: un-group
+highlight: star
 reply: comment, type, create
 forward: share
 save: export, download, bookmark, back up, convert
@@ -224,7 +281,8 @@ un-follow: un-subscribe
 buy: schedule, pay
 schedule: remind
 calculate: sum, average, count, convert
-sum: count
+sum: count, summarize
+link: connect
 increase: zoom in, resize, maximize, expand
 decrease: zoom out, resize, minimize, compress
 restore: undo, reset
@@ -243,15 +301,22 @@ enable, show, open, add, start, allow, set, make, use, view, restore, create, ge
 disable, hide, close, delete, stop, block, cancel
 """
 
+# These can stand for almost any action: "put it on the drive".
+EMPTY = "make, get, use, say, complete, confirm"
 # These say little by themselves, so only a request that otherwise agrees is told apart by one.
-VAGUE = "set, change, make, get, use, go, click, select, view, find, open, start, tell, type, show, add, create, complete"
+VAGUE = f"{EMPTY}, set, change, go, click, select, view, find, open, start, type, show, add, create"
 # These lead up to the task when another verb follows.
-PREPARING = "open, go, find, select, click, view, get, use, log in, scroll, start"
+PREPARING = "open, go, find, select, click, view, get, use, log in, scroll, start, confirm"
+# No vague word asks for one of these.
+WEIGHTY = "delete, cancel, un-install, reset, shut down"
+# These take something from one place to another.
+CARRYING = "copy, move, convert, translate, sync, paste"
 # In "add a filter" and "remove the filter" the action is named by the noun.
-GIVING = "add, create, make, set, change, enable, use, get, send, start, type, move, run"
+GIVING = "add, create, make, set, change, enable, open, use, get, send, start, type, move, run"
 TAKING = "delete, cancel, disable, stop, close, undo"
+NEGATIVE = f"{TAKING}, hide, block, mute"
 NAMED_BY_NOUN = """
-enable, disable, show, hide, increase, decrease, star, bookmark, bold, italic, underline, strike, highlight, filter,
-sort, mute, pin, lock, un-lock, freeze, protect, encrypt, wrap, indent, merge, group, reply, back up, like, follow,
-subscribe, share, sync, select, delete, copy, archive, sum, average, count, call, refund, forward, block
+enable, disable, show, hide, increase, decrease, star, bookmark, bold, italic, underline, strike, highlight,
+filter, sort, mute, pin, lock, un-lock, freeze, protect, encrypt, wrap, indent, merge, reply, back up, like,
+follow, subscribe, share, sync, select, delete, archive, sum, average, forward, block, log in, rate, centre
 """
