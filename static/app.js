@@ -1,5 +1,7 @@
 // Behaviour shared by all pages. Listeners sit on the document, so they outlive htmx swaps.
 import { on, toast } from "./dom.js";
+import "./blanks.js";
+import "./checks.js";
 import "./editor.js";
 import "./keys.js";
 import "./stage.js";
@@ -44,7 +46,6 @@ on("click", "[data-copy]", async (button) => {
   // The clipboard API is missing over plain HTTP, except on localhost.
   const copied = await navigator.clipboard?.writeText(code.textContent).then(() => true, () => false);
   toast(copied || document.execCommand("copy") ? "Copied." : "Press Ctrl+C to copy the selected text.");
-  dismissSoon();
 });
 
 on("change", "#preset", (select) => {

@@ -13,5 +13,7 @@ export function element(tag, properties, ...children) {
 }
 
 export function toast(text, level = "") {
-  document.getElementById("toasts").replaceChildren(element("p", { className: `toast ${level}` }, text));
+  const message = element("p", { className: `toast ${level}` }, text);
+  document.getElementById("toasts").replaceChildren(message);
+  if (!level) setTimeout(() => message.remove(), 6000);
 }

@@ -1,11 +1,28 @@
 // Editing an experience in place.
 import { on } from "./dom.js";
 
-function markEdited() {
+function noteEdit() {
   completePlan();
   const form = document.getElementById("lesson");
   form.toggleAttribute("data-edited", true);
   form.dispatchEvent(new Event("edited"));
+}
+
+// After a change that was not typed into a text box.
+export function markEdited() {
+  noteEdit();
+  redraw();
+}
+
+function redraw() {
+  document.getElementById("lesson").dispatchEvent(new Event("redrawn"));
+  dispatchEvent(new Event("resize"));
+}
+
+export function addRow(section) {
+  const list = section.querySelector(".editable");
+  list.append(section.querySelector("template").content.cloneNode(true));
+  return list.lastElementChild;
 }
 
 // The end of a long plan arrives as plain text: building 200 text boxes would hold up the next draft.
@@ -18,24 +35,22 @@ function completePlan() {
     row.querySelector("textarea").value = text;
     return row;
   }));
-  dispatchEvent(new Event("resize"));
+  redraw();
 }
 on("focusin", "#lesson fieldset", completePlan);
 addEventListener("scroll", () => scrollY > 0 && completePlan(), { passive: true });
 
-on("input", "#lesson fieldset", markEdited);
+on("input", "#lesson fieldset", noteEdit);
+on("input", "#blanks", redraw);
 
 on("click", "[data-row]", (button) => {
   completePlan();
   const section = button.closest("[data-rows]");
   const row = button.closest("li");
   switch (button.dataset.row) {
-    case "add": {
-      const list = section.querySelector(".editable");
-      list.append(section.querySelector("template").content.cloneNode(true));
-      list.lastElementChild.querySelector("textarea").focus();
+    case "add":
+      addRow(section).querySelector("textarea").focus();
       return;
-    }
     // The neighbour moves rather than the row, so that the button keeps the focus.
     case "up":
       if (row.previousElementSibling) row.after(row.previousElementSibling);
@@ -47,7 +62,7 @@ on("click", "[data-row]", (button) => {
       (row.nextElementSibling?.querySelector("textarea") ?? section.querySelector(".add")).focus();
       row.remove();
   }
-  markEdited();
+  noteEdit();
 });
 
 on("toggle", ".popover[open]", (popover) => popover.querySelector("input").focus());

@@ -11,7 +11,7 @@ document.addEventListener("keydown", (event) => {
   // 229 is the key that an input method has taken, before it reports composing.
   if (event.isComposing || event.keyCode === 229 || event.defaultPrevented) return;
   if (isTyping(event.target)) return whileTyping(event);
-  if (event.ctrlKey || event.metaKey || event.altKey || localStorage[OFF]) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || localStorage[OFF] || event.target.closest("[data-no-keys]")) return;
   const key = event.key === "？" ? "?" : event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (press(key, event.repeat)) event.preventDefault();
 });

@@ -1,13 +1,14 @@
 // Unsaved edits are kept in the browser, so that they survive a reload and an expired login.
 import { on } from "./dom.js";
+import { markEdited } from "./editor.js";
+import { fieldsOf, fill } from "./fields.js";
 
-const LISTS = ["plan", "tip", "wording"];
-const SKIPPED = ["csrfmiddlewaretoken", "reason", "suspend_reason"];
+const SKIPPED = ["csrfmiddlewaretoken", "reason", "suspend_reason", "warned"];
 
 const slot = (form) => `experience-edits ${document.querySelector(".shell").dataset.user} ${form.getAttribute("action")}`;
 
 function keep(form) {
-  localStorage[slot(form)] = JSON.stringify([...new FormData(form)].filter(([name]) => !SKIPPED.includes(name)));
+  localStorage[slot(form)] = JSON.stringify(fieldsOf(form).filter(([name]) => !SKIPPED.includes(name)));
 }
 
 function restore() {
@@ -16,19 +17,10 @@ function restore() {
   // The server has sent back what was typed, with the version to save it against.
   if ("bound" in form.dataset) return "edited" in form.dataset && keep(form);
   if (!localStorage[slot(form)]) return;
-  const kept = new URLSearchParams(JSON.parse(localStorage[slot(form)]));
-  for (const template of form.querySelectorAll("template")) {
-    const rows = kept.getAll(template.content.querySelector("textarea").name);
-    template.parentElement.querySelector(".editable").replaceChildren(...rows.map(() => template.content.cloneNode(true)));
-  }
   // The kept version comes back too, so that saving over somebody's later change is a conflict.
-  for (const name of new Set([...kept.keys(), ...LISTS])) {
-    const values = kept.getAll(name);
-    form.querySelectorAll(`[name="${CSS.escape(name)}"]`).forEach((field, place) => { field.value = values[place] ?? ""; });
-  }
-  form.toggleAttribute("data-edited", true);
+  fill(form, JSON.parse(localStorage[slot(form)]));
   document.getElementById("restored").hidden = false;
-  dispatchEvent(new Event("resize"));
+  markEdited();
 }
 
 on("edited", "#lesson", keep);
@@ -37,4 +29,5 @@ on("htmx:beforeOnLoad", "#lesson", (form, { detail }) => {
   if (detail.elt === form && detail.xhr.status === 200) localStorage.removeItem(slot(form));
 });
 document.addEventListener("htmx:afterSettle", ({ target }) => target === document.body && restore());
-restore();
+// By then htmx listens too, and checks the text that came back.
+document.addEventListener("DOMContentLoaded", restore);

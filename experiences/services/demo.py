@@ -10,6 +10,7 @@ from experiences.services import accounts, demo_history, drafting, ingest, revie
 SESSIONS = Path(__file__).resolve().parent.parent / "demo_sessions"
 # These stay in the queue for the newcomer; the other drafts are approved.
 LEFT_TO_REVIEW = [
+    "replace-text",
     "export-pdf",
     "freeze-header-row",
     "pivot-by-region-zh",
@@ -18,8 +19,8 @@ LEFT_TO_REVIEW = [
 ]
 NEAR_DUPLICATE = "freeze-header-row-again"
 FAILED_BUT_SAVED = "rename-locked-file"
-# The first of those answers this once it is approved.
-TOUR_QUESTION = "Save my document as a PDF file"
+# The first of those answers this once it is approved, though its run had other values.
+TOUR_QUESTION = 'Replace every "Monday" with "Thursday"'
 ANSWERED_QUESTION = "Add slide numbers to my presentation"
 
 
@@ -30,7 +31,7 @@ def load() -> User:
         return user
     key = AgentKey.objects.first() or accounts.add_key("demo-machine")[0]
     folders = sorted(path for path in SESSIONS.iterdir() if path.is_dir() and path.name != NEAR_DUPLICATE)
-    # The oldest draft opens first, so it should be the one with most to show.
+    # The tour's lesson is then the oldest draft.
     folders.sort(key=lambda folder: folder.name != LEFT_TO_REVIEW[0])
     ingest.import_paths(folders, ingest.Delivery(key=key))
     saving.answer(Session.objects.filter(name=FAILED_BUT_SAVED), save=True)

@@ -16,7 +16,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.middleware import HtmxDetails
 
-from experiences.models import Decision, Experience, Role, User
+from experiences.models import Decision, Experience, Revision, Role, User
 from experiences.services import health
 from experiences.services.errors import Refused
 
@@ -72,6 +72,11 @@ def parameter(request: HttpRequest, name: str) -> str:
 
 def number(text: str | None, default: int = 0) -> int:
     return int(text) if text and text.isdecimal() and len(text) < 10 else default
+
+
+def revision_shown(request: HttpRequest, item: Experience) -> Revision:
+    """The one whose text the posted form began with."""
+    return item.revisions.filter(number=number(request.POST.get("revision"))).first() or item.current
 
 
 def go_back(request: HttpRequest, otherwise: str) -> HttpResponseRedirect:

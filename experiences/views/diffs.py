@@ -6,10 +6,10 @@ import re
 
 from django.utils.html import format_html, format_html_join
 
-from experiences.lesson import Lesson
+from experiences.lesson import BLANK_NAME, Blank, Lesson
 
-# Chinese and Japanese have no spaces, so each of their characters counts as a word.
-WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
+# Chinese and Japanese have no spaces, so each of their characters counts as a word. So does a whole blank.
+WORD = re.compile(rf"\{{{BLANK_NAME}\}}|[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
 
 
 def word_diff(old: str, new: str) -> str:
@@ -48,4 +48,15 @@ def _parts(lesson: Lesson) -> dict[str, str]:
         "Tips": "\n".join(lesson.tip_texts),
         **example,
         "Plan": "\n".join(lesson.plan),
+        "Blanks": "\n".join(map(_in_words, lesson.blanks)),
     }
+
+
+def _in_words(blank: Blank) -> str:
+    facts = [
+        f"example “{blank.example}”" if blank.example else "no example",
+        "a list" if blank.is_list else "",
+        f"typed in {blank.letters} case" if blank.letters else "",
+        f"comes from “{blank.source}”" if blank.source else "",
+    ]
+    return f"{blank.in_braces}: {', '.join(filter(None, facts))}"

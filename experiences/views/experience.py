@@ -13,10 +13,12 @@ from django.views.decorators.http import require_http_methods
 from experiences.lesson import Lesson, Tip
 from experiences.models import Episode, Event, Experience, Role
 from experiences.safety import flags_of
-from experiences.services import benefit, configuration, neighbours, queue, recall, review
+from experiences.services import benefit, blank_proposals, configuration, neighbours, queue, recall, review
 from experiences.services.errors import Conflict, Refused
 from experiences.views import diffs
-from experiences.views.common import Request, needs, number, parameter, require_role
+from experiences.views.blank_rows import NAME_RULE
+from experiences.views.checks import checks_of
+from experiences.views.common import Request, needs, number, parameter, require_role, revision_shown
 from experiences.views.lesson_form import LessonForm
 from experiences.views.stage import stage_context
 
@@ -31,6 +33,10 @@ MEMBERS_SHOWN = 12
 REVISIONS_SHOWN = 30
 
 
+class UnseenProblem(Refused):
+    """The reviewer's edits bring a problem of which no reply has warned yet."""
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
 def experience(request: Request, pk: int) -> HttpResponse:
     item = get_object_or_404(Experience.objects.select_related("head__episode__session", "live"), pk=pk)
@@ -40,31 +46,39 @@ def experience(request: Request, pk: int) -> HttpResponse:
         return _page(request, item, LessonForm(item.current.lesson))
 
     require_role(request, Role.REVIEWER)
-    shown = item.revisions.filter(number=number(request.POST.get("revision"))).first() or item.current
+    shown = revision_shown(request, item)
     form = LessonForm(shown.lesson, request.POST)
     try:
         return redirect(_act(request, item, form))
     except Conflict:
         item.refresh_from_db()
         theirs = diffs.changes(shown.lesson, item.current.lesson)
+        if not form.is_edited:
+            # The old text would come back as this person's edit, and their next press would undo the change.
+            form = LessonForm(item.current.lesson)
         return _page(request, item, form, status=409, conflict=True, their_changes=theirs)
     except Refused as refusal:
         # The version stays the one that was seen, so that a refusal cannot hide a conflict.
         seen = number(request.POST.get("version"))
-        return _page(request, item, form, status=422, refusal=refusal, version=seen, revision=shown.number)
+        why = (
+            {"warned": checks_of(form).receipt}
+            if isinstance(refusal, UnseenProblem)
+            else {"refusal": refusal}
+        )
+        return _page(request, item, form, status=422, version=seen, revision=shown.number, **why)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @needs(Role.REVIEWER)
 def write(request: Request) -> HttpResponse:
-    blank = Lesson(request=parameter(request, "request"), applications=[parameter(request, "app")])
-    form = LessonForm(blank, request.POST or None)
+    start = Lesson(request=parameter(request, "request"), applications=[parameter(request, "app")])
+    form = LessonForm(start, request.POST or None)
     if form.is_valid():
         item = review.write(form.lesson, by=request.user)
         messages.success(request, "Saved as a draft. Agents get it once it is approved.")
         return redirect(item)
     form.plan, form.tips = form.plan or [""], form.tips or [Tip(text="")]
-    context = {"form": form, "refusal": form.problems}
+    context = {"form": form, "refusal": form.problems, "can_edit": True, "name_rule": NAME_RULE}
     return render(request, "review/write.html", context, status=422 if form.is_bound else 200)
 
 
@@ -81,7 +95,18 @@ def _act(request: Request, item: Experience, form: LessonForm) -> str:
                 request, f"Saved as revision {saved.current.number}." if changed else "No change."
             )
             return item.get_absolute_url()
+        case "propose":
+            if form.is_edited:
+                raise Refused("Save or drop your edits first: blanks are proposed for the saved text.")
+            names = [
+                b.in_braces for b in blank_proposals.propose(item, by=by, seen=seen).current.lesson.blanks
+            ]
+            messages.success(request, f"Proposed, and not yet approved: {', '.join(names)}.")
+            return item.get_absolute_url()
         case "approve":
+            # A conflict is the greater news, so it comes first.
+            if item.version == seen and not checks_of(form).are_seen(request.POST.get("warned", "")):
+                raise UnseenProblem
             waits = review.approve(item, by=by, seen=seen, edited=form.lesson).waiting_since
             done = "Waits for a second reviewer" if waits else "Approved"
             messages.success(request, f"{done}: {form.lesson.request}", "undoable")
@@ -114,6 +139,12 @@ def _page(
     context = {
         "item": item,
         "form": form,
+        "can_edit": request.user.can_review and not item.folded_into_id,
+        # A refusal already says why a text cannot be saved.
+        "checks": None if form.faults else checks_of(form),
+        "values_seen": blank_proposals.values_seen(item) if head.lesson.blanks else {},
+        "name_rule": NAME_RULE,
+        "about": f"?experience={item.pk}",
         "version": item.version,
         "revision": head.number,
         "place": queue.place_of(item) if item.waiting_since else None,

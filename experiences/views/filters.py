@@ -1,13 +1,17 @@
 import json
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
+from django.utils.text import Truncator
 from django.utils.timesince import timesince
 
+from experiences.blanks import Piece, pieces_of
+from experiences.lesson import Lesson
 from experiences.summarizing import describe_action, short_error
 
 register = template.Library()
@@ -20,6 +24,47 @@ def icon(name: str) -> str:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
     )
+
+
+@register.filter
+def marked(text: str, lesson: Lesson) -> str:
+    """One of a lesson's texts, with its blanks standing out."""
+    return _with_marks(pieces_of(text, lesson.blanks), '<mark class="blank">{0}</mark>')
+
+
+@register.filter
+def marked_request(lesson: Lesson, longest: int) -> str:
+    return marked(Truncator(lesson.request).chars(longest), lesson)
+
+
+@register.filter
+def filled(pieces: Iterable[Piece]) -> str:
+    """A text as an asker gets it, with their values marked in one way and open blanks in another."""
+    return _with_marks(
+        pieces,
+        '<mark class="value" title="{1}">{0}</mark>',
+        '<mark class="open" title="Left open">{0}</mark>',
+    )
+
+
+@register.filter
+def filled_request(lesson: Lesson, values: dict[str, str]) -> str:
+    return filled(pieces_of(lesson.request, lesson.blanks, values))
+
+
+def _with_marks(pieces: Iterable[Piece], mark: str, open_mark: str = "") -> str:
+    def as_html(piece: Piece) -> str:
+        if not piece.blank:
+            return piece.text
+        return format_html(open_mark if piece.is_open and open_mark else mark, piece.text, piece.blank)
+
+    return format_html_join("", "{}", ([as_html(piece)] for piece in pieces))
+
+
+@register.filter
+def in_a_row(texts: Iterable[str], between: str = " → ") -> str:
+    """Unlike `join`, it escapes nothing, so that `marked` can follow."""
+    return str.join(between, texts)
 
 
 @register.filter

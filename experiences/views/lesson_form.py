@@ -10,11 +10,15 @@ from django.core.exceptions import BadRequest
 from django.http import QueryDict
 from pydantic import TypeAdapter
 
+from experiences.blanks.texts import IN_BRACES, rewritten
 from experiences.lesson import FirstStep, Lesson, Tip
 from experiences.textfiles import storable
+from experiences.views.blank_rows import BlankRow, faults_of, posted_rows
 from experiences.views.common import number
 
 _TEXTS = TypeAdapter(list[str])
+# The example's fields in which braces are always text.
+WITHOUT_BLANKS = ("control_label", "function", "status")
 
 
 def _text(label: str, *, required: bool = False) -> forms.CharField:
@@ -47,6 +51,10 @@ class LessonForm(forms.Form):
         self.shown = shown
         # The lists have no fields of their own: their rows are added, moved and deleted in the browser.
         self.plan, self.wordings, self.tips = shown.plan, shown.wordings, shown.tips
+        posted = None if data is None else posted_rows(data)
+        self.blanks = [BlankRow.of(blank) for blank in shown.blanks] if posted is None else posted
+        for name in WITHOUT_BLANKS:
+            self.fields[name].widget.attrs["data-plain"] = True
         if data is not None:
             self.plan, self.wordings = [*data.getlist("plan"), *_plan_rest(data)], data.getlist("wording")
             rows = zip_longest(data.getlist("tip"), data.getlist("tip_step"), fillvalue="")
@@ -66,14 +74,39 @@ class LessonForm(forms.Form):
             raise forms.ValidationError('Write the arguments as an object, such as {"text": "hello"}.')
         return args
 
+    def clean(self) -> None:
+        if faults := faults_of(self.blanks):
+            raise forms.ValidationError(faults)
+
+    @property
+    def faults(self) -> list[str]:
+        """Why what was typed is no lesson."""
+        named = [f"{field.label}: {field.errors[0]}" for field in self if field.errors]
+        return [*named, *map(str, self.non_field_errors())]
+
     @property
     def problems(self) -> str:
-        named = [f"{field.label}: {field.errors[0]}" for field in self if field.errors]
-        return " ".join(["Nothing was saved.", *named]) if named else ""
+        return " ".join(["Nothing was saved.", *self.faults]) if self.faults else ""
+
+    @property
+    def typed_fields(self) -> list[tuple[str, str]]:
+        """What a browser would post for the text that is shown."""
+        return [
+            *((name, self.initial[name]) for name in self.fields),
+            *(("plan", step) for step in self.plan),
+            *(("wording", wording) for wording in self.wordings),
+            *(pair for tip in self.tips for pair in [("tip", tip.text), ("tip_step", str(tip.step or ""))]),
+            *(pair for row in self.blanks for pair in row.fields),
+        ]
 
     @property
     def is_edited(self) -> bool:
         return self.is_bound and (not self.is_valid() or self.lesson != self.shown)
+
+    @property
+    def text(self) -> Lesson:
+        """What stands in the form, which must have no faults."""
+        return self.lesson if self.is_bound else self.shown
 
     @property
     def first_step_fields(self) -> list[forms.BoundField]:
@@ -82,7 +115,7 @@ class LessonForm(forms.Form):
     @property
     def lesson(self) -> Lesson:
         typed = self.cleaned_data
-        return Lesson(
+        lesson = Lesson(
             request=typed["request"],
             kind=typed["kind"],
             applications=typed["applications"],
@@ -90,7 +123,14 @@ class LessonForm(forms.Form):
             wordings=self.wordings,
             plan=self.plan,
             tips=self.tips,
+            blanks=[row.blank for row in self.blanks],
         )
+        names = {row.in_text: row.name for row in self.blanks if row.in_text not in ("", row.name)}
+        return rewritten(lesson, lambda text: _renamed(text, names)) if names else lesson
+
+
+def _renamed(text: str, names: dict[str, str]) -> str:
+    return IN_BRACES.sub(lambda found: f"{{{names.get(found[1], found[1])}}}", text)
 
 
 def _plan_rest(data: QueryDict) -> list[str]:

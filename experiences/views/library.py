@@ -1,14 +1,16 @@
 from typing import Any
 
+from django.contrib import messages
 from django.db.models import Case, Q, When
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_safe
 
 from experiences.lesson import application_key
 from experiences.models import Application, Experience
-from experiences.services import finding
-from experiences.views.common import Request, parameter
+from experiences.services import blank_proposals, finding
+from experiences.views.common import Request, parameter, reviewer_action
 from experiences.views.lists import MOST_MATCHES, facets, latest_ids, page_of, search_words
 
 
@@ -40,3 +42,15 @@ def library(request: Request) -> HttpResponse:
         "applications": Application.objects.all(),
     }
     return render(request, "library/list.html", context)
+
+
+@reviewer_action
+def propose_blanks(request: Request) -> HttpResponse:
+    count = blank_proposals.propose_for_all(by=request.user)
+    if not count:
+        skipped = "This skips what waits for review, and what had such a proposal before."
+        messages.info(request, f"No new blanks were found, so nothing was proposed. {skipped}")
+        return redirect("library")
+    proposed = f"Proposed blanks for {count:,} experience{pluralize(count)}."
+    messages.success(request, f"{proposed} Agents get none of them until you approve.")
+    return redirect("queue")

@@ -1,4 +1,4 @@
-"""The demo's three steps: watch a run, approve its lesson, ask again."""
+"""The demo's three steps: watch a run, approve its lesson, ask with other values."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -57,7 +57,7 @@ def tour(request: Request) -> HttpResponse:
     if not request.htmx:
         return render(request, "tour.html", {"state": state, "question": demo.TOUR_QUESTION})
     # Asked after the page has loaded, as the embedding model may still be starting.
-    plan = serving.plan(serving.retrieve(demo.TOUR_QUESTION))
+    plan = serving.plan(serving.retrieve(demo.TOUR_QUESTION, in_parts=True))
     if state.step < 3:
         request.session["tour_before"] = [step.text for step in plan.steps]
     else:

@@ -15,12 +15,7 @@ from experiences.views.common import Request, number, parameter, reviewer_action
 @require_safe
 def try_request(request: Request) -> HttpResponse:
     config = configuration.current()
-    context = _ask(request, explain=True) if parameter(request, "q") else {}
-    if "answer" in context:
-        context["misses"] = finding.near_misses(context["answer"], parameter(request, "app"))
-    if "answer" in context and not config.endpoints:
-        # A model's plan is slow, so the page asks for that one after it has loaded.
-        context["plan"] = serving.plan(context["answer"])
+    context = _findings(request, has_model=bool(config.endpoints)) if parameter(request, "q") else {}
     context |= {
         "config": config,
         "applications": Application.objects.all(),
@@ -31,10 +26,11 @@ def try_request(request: Request) -> HttpResponse:
 
 @require_safe
 def plan(request: Request) -> HttpResponse:
-    context = _ask(request)
-    if "answer" in context:
-        context["plan"] = serving.plan(context["answer"])
-    return render(request, "try.html#plan", context)
+    try:
+        answer = _ask(request, in_parts=True)
+    except (Refused, EmbeddingError) as error:
+        return render(request, "try.html#plan", {"problem": error})
+    return render(request, "try.html#plan", {"plan": serving.plan(answer)})
 
 
 @reviewer_action
@@ -46,13 +42,25 @@ def should_find(request: Request) -> HttpResponse:
     return redirect(item.get_absolute_url() + "#wordings")
 
 
-def _ask(request: Request, *, explain: bool = False) -> dict[str, Any]:
-    top_k = number(request.GET.get("top_k")) or None
+def _ask(request: Request, *, explain: bool = False, in_parts: bool = False) -> serving.Answer:
+    return serving.retrieve(
+        parameter(request, "q"),
+        app=parameter(request, "app"),
+        top_k=number(request.GET.get("top_k")) or None,
+        explain=explain,
+        in_parts=in_parts,
+    )
+
+
+def _findings(request: Request, *, has_model: bool) -> dict[str, Any]:
     try:
-        return {
-            "answer": serving.retrieve(
-                parameter(request, "q"), app=parameter(request, "app"), top_k=top_k, explain=explain
-            )
-        }
+        answer, in_parts = _ask(request, explain=True), _ask(request, in_parts=True)
     except (Refused, EmbeddingError) as error:
         return {"problem": error}
+    return {
+        "answer": answer,
+        "in_parts": in_parts,
+        "misses": finding.near_misses(answer, parameter(request, "app")),
+        # A model's plan is slow, so the page asks for that one after it has loaded.
+        "plan": None if has_model and in_parts.matches else serving.plan(in_parts),
+    }

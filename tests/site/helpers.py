@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.test import Client
 
-from experiences.lesson import FirstStep, Lesson, Tip
+from experiences.lesson import Blank, FirstStep, Lesson, Tip
 from experiences.models import Revision, Session
 from experiences.services import accounts, changes, drafting, ingest, review
 from experiences.views.lesson_form import LessonForm
@@ -49,6 +49,17 @@ def lesson(request="Freeze the top row", app="EXCEL.EXE", tips=("Scroll to the t
     return Lesson(request=request, applications=[app], tips=[Tip(text=t) for t in tips], **defaults | fields)
 
 
+def with_blanks(**changes):
+    """Arguments for `lesson`, `draft` or `approved`."""
+    return {
+        "request": 'Replace every "{old text}" with "{new text}"',
+        "app": "Notepad.exe",
+        "plan": ["Type '{old text}' into 'Find'", "Type '{new text}' into 'With'", "Click 'Replace all'"],
+        "first_step": FirstStep(function="set_edit_text", control_text="Find", args={"text": "{old text}"}),
+        "blanks": [Blank(name="old text", example="Room 2"), Blank(name="new text", example="Room 5")],
+    } | changes
+
+
 def draft(*args, **kwargs):
     return changes.create(lesson(*args, **kwargs), changes.Authorship(Revision.Origin.BUILTIN))
 
@@ -83,7 +94,9 @@ def summarise_all():
 def form_data(item, **changes):
     """What a browser posts from the page of `item`."""
     shown = item.current.lesson
-    data = LessonForm(shown).initial | {
+    form = LessonForm(shown)
+    data = form.initial | {
+        "blanks_shown": "yes",
         "version": item.version,
         "revision": item.current.number,
         "plan": shown.plan,
@@ -91,6 +104,9 @@ def form_data(item, **changes):
         "tip": shown.tip_texts,
         "tip_step": [tip.step or "" for tip in shown.tips],
     }
+    for row in form.blanks:
+        for name, value in row.fields:
+            data.setdefault(name, []).append(value)
     return data | changes
 
 

@@ -129,6 +129,8 @@ def test_axe_finds_nothing_serious_on_any_page(open_page, embedder, scheme):
         "/agents/ /settings/ /settings/model/ /settings/people/ /settings/password/ /login/ /nowhere/".split()
     )
     urls += [
+        "/try/?q=add+slide+numbers,+then+book+a+flight",
+        demo.tour_lesson()[0].get_absolute_url(),
         "/library/suspend/?app=excel",
         *(f"/experiences/{Alarm.objects.get().experience_id}/{p}" for p in ("", "runs/")),
     ]

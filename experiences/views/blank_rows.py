@@ -1,0 +1,67 @@
+"""The rows of the editor's Blanks section, which hold whatever was typed, valid or not."""
+
+import re
+from dataclasses import astuple, dataclass
+from itertools import zip_longest
+
+from django.http import QueryDict
+
+from experiences.lesson import BLANK_NAME, LONGEST_BLANK_NAME, Blank
+
+# Sent by every form that has the section, so that "no blanks" differs from "nothing said about blanks".
+MARKER = "blanks_shown"
+FIELDS = ("blank_name", "blank_in_text", "blank_example", "blank_count", "blank_source", "blank_letters")
+NAME_RULE = (
+    f"A name is 1 to {LONGEST_BLANK_NAME} letters or digits, and may have spaces and hyphens between them."
+)
+
+
+@dataclass(frozen=True)
+class BlankRow:
+    name: str = ""
+    # The name by which the text boxes know it. It lags behind while a new name is typed, or is refused.
+    in_text: str = ""
+    example: str = ""
+    count: str = ""
+    source: str = ""
+    letters: str = ""
+
+    @classmethod
+    def of(cls, blank: Blank) -> "BlankRow":
+        count = "list" if blank.is_list else ""
+        return cls(blank.name, blank.name, blank.example, count, blank.source, blank.letters)
+
+    @property
+    def fields(self) -> list[tuple[str, str]]:
+        return list(zip(FIELDS, astuple(self), strict=True))
+
+    @property
+    def blank(self) -> Blank:
+        typed = {"name": self.name, "example": self.example, "source": self.source, "letters": self.letters}
+        return Blank.model_validate(typed | {"is_list": self.count == "list"})
+
+    @property
+    def is_secret(self) -> bool:
+        return Blank(name="any", example=self.example).is_secret
+
+
+def posted_rows(data: QueryDict) -> list[BlankRow] | None:
+    """None for a program that knows nothing of blanks."""
+    if not any(name in data for name in (MARKER, *FIELDS)):
+        return None
+    columns = zip_longest(*(data.getlist(name) for name in FIELDS), fillvalue="")
+    return [BlankRow(name.strip(), *rest) for name, *rest in columns if any([name, *rest])]
+
+
+def faults_of(rows: list[BlankRow]) -> list[str]:
+    faults, names = [], set()
+    for row in rows:
+        if not re.fullmatch(BLANK_NAME, row.name):
+            what = f"“{row.name}” cannot be a blank's name." if row.name else "A blank has no name."
+            faults.append(f"{what} {NAME_RULE}")
+        elif row.name in names:
+            faults.append(f"Two blanks are called “{row.name}”. Give each a name of its own.")
+        if row.letters not in ("", "upper", "lower"):
+            faults.append(f"The letters of “{row.name}” must be upper, lower or left empty.")
+        names.add(row.name)
+    return list(dict.fromkeys(faults))

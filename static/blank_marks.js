@@ -1,0 +1,33 @@
+// A text box cannot hold marks, so a copy of its text lies behind it and shows only the marks' colour.
+import { blanksIn } from "./blank_texts.js";
+import { element, on } from "./dom.js";
+
+export const BOXES = "#lesson .box > textarea:not([data-plain])";
+export const declaredNames = () => [...document.querySelectorAll("#lesson [name=blank_in_text]")].map((field) => field.value);
+
+function paint(box, names) {
+  const parts = [];
+  let position = 0;
+  for (const { start, end } of blanksIn(box.value, names)) {
+    parts.push(box.value.slice(position, start), element("mark", { className: "blank" }, box.value.slice(start, end)));
+    position = end;
+  }
+  box.parentElement.querySelector(".marks")?.remove();
+  // The rest of the text decides where the last blank's line breaks.
+  if (parts.length) box.before(element("div", { className: "marks", ariaHidden: "true" }, ...parts, box.value.slice(position)));
+}
+
+function paintAll() {
+  const names = declaredNames();
+  if (!names.length && !document.querySelector("#lesson .marks")) return;
+  for (const box of document.querySelectorAll(BOXES)) paint(box, names);
+  for (const row of document.querySelectorAll("#blanks li")) {
+    row.querySelector(".secret").hidden = !/^<[\p{L}\p{N}_-]+>$/u.test(row.querySelector("[name=blank_example]").value.trim());
+    for (const select of row.querySelectorAll("select")) select.classList.toggle("unset", !select.value);
+  }
+}
+
+on("input", BOXES, (box) => paint(box, declaredNames()));
+on("redrawn", "#lesson", paintAll);
+document.addEventListener("htmx:afterSettle", ({ target }) => target === document.body && paintAll());
+paintAll();
