@@ -37,6 +37,7 @@ def approve(experience: Experience, *, by: User, seen: int, edited: Lesson | Non
 
     Where flagged text needs two reviewers, the first one's approval leaves it in the queue.
     """
+    _must_review(by)
     with changing(experience, seen) as experience:
         changes.refuse_if_folded(experience)
         if edited and edited != experience.current.lesson:

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from experiences import blanks
 from experiences.management.base import ProductCommand
 from experiences.models import Experience, Role
 from experiences.services import accounts, review
@@ -52,7 +53,7 @@ class Command(ProductCommand):
 
 
 def _warnings_of(experience: Experience) -> list[str]:
-    return review.cautions_of(experience)
+    return [*review.cautions_of(experience), *blanks.problems_of(experience.current.lesson)]
 
 
 def _listed(ids: list[int]) -> str:
