@@ -2,7 +2,7 @@
 
 from experience_client.client import Client
 from experience_client.errors import ClientError, ServerError, Unreachable
-from experience_client.results import Experience, Plan, PlanStep, Retrieval, Status, UploadReport
+from experience_client.results import Experience, Plan, PlanStep, Retrieval, Status, Subtask, UploadReport
 
 __all__ = [
     "Client",
@@ -13,6 +13,7 @@ __all__ = [
     "Retrieval",
     "ServerError",
     "Status",
+    "Subtask",
     "Unreachable",
     "UploadReport",
 ]

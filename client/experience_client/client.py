@@ -21,6 +21,7 @@ from experience_client.results import (
     Source,
     StandingOutcome,
     Status,
+    Subtask,
     UploadedSession,
     UploadReport,
     build,
@@ -70,10 +71,18 @@ class Client:
         return self._parse(self._call("retrieve", query, self.timeout), Retrieval, experiences=Experience)
 
     def plan(
-        self, request: str, *, app: str | None = None, top_k: int | None = None, run_id: str | None = None
+        self,
+        request: str,
+        *,
+        app: str | None = None,
+        top_k: int | None = None,
+        run_id: str | None = None,
+        built_in: bool = False,
     ) -> Plan:
-        query = _given(request=request, app=app, top_k=top_k, run_id=run_id)
-        return self._parse(self._call("plan", query, SLOW_SECONDS), Plan, steps=PlanStep)
+        """With `built_in`, the server asks no language model, and the call keeps to `timeout`."""
+        query = _given(request=request, app=app, top_k=top_k, run_id=run_id, built_in=built_in or None)
+        reply = self._call("plan", query, self.timeout if built_in else SLOW_SECONDS)
+        return self._parse(reply, Plan, steps=PlanStep, subtasks=Subtask)
 
     def upload(
         self,

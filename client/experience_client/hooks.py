@@ -7,13 +7,13 @@ import runpy
 import sys
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Thread
-from typing import Any
+from typing import Any, TypeVar
 
-from experience_client import claims, installation, outbox
+from experience_client import claims, installation, outbox, prompt
 from experience_client.client import Client
 from experience_client.errors import ClientError, ServerError, Unreachable, say
 from experience_client.installation import Installation
@@ -25,6 +25,7 @@ RECONNECT_SECONDS = 15
 MOST_EXPERIENCES = 100
 
 Record = dict[str, Any]
+T = TypeVar("T")
 
 
 class Library:
@@ -36,37 +37,66 @@ class Library:
         self.searching = True
         # A server that cannot search may still take uploads.
         self.reachable = True
-        self._cache: dict[tuple[object, ...], tuple[float, list[Record]]] = {}
+        self._cache: dict[tuple[object, ...], tuple[float, Any]] = {}
+        self._has_built_in_plans: bool | None = None
         self._last_said = ""
 
     def records(self, request: str, app: str, top_k: int, run_id: str | None) -> list[Record]:
-        if not self.searching or top_k < 1:
+        """For an AppAgent."""
+        if top_k < 1:
             return []
-        now, question = time.monotonic(), (run_id, request, app, top_k)
+        return self._answer(self._ask_for_records, request, app, top_k, run_id) or []
+
+    def subtasks(self, request: str, run_id: str | None) -> str:
+        """For the HostAgent, as text. UFO's settings are looked at here, since UFO itself never asks."""
+        if self.ufo.why_no_retrieval():
+            return ""
+        return self._answer(self._ask_for_subtasks, request, run_id) or ""
+
+    def _answer(self, ask: Callable[..., T], *arguments: object) -> T | None:
+        """An answer holds its request's values, so it is reused only for the very same question."""
+        if not self.searching:
+            return None
+        now, question = time.monotonic(), (ask, *arguments)
         self._cache = {asked: kept for asked, kept in self._cache.items() if now - kept[0] < CACHE_SECONDS}
         if question not in self._cache:
-            self._cache[question] = (now, self._ask(request, app, top_k, run_id))
-        return copy.deepcopy(self._cache[question][1])  # UFO changes what it is given.
+            try:
+                self._cache[question] = (now, ask(*arguments))
+            except ClientError as error:
+                self._cache[question] = (now, None)
+                self._go_on_without(error)
+        answer: T | None = copy.deepcopy(self._cache[question][1])  # UFO changes what it is given.
+        return answer
 
-    def _ask(self, request: str, app: str, top_k: int, run_id: str | None) -> list[Record]:
-        try:
-            found = self.client.retrieve(
-                request,
-                app=app or None,
-                top_k=min(top_k, MOST_EXPERIENCES),
-                run_id=run_id,
-                ufo_version=self.ufo.version,
-                action_sequence=bool(self.ufo.settings.get("ACTION_SEQUENCE")),
-            )
-        except ClientError as error:
-            self._say(f"Going on without experiences. {error}")
-            if not (isinstance(error, ServerError) and error.blames_content):
-                self.searching, self.reachable = False, not isinstance(error, Unreachable)
-                Thread(target=self._reconnect, daemon=True).start()
-            return []
+    def _ask_for_records(self, request: str, app: str, top_k: int, run_id: str | None) -> list[Record]:
+        found = self.client.retrieve(
+            request,
+            app=app or None,
+            top_k=min(top_k, MOST_EXPERIENCES),
+            run_id=run_id,
+            ufo_version=self.ufo.version,
+            action_sequence=bool(self.ufo.settings.get("ACTION_SEQUENCE")),
+        )
         ids = ", ".join(str(experience.id) for experience in found)
         self._say(f"Experiences in the prompt: {ids}." if ids else f"No experiences. {found.reason}")
         return [experience.ufo_record for experience in found if experience.ufo_record]
+
+    def _ask_for_subtasks(self, request: str, run_id: str | None) -> str:
+        if self._has_built_in_plans is None:
+            self._has_built_in_plans = self.client.status().built_in_plans
+        if not self._has_built_in_plans:
+            return ""
+        plan = self.client.plan(request, run_id=run_id, built_in=True)
+        if plan.subtasks:
+            ids = ", ".join(str(subtask.source) for subtask in plan.subtasks)
+            self._say(f"Subtasks for the HostAgent, from experiences: {ids}.")
+        return prompt.host_block(plan)
+
+    def _go_on_without(self, error: ClientError) -> None:
+        self._say(f"Going on without experiences. {error}")
+        if not (isinstance(error, ServerError) and error.blames_content):
+            self.searching, self.reachable = False, not isinstance(error, Unreachable)
+            Thread(target=self._reconnect, daemon=True).start()
 
     def _reconnect(self) -> None:
         """Tries a real search, since a server can be up and yet too slow to use."""
@@ -109,14 +139,41 @@ class Hooks:
         session_class.experience_saver = lambda session: None
         agent_class.build_experience_retriever = lambda agent, db_path: None
         agent_class.rag_experience_retrieve = retrieve
+        self._advise_the_host()
         vars(importlib.import_module("ufo.module.interactor"))["experience_asker"] = self._ask_later
         if self.ufo.version == 3:
             # Its own `auto` raises at the end of every run.
             settings = importlib.import_module("config.config_loader").get_ufo_config()
             settings.system.save_experience = "always_not"
 
+    @property
+    def _run_id(self) -> str | None:
+        return self.run.run_id if self.run else None
+
+    def _advise_the_host(self) -> None:
+        """Its prompter takes `retrieved_docs`, but its template has no place for them, so a part is added."""
+        try:
+            host_class = importlib.import_module("ufo.agents.agent.host_agent").HostAgent
+            construct = host_class.message_constructor
+        except (ImportError, AttributeError):
+            say("This UFO has no HostAgent.message_constructor, so only its AppAgents get experiences.")
+            return
+
+        def construct_with_subtasks(*args: Any, **kwargs: Any) -> Any:
+            messages = construct(*args, **kwargs)
+            try:
+                request = inspect.signature(construct).bind(*args, **kwargs).arguments["request"]
+                if text := self.library.subtasks(request, self._run_id):
+                    # The last part ends by asking for the reply, so it stays last.
+                    messages[-1]["content"].insert(-1, {"type": "text", "text": _sanitized(text)})
+            except (LookupError, AttributeError, TypeError) as error:
+                say(f"This UFO's HostAgent could not be given subtasks: {error!r}")
+            return messages
+
+        host_class.message_constructor = construct_with_subtasks
+
     def _examples(self, request: str, app: str, top_k: int) -> Any:
-        records = self.library.records(request, app, top_k, self.run.run_id if self.run else None)
+        records = self.library.records(request, app, top_k, self._run_id)
         if self.ufo.version == 1:
             return [record["example"] for record in records], [record["Tips"] for record in records]
         return [
@@ -171,6 +228,12 @@ class Hooks:
         entry.offline = not self.library.reachable
         with suppress(OSError):  # The entry as first written is enough to send the run.
             entry.write()
+
+
+def _sanitized(text: str) -> str:
+    """Later UFOs filter the request for a model. Subtasks repeat its words, so they are filtered too."""
+    sanitizer = sys.modules.get("ufo.prompter.prompt_sanitizer")
+    return str(sanitizer.sanitize_user_input(text, "retrieved_docs")) if sanitizer else text
 
 
 def main() -> None:

@@ -32,6 +32,10 @@ NewRunId = Annotated[
 RunId = Annotated[
     Name, Field(description="From find_experiences or make_plan. If you called neither, a new unique text.")
 ]
+Open = Annotated[
+    list[str],
+    Field(description="Blanks with no value yet. Each stands as {name}: put the right value in its place."),
+]
 Ending = Annotated[Outcome, Field(description="Say success only if you saw that the task was done.")]
 
 
@@ -43,6 +47,8 @@ class Advice(BaseModel):
     steps: list[str] = Field(description="What worked, in order. A pitfall has none.")
     tips: list[str]
     warnings: list[str] = Field(description="What went wrong before. These are not steps.")
+    values: dict[str, str] = Field(description="What your request put into its blanks. The steps hold them.")
+    open: Open
     url: str
 
 
@@ -56,6 +62,9 @@ class Planned(BaseModel):
     run_id: str
     steps: list[PlanStep]
     tips: list[str]
+    complete: bool | None = Field(description="Whether the steps serve the whole request. Null if unknown.")
+    uncovered: list[str] = Field(description="Parts of the request that no step serves. Plan these yourself.")
+    open: Open
     reason: str | None = Field(description="Why there are no steps, or why no model adapted them.")
 
 
@@ -80,6 +89,7 @@ def find_experiences(request: Request, app: App = None, top_k: TopK = None, run_
     """Look up how similar tasks were done before. Call it before you start a task.
 
     Gives approved experiences, best first: procedures to adapt, and pitfalls to avoid.
+    Steps hold your request's values, except for the blanks named in `open`.
     Finding none is normal. Keep the run_id for submit_session and report_outcome.
     """
     run_id = _given_or_new(run_id)
@@ -92,12 +102,21 @@ def make_plan(request: Request, app: App = None, top_k: TopK = None, run_id: New
     """Get one ordered plan for a task, made from approved experiences. Slower than find_experiences.
 
     A step's sources are the ids of the experiences behind it; a step with none is a model's guess.
+    Read `uncovered` and `open` before you follow it: they say what is left to you.
     Keep the run_id for submit_session and report_outcome.
     """
     run_id = _given_or_new(run_id)
     with _connected() as client:
         plan = client.plan(request, app=app, top_k=top_k, run_id=run_id)
-    return Planned(run_id=run_id, steps=plan.steps, tips=plan.tips, reason=plan.reason)
+    return Planned(
+        run_id=run_id,
+        steps=plan.steps,
+        tips=plan.tips,
+        complete=plan.complete,
+        uncovered=plan.uncovered,
+        open=plan.open,
+        reason=plan.reason,
+    )
 
 
 def submit_session(
@@ -173,5 +192,7 @@ def _advice(experience: Experience) -> Advice:
         steps=experience.plan if worked else [],
         tips=experience.tips if worked else [],
         warnings=[] if worked else experience.tips,
+        values=experience.values,
+        open=experience.open,
         url=experience.url,
     )

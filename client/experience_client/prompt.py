@@ -1,12 +1,18 @@
-"""Retrieved experiences as text for any agent's prompt."""
+"""Retrieved experiences and plans as text for any agent's prompt."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from experience_client.results import Experience
+    from experience_client.results import Experience, Plan
 
 HEADING = "Reviewed experience from earlier runs. Use what fits this request; the request comes first."
+PLAN_HEADING = "A plan from reviewed experience. Use what fits this request; the request comes first."
+HOST_HEADING = (
+    "<Sub-tasks From Reviewed Experience:> These worked, in this order, for a request like the current one. "
+    "Assign each in the words given here, since the AppAgent finds its steps by them, and skip those already "
+    "completed. The current request comes first: where a value or an aim differs, follow the request."
+)
 
 
 def block(experiences: Sequence["Experience"], max_characters: int) -> str:
@@ -21,10 +27,61 @@ def block(experiences: Sequence["Experience"], max_characters: int) -> str:
     return "" if text == HEADING else text
 
 
+def plan_block(plan: "Plan") -> str:
+    if not (plan.steps or plan.tips):
+        return ""
+    lines, application = [PLAN_HEADING], None
+    for number, step in enumerate(plan.steps, 1):
+        if step.application and step.application != application:
+            application = step.application
+            lines.append(f"In {_one_line(application)}:")
+        lines.append(f"{number}. {_one_line(step.text)}")
+    tips = [f"Tip: {_one_line(tip)}" for tip in plan.tips]
+    return "\n".join([*lines, *tips, *_still_open(plan.open), *_not_covered(plan)])
+
+
+def host_block(plan: "Plan") -> str:
+    """For UFO's HostAgent, which chooses applications and words subtasks but takes no steps itself."""
+    if not plan.subtasks:
+        return ""
+    lines = [HOST_HEADING]
+    for number, subtask in enumerate(plan.subtasks, 1):
+        where = f"In {subtask.application}: " if subtask.application else ""
+        lines.append(_one_line(f"{number}. {where}{subtask.request}"))
+    if plan.open:
+        lines.append(
+            f"Open blanks: {_in_braces(plan.open)}. No value is known yet. Find each in the request, "
+            "in an earlier sub-task's result or on the screen. Write it in place of the name in braces, or "
+            "else pass it in your message to the AppAgent. Never make one up."
+        )
+        on_blanks = [tip for tip in plan.tips if any(_in_braces([name]) in tip for name in plan.open)]
+        lines += [f"Tip: {_one_line(tip)}" for tip in on_blanks]
+    return "\n".join([*lines, *_not_covered(plan)])
+
+
+def _still_open(names: Sequence[str]) -> list[str]:
+    if not names:
+        return []
+    return [f"Open blanks: {_in_braces(names)}. Put the right value in place of each; never type the braces."]
+
+
+def _not_covered(plan: "Plan") -> list[str]:
+    if plan.uncovered:
+        parts = "; ".join(f'"{_one_line(part)}"' for part in plan.uncovered)
+        return [f"Not covered: {parts}. This must still be done, so plan it yourself."]
+    if plan.complete is False:
+        return ["This does not cover the whole request, so plan the rest yourself."]
+    return []
+
+
+def _in_braces(names: Sequence[str]) -> str:
+    return ", ".join(f"{{{name}}}" for name in names)
+
+
 def _procedure(experience: "Experience") -> str:
     steps = [f"{number}. {_one_line(step)}" for number, step in enumerate(experience.plan, 1)]
     tips = [f"Tip: {_one_line(tip)}" for tip in experience.tips]
-    return "\n".join([f"Procedure for {_subject(experience)}:", *steps, *tips])
+    return "\n".join([f"Procedure for {_subject(experience)}:", *steps, *tips, *_still_open(experience.open)])
 
 
 def _warning(experience: "Experience") -> str:

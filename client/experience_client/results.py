@@ -1,7 +1,7 @@
 """What the server answers. Fields that a newer server adds are ignored."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 from experience_client import prompt
@@ -25,6 +25,10 @@ class Experience:
     url: str
     # Only when a `ufo_version` was asked for.
     ufo_record: dict[str, Any] | None = None
+    # What the request put into the blanks, by name. The texts above hold these values already.
+    values: dict[str, str] = field(default_factory=dict)
+    # The blanks that it could not fill. Each stands in the texts as {name}.
+    open: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,15 @@ class PlanStep:
     text: str
     # Experience ids.
     sources: list[int]
+    application: str | None = None
+
+
+@dataclass(frozen=True)
+class Subtask:
+    request: str
+    application: str | None = None
+    # An experience's id.
+    source: int | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,17 @@ class Plan:
     tips: list[str]
     generated_by: str
     reason: str | None = None
+    # Whether the steps serve the whole request. None from a server too old to say.
+    complete: bool | None = None
+    # The parts of the request that no step serves.
+    uncovered: list[str] = field(default_factory=list)
+    # The blanks that the request could not fill. Each stands in the steps as {name}.
+    open: list[str] = field(default_factory=list)
+    subtasks: list[Subtask] = field(default_factory=list)
+
+    def as_prompt(self) -> str:
+        """The steps and tips, and what is left to the agent. Empty when there are neither."""
+        return prompt.plan_block(self)
 
 
 @dataclass(frozen=True)
@@ -103,12 +127,15 @@ class Status:
     approved: int
     library_version: int
     search_ready: bool
+    # An older server ignores `built_in` and asks its language model.
+    built_in_plans: bool = False
 
 
 def build(kind: type[T], data: dict[str, Any], **item_kinds: type) -> T:
     """`item_kinds` says what the items of list fields are."""
-    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    names = [each.name for each in fields(kind)]  # type: ignore[arg-type]
     values = {name: data[name] for name in names if name in data}
     for name, inner in item_kinds.items():
-        values[name] = [build(inner, item) for item in data[name]]
+        if name in data:
+            values[name] = [build(inner, item) for item in data[name]]
     return kind(**values)
