@@ -20,3 +20,4 @@ def _warm(load: Callable[[], None]) -> None:
 warming = [threading.Thread(target=_warm, args=(m.warm_up,), daemon=True) for m in (indexing, neighbours)]
 for thread in warming:
     thread.start()
+threading.Thread(target=indexing.keep_up, daemon=True).start()

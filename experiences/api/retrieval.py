@@ -4,10 +4,10 @@ from typing import Any
 from ninja import Router
 
 from experiences.api.auth import AgentRequest
-from experiences.api.schemas import Planned, Problem, Query, Retrieved, RetrieveQuery, ServerStatus
+from experiences.api.schemas import Planned, PlanQuery, Problem, Query, Retrieved, RetrieveQuery, ServerStatus
 from experiences.models import Experience, Library
 from experiences.services import configuration, serving, vectors
-from experiences.ufo.records import to_record
+from experiences.ufo.records import to_follow, to_record
 
 router = Router(tags=["Learning"])
 PROBLEMS = frozenset({400, 401, 413, 422, 429, 503})
@@ -21,24 +21,27 @@ def retrieve(request: AgentRequest, query: RetrieveQuery) -> dict[str, Any]:
     if query.ufo_version:
         for match, experience in zip(answer.matches, result["experiences"], strict=True):
             experience["ufo_record"] = to_record(
-                match.revision.lesson, query.ufo_version, action_sequence=query.action_sequence
+                to_follow(match.filling.lesson), query.ufo_version, action_sequence=query.action_sequence
             )
     return result
 
 
 @router.post("/plan", response={200: Planned, PROBLEMS: Problem}, exclude_unset=True)
-def plan(request: AgentRequest, query: Query) -> dict[str, Any]:
+def plan(request: AgentRequest, query: PlanQuery) -> dict[str, Any]:
     """A plan for a request, made from the experiences retrieved for it."""
-    answer = _ask(request, query)
-    made = serving.plan(answer)
+    answer = _ask(request, query, in_parts=True)
+    made = serving.plan(answer, built_in=query.built_in)
     result = {
         "retrieval_id": answer.retrieval_id,
-        "steps": [asdict(step) for step in made.steps],
+        "steps": [{"text": s.text, "sources": s.sources, "application": s.application} for s in made.steps],
         "tips": made.tips,
         "generated_by": made.generated_by,
+        "complete": made.complete,
+        "uncovered": made.uncovered,
+        "open": made.open,
+        "subtasks": [asdict(subtask) for subtask in made.subtasks],
     }
-    reason = answer.reason or made.note
-    return result | {"reason": reason} if reason else result
+    return result | {"reason": made.note} if made.note else result
 
 
 @router.get("/status", response={200: ServerStatus, PROBLEMS: Problem})
@@ -58,7 +61,12 @@ def status(request: AgentRequest, search: bool = False) -> dict[str, Any]:
     }
 
 
-def _ask(request: AgentRequest, query: Query) -> serving.Answer:
+def _ask(request: AgentRequest, query: Query, *, in_parts: bool = False) -> serving.Answer:
     return serving.retrieve(
-        query.request, app=query.app or "", top_k=query.top_k, key=request.auth, run_id=query.run_id or ""
+        query.request,
+        app=query.app or "",
+        top_k=query.top_k,
+        key=request.auth,
+        run_id=query.run_id or "",
+        in_parts=in_parts,
     )

@@ -24,6 +24,10 @@ class RetrieveQuery(Query):
     action_sequence: bool = Field(False, description="UFO's ACTION_SEQUENCE, for `ufo_record`.")
 
 
+class PlanQuery(Query):
+    built_in: bool = Field(False, description="Plan without a language model, which is far quicker.")
+
+
 class ServedExperience(Schema):
     id: int
     revision: int
@@ -34,6 +38,10 @@ class ServedExperience(Schema):
     example: dict[str, Any]
     plan: list[str]
     tips: list[str]
+    values: dict[str, str] = Field(description="What was taken from the request for each blank.")
+    open: list[str] = Field(
+        description="Blanks that could not be filled. They stand in the texts as `{name}`."
+    )
     url: str
     ufo_record: dict[str, Any] | None = None
 
@@ -47,6 +55,13 @@ class Retrieved(Schema):
 class PlanStep(Schema):
     text: str
     sources: list[int] = Field(description="Experience ids. Empty when no experience backs the step.")
+    application: str = Field(description="Empty when its experience names none.")
+
+
+class Subtask(Schema):
+    request: str = Field(description="The experience's own request, with this request's values.")
+    application: str
+    source: int
 
 
 class Planned(Schema):
@@ -54,6 +69,12 @@ class Planned(Schema):
     steps: list[PlanStep]
     tips: list[str]
     generated_by: str
+    complete: bool = Field(description="Whether there are steps, and they serve the whole request.")
+    uncovered: list[str] = Field(description="The parts of the request that no step serves.")
+    open: list[str] = Field(
+        description="Blanks that could not be filled. They stand in the steps as `{name}`."
+    )
+    subtasks: list[Subtask] = Field(description="The experiences that give the steps, in order.")
     reason: str | None = Field(None, description="Why there are no steps, or why the model was not used.")
 
 

@@ -1,5 +1,14 @@
 """Blanks: found in a run, declared by its lesson, and filled from the next request."""
 
+from experiences.blanks.checks import blank_problems, notes_of, problems_of
+from experiences.blanks.filling import Filling, fill, filled
+from experiences.blanks.finding import Value, Values
+from experiences.blanks.fitting import Fit, fit
+from experiences.blanks.joining import as_wording, in_terms_of, reconciled, varying, without_values
+from experiences.blanks.naming import unused_name
+from experiences.blanks.proposing import find_values, with_blanks
+from experiences.blanks.requests import Request, Span
+from experiences.blanks.steps import How, Use
 from experiences.blanks.texts import (
     Piece,
     as_example,
@@ -7,17 +16,49 @@ from experiences.blanks.texts import (
     joined,
     names_in,
     pieces_of,
+    pruned,
+    renamed,
+    rewritten,
     steps_of,
+    turned_back,
+    with_names,
     with_values,
 )
 
 __all__ = [
+    "Filling",
+    "Fit",
+    "How",
     "Piece",
+    "Request",
+    "Span",
+    "Use",
+    "Value",
+    "Values",
     "as_example",
+    "as_wording",
+    "blank_problems",
     "example_wordings",
+    "fill",
+    "filled",
+    "find_values",
+    "fit",
+    "in_terms_of",
     "joined",
     "names_in",
+    "notes_of",
     "pieces_of",
+    "problems_of",
+    "pruned",
+    "reconciled",
+    "renamed",
+    "rewritten",
     "steps_of",
+    "turned_back",
+    "unused_name",
+    "varying",
+    "with_blanks",
+    "with_names",
     "with_values",
+    "without_values",
 ]

@@ -111,8 +111,26 @@ def rewritten(lesson: Lesson, change: Callable[[str], str]) -> Lesson:
     )
 
 
-def renamed(text: str, names: Mapping[str, str]) -> str:
+def pruned(lesson: Lesson) -> Lesson:
+    """Without the blanks that stand nowhere in it."""
+    texts = [*lesson.all_wordings, *advice_texts(lesson)]
+    standing = {name for text in texts for name in names_in(text, lesson.blanks)}
+    return lesson.changed(blanks=[blank for blank in lesson.blanks if blank.name in standing])
+
+
+def with_names(text: str, names: Mapping[str, str]) -> str:
     return IN_BRACES.sub(lambda found: f"{{{names.get(found[1], found[1])}}}", text)
+
+
+def renamed(lesson: Lesson, names: Mapping[str, str]) -> Lesson:
+    blanks = [blank.model_copy(update={"name": names.get(blank.name, blank.name)}) for blank in lesson.blanks]
+    return rewritten(lesson, lambda text: with_names(text, names)).changed(blanks=blanks)
+
+
+def turned_back(lesson: Lesson, blank: Blank) -> Lesson:
+    """With that one blank's example as fixed text."""
+    plain = rewritten(lesson, lambda text: text.replace(blank.in_braces, blank.example))
+    return plain.changed(blanks=[each for each in lesson.blanks if each != blank])
 
 
 def advice_texts(lesson: Lesson) -> Iterator[str]:

@@ -1,6 +1,9 @@
-"""What punctuation says about a request: what is quoted, and what is a list."""
+"""What the characters of a request say: what is quoted, what is a list, and which language it is in."""
 
 import re
+from typing import Literal
+
+Language = Literal["en", "zh"]
 
 # Stands for a value that has been taken out of a request.
 VALUE = "\ufffc"
@@ -17,6 +20,8 @@ _SEPARATOR = re.compile(
 )
 # These also stand inside words, so they only part the last two items.
 _CHINESE_AND = re.compile("(?<=.)[和与及跟](?=.)")
+_STAND_INS = re.compile(r"<\w[\w-]{0,39}>|\{\w[\w -]{0,39}\}")
+_KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7af]")
 NOTHING = frozenset(["nothing", "none", "nobody", "no one", "无"])
 
 
@@ -35,3 +40,14 @@ def items_of(text: str) -> list[str]:
     joint = _CHINESE_AND.search(outside_quotes)
     items += [last[: joint.start()], last[joint.end() :]] if joint else [last]
     return [unquoted(item.strip()) for item in items if item.strip()]
+
+
+def language_of(text: str) -> Language:
+    """Chinese or, for anything else, English. Names, quoted text and blanks do not decide it."""
+    own = _STAND_INS.sub(" ", QUOTED.sub(" ", text))
+    if re.search(r"\w", own):
+        text = own
+    if _KANA_OR_HANGUL.search(text):
+        return "en"
+    characters = len(re.findall("[\u3400-\u9fff]", text))
+    return "zh" if characters > len(re.findall("[A-Za-z][A-Za-z0-9_.]*", text)) else "en"

@@ -7,6 +7,7 @@ from experiences.likeness.requests import VALUE, WORD, skeleton
 from experiences.readers.records import Action, EpisodeRecord
 from experiences.safety import flags_of_text
 from experiences.summarizing import describe_action
+from experiences.summarizing.marking import MARK
 
 # Of two routes, the shorter must make up this share of the longer.
 LEAST_SHARE = 0.6
@@ -24,9 +25,12 @@ class Route(Frozen):
     failures: list[str]
     # The flagged actions, word for word.
     risks: list[str]
+    # How many values the request gave it. None for a run from before lessons had blanks.
+    values: int | None = None
 
     @classmethod
     def of(cls, episode: EpisodeRecord) -> "Route":
+        """`episode` may have marks in place of its values."""
         actions = [action for step in episode.steps for action in step.actions if not action.skipped]
         acting = [action for action in actions if not _ONLY_LOOKS.search(action.function.casefold())]
         return cls(
@@ -35,6 +39,7 @@ class Route(Frozen):
             steps=[_signature(action) for action in acting if not action.error],
             failures=sorted({_signature(action) for action in acting if action.error}),
             risks=sorted({text for text in map(describe_action, acting) if flags_of_text(text)}),
+            values=len(set(MARK.findall(episode.request))),
         )
 
     @property
@@ -47,6 +52,7 @@ class Route(Frozen):
         shorter, longer = sorted([self.steps, other.steps], key=len)
         return (
             (self.outcome, self.applications, self.risks) == (other.outcome, other.applications, other.risks)
+            and (self.values == other.values or None in (self.values, other.values))
             and len(shorter) >= LEAST_SHARE * len(longer)
             and _is_within(shorter, longer)
         )
@@ -79,7 +85,9 @@ def _words(text: str) -> list[str]:
 
 def _signature(action: Action) -> str:
     # A file or a cell is what an action is done to. Any other name is the choice itself, as in A3 or A4.
-    is_value = _FILE_NAME.search(action.control) or action.control_type == "DataItem"
+    is_value = (
+        MARK.search(action.control) or _FILE_NAME.search(action.control) or action.control_type == "DataItem"
+    )
     control = VALUE if is_value else " ".join(_words(action.control))
     deciding = [str(action.arguments[name]) for name in _DECIDING_ARGUMENTS if name in action.arguments]
     if action.arguments.get("button") == "right":

@@ -5,6 +5,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from experiences.blanks import blank_problems
 from experiences.lesson import Lesson
 from experiences.likeness import Route
 from experiences.models.accounts import AgentKey, User
@@ -89,7 +90,7 @@ class Experience(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.current.request
+        return self.current.content["request"]
 
     def get_absolute_url(self) -> str:
         return reverse("experience", args=[self.pk])
@@ -130,7 +131,8 @@ class Experience(models.Model):
     def is_clean(self) -> bool:
         """Nothing about it calls for a second look."""
         resembles = self.resembles and self.resembles.is_turned_down
-        return not (self.current.flags or self.is_turned_down or resembles or self.recalls_followed.exists())
+        has_warning = self.current.flags or blank_problems(self.current.lesson)
+        return not (has_warning or self.is_turned_down or resembles or self.recalls_followed.exists())
 
     @property
     def is_untouched(self) -> bool:
@@ -187,7 +189,7 @@ class Revision(models.Model):
     content = models.JSONField()
     digest = models.CharField(max_length=64, db_index=True)
     advice_digest = models.CharField(max_length=64, db_index=True)
-    # Copied from `content`, for lists and their filters.
+    # Copied from `content`, for lists and their filters. The request has its blanks' examples filled in.
     request = models.TextField()
     request_start = models.CharField(max_length=REQUEST_START, db_index=True, default="")
     kind = models.CharField(max_length=10)

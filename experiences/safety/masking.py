@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
@@ -14,13 +14,15 @@ from experiences.safety.rules import KEYS, PERSONAL, REFERENCE_BEFORE, Rule
 T = TypeVar("T")
 
 PASSWORD = "<password>"
+# What stands for a blank while a run is drafted. It holds nothing, so it is never masked.
+_BLANK = re.compile(r"<blank-\d+>")
 # A shorter secret, such as "1", is masked elsewhere only in quotes.
 SHORTEST_SECRET = 3
 # Masking one value can uncover the edge of the next.
 MOST_PASSES = 5
 MOST_SECRETS = 200
 # Fields that hold one of a few fixed words.
-_FIXED = ("outcome", "outcome_source", "status", "kind", "control_label", "control_type")
+_FIXED = ("outcome", "outcome_source", "status", "kind", "control_label", "control_type", "name", "letters")
 # Chinese input methods type these; the swap keeps every position.
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９＠＋－．\u00a0\u3000", "0123456789@+-.  ")
 
@@ -32,23 +34,24 @@ class Masker:
             raise ValueError("Mask patterns must be names, each with a regular expression")
         self._own = [_own_rule(str(name), pattern) for name, pattern in extra.items()]
         names = {re.escape(rule.name) for rule in [*self._own, *KEYS, *PHRASES, *PERSONAL]}
-        self._placeholder = re.compile(f"<(?:{'|'.join(sorted(names))})>")
+        self._placeholder = re.compile(f"<(?:{'|'.join(sorted(names))})>|{_BLANK.pattern}")
 
     def text(self, text: str) -> str:
         return self._masked(text, [])
 
-    def episode(self, episode: EpisodeRecord) -> EpisodeRecord:
+    def episode(self, episode: EpisodeRecord, secrets: Sequence[str] = ()) -> EpisodeRecord:
+        """`secrets` are masked wherever they stand, though nothing beside them shows what they are."""
         episode = _mapped(episode, str)
-        return self._masked(episode, [action for step in episode.steps for action in step.actions])
+        return self._masked(episode, [action for step in episode.steps for action in step.actions], secrets)
 
     def lesson(self, lesson: Lesson) -> Lesson:
         lesson = lesson.model_copy(deep=True)
         step = lesson.first_step
         return self._masked(lesson, [Action(step.function, step.args, step.control_text)])
 
-    def _masked(self, whole: T, actions: list[Action]) -> T:
+    def _masked(self, whole: T, actions: list[Action], known_secrets: Sequence[str] = ()) -> T:
         """`actions` share their arguments with `whole`, which must be a copy."""
-        secrets = []
+        secrets = list(known_secrets)
         for action, key, secret in list(typed_secrets(actions)):
             if not self._placeholder.search(secret):
                 secrets.append(secret)
@@ -146,7 +149,7 @@ def _take_secret_arguments(value: object) -> list[str]:
     for key, item in value.items():
         if type(item) in (str, int) and str(item).strip() and names_a_secret(str(key)):
             secrets.append(str(item))
-            value[key] = PASSWORD
+            value[key] = item if _BLANK.fullmatch(str(item)) else PASSWORD
         else:
             secrets += _take_secret_arguments(item)
     return secrets

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
+from experiences.blanks import example_wordings
 from experiences.lesson import Lesson
 from experiences.likeness import Route
 from experiences.models import Application, Episode, Evidence, Experience, Library, Revision, User
@@ -111,13 +112,19 @@ def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship)
 
 def columns_of(lesson: Lesson) -> dict[str, object]:
     """Those of a revision that follow from its text."""
-    searchable = [*lesson.all_wordings, *lesson.plan, *lesson.tip_texts, lesson.first_step.control_text]
+    asked = example_wordings(lesson)
+    searchable = [
+        *dict.fromkeys([*lesson.all_wordings, *asked]),
+        *lesson.plan,
+        *lesson.tip_texts,
+        lesson.first_step.control_text,
+    ]
     return {
         "content": lesson.model_dump(),
         "digest": lesson.digest,
         "advice_digest": lesson.advice_digest,
-        "request": lesson.request,
-        "request_start": lesson.request[:REQUEST_START],
+        "request": asked[0],
+        "request_start": asked[0][:REQUEST_START],
         "kind": lesson.kind,
         "search_text": "\n".join(searchable).casefold(),
         "flags": list(dict.fromkeys(flag.label for flag in flags_of(lesson))),

@@ -16,11 +16,20 @@ from experiences.lesson import Lesson
 from experiences.likeness import Route
 from experiences.models import Episode, Evidence, Experience, Library, Revision, User
 from experiences.models.sessions import EpisodeQuerySet
-from experiences.readers.records import EpisodeRecord
-from experiences.services import activity, budget, changes, configuration, folding, model_access, vectors
+from experiences.services import (
+    activity,
+    budget,
+    changes,
+    configuration,
+    folding,
+    model_access,
+    run_values,
+    vectors,
+)
 from experiences.services.changes import Authorship
 from experiences.services.errors import Refused
 from experiences.summarizing import ModelError, TemplateError, draft_builtin, draft_with_model, probe
+from experiences.summarizing.marking import Marked
 from experiences.textfiles import storable
 
 logger = logging.getLogger(__name__)
@@ -68,8 +77,8 @@ def fold_next(*, wait_for_download: bool = False) -> bool:
     episode = waiting.order_by("pk").first()
     if episode is None or not vectors.search_embedder().is_ready(wait_for_download=wait_for_download):
         return False
-    record = configuration.current().masker.episode(episode.to_record())
-    alikes = folding.look_alikes(record, Route.of(record))
+    marked = run_values.for_drafting(episode.to_record(), configuration.current().masker)
+    alikes = folding.look_alikes(marked.as_asked, Route.of(marked.record))
     with transaction.atomic():
         Library.lock()
         if waiting.filter(pk=episode.pk).update(awaits_folding=False) and (own := _own_experience(episode)):
@@ -153,18 +162,23 @@ def _need_a_model() -> None:
 
 def _summarise(episode: Episode, *, fold: bool) -> None:
     config = configuration.current()
-    record = config.masker.episode(episode.to_record())
-    route = Route.of(record)
-    alikes = _look_alikes(episode, record, route) if fold and not episode.redraft_of_id else []
-    if _file_as_repeat(episode, record, route, alikes):
+    record = episode.to_record()
+    marked = run_values.for_drafting(record, config.masker)
+    alikes = _look_alikes(episode, marked) if fold and not episode.redraft_of_id else []
+    if alikes:
+        marked = run_values.for_drafting(record, config.masker, [alike.current.lesson for alike in alikes])
+    route, lesson = Route.of(marked.record), marked.with_blanks(draft_builtin(marked.record))
+    if _file_as_repeat(episode, marked, lesson, route, alikes):
         return
     client = model_access.client(config, episode)
     if client is None:
-        lesson, authorship = draft_builtin(record), Authorship(Revision.Origin.BUILTIN)
+        authorship = Authorship(Revision.Origin.BUILTIN)
     else:
-        draft = draft_with_model(record, client, model_access.templates(config), episode.instruction)
+        draft = draft_with_model(
+            marked.record, client, model_access.templates(config), episode.instruction, marked.blanks
+        )
         # A model can read a secret off a screenshot.
-        lesson = config.masker.lesson(draft.lesson)
+        lesson = marked.with_blanks(config.masker.lesson(draft.lesson))
         authorship = Authorship(
             Revision.Origin.MODEL,
             model=draft.model[:200],
@@ -174,15 +188,17 @@ def _summarise(episode: Episode, *, fold: bool) -> None:
     finish(episode, lesson, replace(authorship, episode=episode, route=route), alikes)
 
 
-def _look_alikes(episode: Episode, record: EpisodeRecord, route: Route) -> list[Experience]:
+def _look_alikes(episode: Episode, marked: Marked) -> list[Experience]:
     if vectors.search_embedder().is_ready():
-        return folding.look_alikes(record, route)
+        return folding.look_alikes(marked.as_asked, Route.of(marked.record))
     Episode.objects.filter(pk=episode.pk).update(awaits_folding=True)
-    return folding.asking_the_same(record)
+    return folding.asking_the_same(marked.as_asked)
 
 
 @transaction.atomic
-def _file_as_repeat(episode: Episode, record: EpisodeRecord, route: Route, alikes: list[Experience]) -> bool:
+def _file_as_repeat(
+    episode: Episode, marked: Marked, lesson: Lesson, route: Route, alikes: list[Experience]
+) -> bool:
     """Before any model is paid."""
     Library.lock()
     known = folding.repeated(route, folding.still_standing(alikes))
@@ -190,7 +206,7 @@ def _file_as_repeat(episode: Episode, record: EpisodeRecord, route: Route, alike
         return False
     if _mark_done(episode):
         folding.detach(episode)
-        folding.add_repeat(known, episode, record)
+        folding.add_repeat(known, episode, marked.as_asked, lesson)
     return True
 
 

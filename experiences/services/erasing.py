@@ -8,6 +8,7 @@ from operator import or_
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from experiences import blanks
 from experiences.lesson import Lesson
 from experiences.models import (
     Decision,
@@ -61,8 +62,9 @@ def plan(session: Session) -> Erasure:
     }
     masker = configuration.current().masker
     wordings = requests | {masker.text(text).strip() for text in requests}
+    wordings |= _with_blanks(session, wordings)
     # A later revision may have borrowed its wordings from other sessions, so only first drafts count.
-    wordings |= {text for r in own if r.number == 1 for text in r.lesson.all_wordings}
+    wordings |= {text for r in own if r.number == 1 for text in _asked_as(r.lesson)}
     begun = {r.experience_id for r in own if r.number == 1}
     wordings = (wordings | {r.request for r in own if r.experience_id in begun}) - {""}
     tips = {text for r in own for text in r.lesson.tip_texts}
@@ -117,7 +119,7 @@ def erase(session: Session, *, by: User) -> Erasure:
         retrievals = _retrievals_of(fresh, erasure.wordings)
         embedded = erasure.wordings | set(retrievals.values_list("request", flat=True))
         embedded |= {
-            text for draft in erasure.drafts for r in draft.revisions.all() for text in r.lesson.all_wordings
+            text for draft in erasure.drafts for r in draft.revisions.all() for text in _asked_as(r.lesson)
         }
         backed = list(
             Experience.objects.filter(evidence__episode__session=fresh).values_list("pk", flat=True)
@@ -172,8 +174,28 @@ def _saying(texts: set[str]) -> list[Revision]:
     for first in range(0, len(starts), 100):
         any_of = reduce(or_, (Q(search_text__contains=start) for start in starts[first : first + 100]))
         alike = Revision.objects.filter(any_of).only("experience", "number", "content")
-        found += [r for r in alike.iterator() if texts.intersection(r.lesson.all_wordings)]
+        found += [r for r in alike.iterator() if texts & _asked_as(r.lesson)]
     return found
+
+
+def _with_blanks(session: Session, requests: set[str]) -> set[str]:
+    """The wordings that those requests became in the experiences that the session backs."""
+    found = set()
+    for experience in Experience.objects.filter(evidence__episode__session=session).select_related("head"):
+        lesson = experience.current.lesson
+        for text in (
+            [*lesson.wordings, *experience.suggestions.values_list("text", flat=True)]
+            if lesson.blanks
+            else []
+        ):
+            alone = Lesson(request=text, blanks=lesson.blanks)
+            if any(blanks.fit(request, alone).found.is_aligned for request in requests):
+                found.add(text)
+    return found
+
+
+def _asked_as(lesson: Lesson) -> set[str]:
+    return {*lesson.all_wordings, *blanks.example_wordings(lesson)}
 
 
 def _rewritten(
@@ -244,9 +266,9 @@ def _trim(erasure: Erasure) -> None:
 
 
 def _delete_vectors(texts: set[str]) -> None:
-    texts = texts - {text for revision in _saying(texts) for text in revision.lesson.all_wordings}
+    texts = texts - {text for revision in _saying(texts) for text in _asked_as(revision.lesson)}
     flattened = {embedding_text(text) for text in texts} - texts
-    flattened -= {text for revision in _saying(flattened) for text in revision.lesson.all_wordings}
+    flattened -= {text for revision in _saying(flattened) for text in _asked_as(revision.lesson)}
     vectors.forget(texts | flattened)
 
 

@@ -1,7 +1,7 @@
 """Searches for people, over every state, ranked as an agent's would be."""
 
 from experiences.models import Revision
-from experiences.services import neighbours, serving
+from experiences.services import matching, neighbours, serving
 from experiences.services.serving import Answer, Miss
 
 CANDIDATES = 50
@@ -22,7 +22,7 @@ def near_misses(answer: Answer, app: str) -> list[Miss]:
     """What was passed over, with the texts that would have fitted if they were approved."""
     served = {match.revision.experience_id for match in answer.matches}
     heads = _heads([pk for pk in _nearest(answer.request, app) if pk not in served])
-    scored = serving.score(answer.request, {pk: head.lesson for pk, head in heads.items()})
+    scored, _ = matching.judged(answer.request, {pk: head.lesson for pk, head in heads.items()})
     unapproved = [
         Miss(heads[found.id], found.score, "unapproved")
         for found in scored

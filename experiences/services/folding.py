@@ -9,8 +9,9 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
+from experiences import blanks
 from experiences.lesson import Lesson, Tip, application_key
-from experiences.likeness import Route, likeness, same_task
+from experiences.likeness import Route, is_for_task, likeness
 from experiences.models import (
     Decision,
     Episode,
@@ -53,7 +54,8 @@ def _is_borne_out(near: neighbours.Neighbour, record: EpisodeRecord, route: Rout
     """Requests that are only fairly alike, with actions that agree."""
     head = near.experience.current
     agree = head.route.resembles(route) if head.route else route.is_told_by(head.lesson)
-    return route.is_telling and agree and same_task(record.request, head.request, near.meaning, lenient=True)
+    asked = blanks.Request(record.request[: neighbours.LONGEST_COMPARED])
+    return route.is_telling and agree and is_for_task(asked, head.lesson, near.meaning, lenient=True)
 
 
 def repeated(route: Route, alikes: list[Experience]) -> Experience | None:
@@ -66,9 +68,18 @@ def repeated(route: Route, alikes: list[Experience]) -> Experience | None:
     return None
 
 
-def add_repeat(experience: Experience, episode: Episode, record: EpisodeRecord) -> None:
+def add_repeat(
+    experience: Experience, episode: Episode, record: EpisodeRecord, draft: Lesson | None = None
+) -> None:
+    """`draft` is what the built-in drafter makes of the episode, which shows where its values stand."""
     _link(experience, episode, How.REPEAT)
-    wordings.suggest(experience, [record.request, record.round_request])
+    lesson = experience.current.lesson
+    asked = (
+        blanks.in_terms_of(lesson, draft).all_wordings if draft else [record.request, record.round_request]
+    )
+    wordings.suggest(experience, asked)
+    if draft and experience.current.route and _takes_change(experience, experience.current.route):
+        wordings.reconcile(experience, draft)
     activity.record(
         activity.WORKER, activity.Verb.FOLDED, experience, f"Session {episode.session_id} repeats it."
     )
@@ -201,13 +212,17 @@ def merge(other: Experience, into: Experience, *, by: User, seen: int) -> Experi
             )
         other.evidence.exclude(how=How.ORIGIN).delete()
         changes.recount(other)
-    ours, theirs = into.current.lesson, other.current.lesson
+    ours = into.current.lesson
+    theirs = blanks.in_terms_of(ours, other.current.lesson)
     merged = ours.changed(
+        blanks=theirs.blanks or ours.blanks,
         tips=_joined_tips(ours.tips, [Tip(text=text) for text in theirs.tip_texts]),
         wordings=[text for text in [*ours.wordings, *theirs.all_wordings] if text != ours.request],
         applications=[*ours.applications, *theirs.applications],
     )
-    return review.edit(into, merged, by=by, seen=into.version, note=f"Merged with experience {other.pk}.")
+    return review.edit(
+        into, blanks.pruned(merged), by=by, seen=into.version, note=f"Merged with experience {other.pk}."
+    )
 
 
 def _link(experience: Experience, episode: Episode, how: How, draft: Experience | None = None) -> None:
@@ -256,10 +271,13 @@ def _propose_change(target: Experience, draft: Lesson, authorship: Authorship) -
     known, episode, route = target.current.route, authorship.episode, authorship.route
     assert known and episode and route
     lesson = target.current.lesson
+    draft = blanks.in_terms_of(lesson, draft)
+    lesson = lesson.changed(blanks=draft.blanks or lesson.blanks)
     # The page will show the new episode, in which the old tips' step numbers mean nothing.
     lesson = lesson.changed(tips=_joined_tips([Tip(text=text) for text in lesson.tip_texts], draft.tips))
     if len(route.steps) > len(known.steps):
         lesson = lesson.changed(plan=draft.plan, first_step=draft.first_step)
+    lesson = blanks.pruned(lesson)
     if lesson.digest != target.current.digest:
         note = f"Session {episode.session_id} adds this."
         changes.propose(
@@ -286,7 +304,9 @@ def _join(draft: Experience, face: Experience, how: How = How.GROUPED) -> Experi
     for link in draft.evidence.all():
         _link(face, link.episode, how, draft)
     if how != How.DECLINED:
-        wordings.adopt(face, draft.current.lesson.all_wordings)
+        wordings.adopt(face, blanks.in_terms_of(face.current.lesson, draft.current.lesson).all_wordings)
+        if face.is_untouched and not face.live_id:
+            wordings.reconcile(face, draft.current.lesson)
     activity.record(activity.WORKER, activity.Verb.FOLDED, draft, f"Into experience {face.pk}.")
     return face
 

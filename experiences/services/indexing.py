@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection
+from django.db import Error, connection
 from django.db.models import Exists, OuterRef, QuerySet
 from filelock import FileLock, Timeout
 
@@ -31,6 +31,7 @@ BATCH = 200
 # A request to a server applies this many approvals itself. More are left to a thread.
 MOST_IN_A_REQUEST = 50
 SECONDS_AFTER_ERROR = 10
+SECONDS_BETWEEN_CHECKS = 3
 _THIS_ONE_IF_SERVABLE = Revision.objects.servable().filter(pk=OuterRef("pk"))
 Progress = Callable[[int, int], None]
 Index = VectorIndex | PgVectorIndex
@@ -163,6 +164,17 @@ def warm_up() -> None:
     except (EmbeddingError, Refused) as error:
         logger.error("%s", error)
     finally:
+        connection.close()
+
+
+def keep_up() -> None:
+    """For a server's own thread, so that a backlog of approvals does not wait for the next request."""
+    while True:
+        time.sleep(SECONDS_BETWEEN_CHECKS)
+        # A request meets the same fault, and reports it.
+        with suppress(Error, EmbeddingError, OSError, Refused):
+            if vectors.search_embedder().is_loaded:
+                catch_up()
         connection.close()
 
 

@@ -3,12 +3,14 @@
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from django.db.models import Case, Value, When
 
-from experiences import search
+from experiences import blanks, search
+from experiences.blanks import Fit
+from experiences.language import VALUE
 from experiences.lesson import Lesson, application_key
 from experiences.models import Revision
 from experiences.search import Calibration, Candidate, Embedder, Scored, Vectors
@@ -19,6 +21,8 @@ RESCORED = 25
 TERMS_LOOKED_FOR = 16
 # `score` embeds this many texts that have no vector yet. With more, it goes by their words.
 MOST_TO_EMBED = 50
+# In this many lessons with blanks, the nearest first, the request's values are looked for.
+MOST_FILLED = 10
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Verdict:
     chosen: list[Scored]
     passed_over: list[tuple[Scored, str]]
     by_words_only: bool
+    # Why each that was passed over as another task is one. These may quote the request, but hold no values.
+    differences: dict[int, str] = field(default_factory=dict)
 
 
 def query_vector(text: str) -> Vectors | None:
@@ -46,20 +52,24 @@ def query_vector(text: str) -> Vectors | None:
 def score(request: str, lessons: Mapping[int, Lesson]) -> list[Scored]:
     """Rank any lessons, approved or not, as retrieval would. Never call this inside a transaction."""
     vector = query_vector(request) if lessons else None
+    wordings = {number: blanks.example_wordings(lesson) for number, lesson in lessons.items()}
     found: dict[str, Vectors] = {}
     if vector is not None:
-        texts = {text for lesson in lessons.values() for text in lesson.all_wordings}
+        texts = {text for own in wordings.values() for text in own}
         found = vectors.stored(texts, vectors.search_embedder())
         if len(missing := texts - set(found)) <= MOST_TO_EMBED:
             found |= vectors.for_texts(list(missing), vectors.search_embedder())
     candidates = []
-    for number, lesson in lessons.items():
-        known = [found[text] for text in lesson.all_wordings if text in found]
-        candidates.append(
-            Candidate(number, search.blend(np.stack(known)) if known else None, lesson.all_wordings)
-        )
+    for number, own in wordings.items():
+        known = [found[text] for text in own if text in found]
+        candidates.append(Candidate(number, search.blend(np.stack(known)) if known else None, own))
     relevance = configuration.current().EXPERIENCE_RELEVANCE
     return search.rank(request, vector, candidates, _calibration(vector), relevance)
+
+
+def judged(request: str, lessons: Mapping[int, Lesson]) -> tuple[list[Scored], dict[int, str]]:
+    """As `score`, with the judgement of the task that retrieval adds."""
+    return _by_task(request, score(request, lessons), lessons, configuration.current().EXPERIENCE_RELEVANCE)
 
 
 def decide(question: Question) -> Verdict:
@@ -73,7 +83,7 @@ def decide(question: Question) -> Verdict:
 
 def closest_wording(request: str, lesson: Lesson) -> str:
     """By meaning and words together, which takes each wording's own vector."""
-    alone = {i: Lesson(request=wording) for i, wording in enumerate(reversed(lesson.all_wordings))}
+    alone = {i: Lesson(request=text) for i, text in enumerate(reversed(blanks.example_wordings(lesson)))}
     return score(request, alone)[0].wording
 
 
@@ -97,6 +107,11 @@ def _remembered(question: Question, state: tuple[object, ...]) -> Verdict:
 def _by_meaning(question: Question) -> Verdict:
     vector = _embedded(vectors.search_embedder(), question.request)
     nearest = indexing.neighbours(vector, question.count + RESCORED, question.app)
+    asked = blanks.Request(question.request)
+    # A long quoted value drowns the task, so its neighbours are looked for without it as well.
+    if sum(quote.end - quote.start for quote in asked.quotes) > len(asked.text) / 2:
+        task = _embedded(vectors.search_embedder(), asked.without(asked.quotes).replace(VALUE, "…"))
+        nearest |= indexing.neighbours(task, question.count + MOST_FILLED, question.app)
     return _judge(question, vector, nearest)
 
 
@@ -113,17 +128,53 @@ def _by_words(question: Question) -> Verdict:
 def _judge(question: Question, vector: Vectors | None, nearest: Mapping[int, Vectors | None]) -> Verdict:
     rows = Revision.objects.filter(pk__in=nearest).values_list("pk", "content")
     lessons = {pk: Lesson.model_validate(content) for pk, content in rows}
-    candidates = {pk: Candidate(pk, nearest[pk], lesson.all_wordings) for pk, lesson in lessons.items()}
+    candidates = {
+        pk: Candidate(pk, nearest[pk], blanks.example_wordings(lesson)) for pk, lesson in lessons.items()
+    }
     calibration = _calibration(vector)
     ranked = search.rank(question.request, vector, list(candidates.values()), calibration, question.relevance)
+    ranked, differences = _by_task(question.request, ranked, lessons, question.relevance)
     chosen, reasons = search.choose(
         {scored.id: lessons[scored.id] for scored in ranked if scored.fits},
         question.count,
         lambda one, other: search.likeness(candidates[one], candidates[other], calibration),
     )
+    reasons = dict.fromkeys(differences, "other_task") | reasons
     by_id = {scored.id: scored for scored in ranked}
     passed_over = [(scored, reasons.get(scored.id, "floor")) for scored in ranked if scored.id not in chosen]
-    return Verdict([by_id[pk] for pk in chosen], passed_over, by_words_only=vector is None)
+    return Verdict([by_id[pk] for pk in chosen], passed_over, vector is None, differences)
+
+
+def _by_task(
+    request: str, ranked: list[Scored], lessons: Mapping[int, Lesson], relevance: str
+) -> tuple[list[Scored], dict[int, str]]:
+    """A score cannot tell a changed value from a changed task. The words that are no values can."""
+    asked, left_to_fill = blanks.Request(request), MOST_FILLED
+    judged, differences = [], {}
+    for scored in ranked:
+        fit = Fit(asked, lessons[scored.id])
+        if fit.lesson.blanks:
+            is_filled = left_to_fill > 0 and (scored.fits or fit.is_worth_a_look)
+            left_to_fill -= is_filled
+            scored = _rescored(scored, fit) if is_filled else replace(scored, fits=relevance == "off")
+        else:
+            is_filled = True
+        if is_filled and scored.fits and fit.difference:
+            differences[scored.id] = fit.difference
+            scored = replace(scored, fits=relevance == "off")
+        judged.append(scored)
+    return sorted(judged, key=lambda scored: (scored.id in differences, -scored.score)), differences
+
+
+def _rescored(scored: Scored, fit: Fit) -> Scored:
+    """Other values lower a score, and the example's own raise it. Neither says anything about the task."""
+    if not fit.is_sure:
+        return replace(scored, score=min(scored.score, 0.8))
+    if fit.found.is_aligned:
+        words = fit.found.pattern.word_count
+        least = 0.95 + 0.04 * words / (words + 4) - 0.02 * min(fit.found.doubt, 2) - 0.02 * bool(fit.changed)
+        return replace(scored, fits=True, score=round(max(least, scored.score * (scored.score > 0.99)), 5))
+    return replace(scored, fits=True, score=round(0.5 + 0.3 * fit.agreement + 0.1 * scored.score, 5))
 
 
 def _calibration(vector: Vectors | None) -> Calibration | None:

@@ -8,13 +8,15 @@ from itertools import islice
 
 from django.db import connection
 
-from experiences.likeness import same_task
+from experiences.blanks import Request
+from experiences.likeness import is_for_task
 from experiences.models import Experience, Library
 from experiences.search import VectorIndex, Vectors
 from experiences.services import vectors
 
 CANDIDATES = 30
 BATCH = 2000
+LONGEST_COMPARED = 2000
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,9 @@ def near(request: str, vector: Vectors, application: str = "", count: int = CAND
     """Nearest first. A group counts once, by its face."""
     nearest = nearest_ids(vector, count, application)
     found = Experience.objects.filter(folded_into=None).select_related("head", "live").in_bulk(list(nearest))
+    asked = Request(request[:LONGEST_COMPARED])
     return [
-        Neighbour(found[pk], meaning, same_task(request, found[pk].current.request, meaning))
+        Neighbour(found[pk], meaning, is_for_task(asked, found[pk].current.lesson, meaning))
         for pk, meaning in nearest.items()
         if pk in found
     ]
@@ -50,11 +53,11 @@ def near(request: str, vector: Vectors, application: str = "", count: int = CAND
 
 def of(experience: Experience) -> list[Neighbour]:
     """Its neighbours in its application, or none while its vector has not been made."""
-    lesson = experience.current.lesson
-    vector = vectors.stored([lesson.request], vectors.search_embedder()).get(lesson.request)
+    head = experience.current
+    vector = vectors.stored([head.request], vectors.search_embedder()).get(head.request)
     if vector is None:
         return []
-    found = near(lesson.request, vector, next(iter(lesson.applications), ""))
+    found = near(head.request, vector, next(iter(head.lesson.applications), ""))
     return [neighbour for neighbour in found if neighbour.experience.pk != experience.pk]
 
 

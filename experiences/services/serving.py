@@ -3,19 +3,46 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
+from experiences import blanks
+from experiences.blanks import Filling, Fit
 from experiences.config import Config
+from experiences.lesson import Lesson
 from experiences.models import AgentKey, Retrieval, Revision
 from experiences.search import Scored, shared_words
-from experiences.services import budget, configuration, indexing, matching, model_access, runs, vectors
+from experiences.services import (
+    budget,
+    configuration,
+    indexing,
+    matching,
+    model_access,
+    runs,
+    subtasks,
+    vectors,
+)
 from experiences.services.errors import Refused
 from experiences.services.matching import Question, Verdict, query_vector, score
-from experiences.summarizing import Plan, make_plan
+from experiences.summarizing import Plan, outlines
+from experiences.summarizing.outlines import Outline, Source
+from experiences.summarizing.planning import plan_from
 from experiences.textfiles import storable
 from experiences.ufo.records import to_follow
 
-__all__ = ["SWITCHED_OFF", "Answer", "Match", "Miss", "Scored", "plan", "query_vector", "retrieve", "score"]
+__all__ = [
+    "SWITCHED_OFF",
+    "Answer",
+    "Match",
+    "Miss",
+    "Preview",
+    "Scored",
+    "plan",
+    "preview",
+    "query_vector",
+    "retrieve",
+    "score",
+]
 
 NEAR_MISSES = 5
 # Fewer than the web server has threads, so that a model which hangs cannot take them all.
@@ -23,6 +50,10 @@ MOST_PLANS_AT_ONCE = 12
 _planning = threading.BoundedSemaphore(MOST_PLANS_AT_ONCE)
 NOTHING_APPROVED = "The library holds no approved experience."
 CONTROL_GROUP = "This run is in the control group, which gets no experiences."
+NO_STEPS = "What fits this request has tips or warnings, but no steps."
+WITHDRAWN_MEANWHILE = (
+    "An experience was withdrawn while the model was writing, so this plan is made from the others."
+)
 SWITCHED_OFF = "RAG_EXPERIENCE is off on this server, so agents get no experiences."
 
 
@@ -36,9 +67,24 @@ class Match:
     # Its wording that is closest to the request, and the telling words that the two share.
     wording: str = ""
     shared_words: list[str] = field(default_factory=list)
+    # The request, or the part of it, that it was found for.
+    asked: blanks.Request = field(default_factory=lambda: blanks.Request(""), compare=False)
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit(self.asked, self.revision.lesson)
+
+    @property
+    def filling(self) -> Filling:
+        """Made anew for each answer, so that no cache can hand one asker's values to another."""
+        return self.fit.filling
+
+    @property
+    def source(self) -> Source:
+        return Source(self.revision.experience_id, self.fit, self.score)
 
     def as_json(self, address: str) -> dict[str, Any]:
-        lesson = to_follow(self.revision.lesson)
+        lesson = to_follow(self.filling.lesson)
         return {
             "id": self.revision.experience_id,
             "revision": self.revision.number,
@@ -49,6 +95,8 @@ class Match:
             "example": lesson.example,
             "plan": lesson.plan,
             "tips": lesson.tip_texts,
+            "values": self.filling.values,
+            "open": self.filling.open,
             "url": f"{address}/experiences/{self.revision.experience_id}/",
         }
 
@@ -57,8 +105,19 @@ class Match:
 class Miss:
     revision: Revision
     score: float
-    # "floor", "application", "copy" or "top_k".
+    # "floor", "other_task", "application", "copy" or "top_k".
     reason: str
+    # What shows it to be another task.
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Preview:
+    filling: Filling
+    is_served: bool
+    # Why it is not.
+    reason: str
+    uncovered: list[str]
 
 
 @dataclass
@@ -73,6 +132,8 @@ class Answer:
     near_misses: list[Miss] = field(default_factory=list)
     # The embedding model is not here yet, or the library is being embedded again.
     by_words_only: bool = False
+    # Which experience serves which part. Made only when the request was searched in parts.
+    outline: Outline | None = None
 
     def as_json(self, address: str) -> dict[str, Any]:
         found = {"retrieval_id": self.retrieval_id, "experiences": [m.as_json(address) for m in self.matches]}
@@ -87,18 +148,23 @@ def retrieve(
     key: AgentKey | None = None,
     run_id: str = "",
     explain: bool = False,
+    in_parts: bool = False,
 ) -> Answer:
-    """The approved experiences that fit `request`. With a `key`, an agent asks; without, a person."""
+    """The approved experiences that fit `request`. With a `key`, an agent asks; without, a person.
+
+    `in_parts` is for a plan: each part of the request may then get experiences of its own.
+    """
+    search = _search_in_parts if in_parts else _search
     config = configuration.current()
     request, app, run_id = storable([request.strip(), app.strip(), run_id.strip()])
     _check(request, top_k, config)
     count = top_k or config.RAG_EXPERIENCE_RETRIEVED_TOPK
     if key is None:
-        return _search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
+        return search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
     answer, found = Answer(request, reason=SWITCHED_OFF), None
     if config.RAG_EXPERIENCE:
         count = min(count, config.RAG_EXPERIENCE_RETRIEVED_TOPK)
-        answer = _search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
+        answer = search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
         found = [(match.revision, match.score) for match in answer.matches]
     retrieval = runs.record(key, run_id, request, app, found, config.EXPERIENCE_CONTROL_PERCENT)
     if config.RAG_EXPERIENCE and retrieval.result == Retrieval.Result.WITHHELD:
@@ -107,20 +173,76 @@ def retrieve(
     return answer
 
 
-def plan(answer: Answer) -> Plan:
-    """A plan for the request, from what was retrieved for it."""
+def plan(answer: Answer, *, built_in: bool = False) -> Plan:
+    """A plan for the request, from what was retrieved for it. With `built_in`, no model is asked."""
     config = configuration.current()
-    sources = {match.revision.experience_id: match.revision.lesson for match in answer.matches}
-    request, client = config.masker.text(answer.request), model_access.client(config)
+    outline = answer.outline or outlines.outline(answer.request, [match.source for match in answer.matches])
+    client = None if built_in else model_access.client(config)
+    if client is None or not outline.stages:
+        return _with_reason(plan_from(outline, None), answer)
     capped = budget.cap_reached(config)
-    if not capped and _planning.acquire(blocking=False):
-        try:
-            return make_plan(request, sources, client)
-        finally:
-            _planning.release()
-    made = make_plan(request, sources, None)
-    why = capped or f"{MOST_PLANS_AT_ONCE} other plans are waiting for it."
-    return replace(made, note=f"The model was not asked. {why}") if client and made.steps else made
+    if capped or not _planning.acquire(blocking=False):
+        why = capped or f"{MOST_PLANS_AT_ONCE} other plans are waiting for it."
+        return replace(plan_from(outline, None), note=f"The model was not asked. {why}")
+    try:
+        made = plan_from(outline, client, config.masker.text)
+    finally:
+        _planning.release()
+    # A model takes long enough for one of the lessons to have been recalled or replaced meanwhile.
+    given = Revision.objects.filter(pk__in=[match.revision.pk for match in answer.matches])
+    standing = set(indexing.servable_among(given).values_list("experience", flat=True))
+    if all(source.id in standing for source in outline.sources):
+        return made
+    return replace(plan_from(outline.keeping(standing), None), note=WITHDRAWN_MEANWHILE)
+
+
+def preview(request: str, lesson: Lesson) -> Preview:
+    """What an agent would get from this text, were it approved and alone in the library. Nothing is recorded."""
+    request = storable(request.strip())
+    _check(request, None, configuration.current())
+    fit = blanks.fit(request, lesson)
+    (scored,), differences = matching.judged(request, {0: lesson})
+    reason = (
+        "" if scored.fits else differences.get(0, "The request is not close enough to any of its wordings.")
+    )
+    source = Source(0, fit, scored.score)
+    has_steps = scored.fits and source.has_steps
+    uncovered = outlines.outline(request, [source]).uncovered if has_steps else []
+    return Preview(fit.filling, scored.fits, reason, uncovered)
+
+
+def _with_reason(made: Plan, answer: Answer) -> Plan:
+    if made.steps:
+        return made
+    passed_over = (outlines.refusal(match.source) for match in answer.matches if match.source.has_steps)
+    return replace(made, note=answer.reason or next(passed_over, NO_STEPS))
+
+
+def _search_in_parts(question: Question, explain: bool) -> Answer:
+    """Adds what fits each part of the request, as far as the plan will use it."""
+    answer = _search(question, explain)
+    found = {(match.revision.experience_id, question.request): match for match in answer.matches}
+
+    def search(part: str) -> list[Source]:
+        matches = _search(replace(question, request=part), explain).matches
+        found.update(((match.revision.experience_id, match.asked.text), match) for match in matches)
+        return [match.source for match in matches]
+
+    def with_team(match: Match) -> Source:
+        team = subtasks.team_of(match.revision, match.fit, question.app) if match.source.has_steps else ()
+        for source, revision in filter(None, team):
+            found.setdefault((source.id, question.request), Match(revision, match.score, asked=match.asked))
+        return replace(match.source, team=tuple(member and member[0] for member in team))
+
+    answer.outline = outlines.outline(question.request, list(map(with_team, answer.matches)), search)
+    used = [found[source.id, source.fit.asked.text] for source in answer.outline.sources]
+    by_revision: dict[int, Match] = {}
+    for match in [*used, *answer.matches]:
+        by_revision.setdefault(match.revision.pk, match)
+    answer.matches = list(by_revision.values())
+    answer.reason = "" if answer.matches else answer.reason
+    answer.near_misses = [miss for miss in answer.near_misses if miss.revision.pk not in by_revision]
+    return answer
 
 
 def _check(request: str, top_k: int | None, config: Config) -> None:
@@ -143,13 +265,13 @@ def _search(question: Question, explain: bool) -> Answer:
     verdict = matching.decide(question)
     answer = Answer(request, by_words_only=verdict.by_words_only)
     # The database has the last word, so a stale index can miss but never leak.
-    servable = _servable(verdict.chosen)
+    servable, asked = _servable(verdict.chosen), blanks.Request(request)
     for scored in verdict.chosen:
         if revision := servable.get(scored.id):
             wording = matching.closest_wording(request, revision.lesson) if explain else scored.wording
             shared = shared_words(request, wording)
             answer.matches.append(
-                Match(revision, scored.score, scored.meaning, scored.words, wording, shared)
+                Match(revision, scored.score, scored.meaning, scored.words, wording, shared, asked)
             )
     if not answer.matches:
         answer.reason = _why_nothing(question, verdict)
@@ -174,11 +296,15 @@ def _why_nothing(question: Question, verdict: Verdict) -> str:
 
 
 def _near_misses(question: Question, verdict: Verdict) -> list[Miss]:
-    missed = verdict.passed_over[:NEAR_MISSES]
+    missed = sorted(verdict.passed_over, key=lambda miss: -miss[0].score)[:NEAR_MISSES]
     # What would have been served but for the application.
     elsewhere = matching.decide(replace(question, app="")).chosen if question.app else []
     servable = _servable([*elsewhere, *(scored for scored, _ in missed)])
-    misses = [Miss(servable[scored.id], scored.score, why) for scored, why in missed if scored.id in servable]
+    misses = [
+        Miss(servable[scored.id], scored.score, why, verdict.differences.get(scored.id, ""))
+        for scored, why in missed
+        if scored.id in servable
+    ]
     misses += [
         Miss(servable[scored.id], scored.score, "application")
         for scored in elsewhere

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from experiences.blanks import example_wordings
 from experiences.lesson import Lesson
 from experiences.models import Vector
 from experiences.search import Embedder, Vectors, blend, embedder_named
@@ -60,5 +61,6 @@ def forget(texts: Iterable[str]) -> None:
 
 
 def for_lessons(lessons: Sequence[Lesson]) -> list[Vectors]:
-    found = for_texts([text for lesson in lessons for text in lesson.all_wordings], search_embedder())
-    return [blend(np.stack([found[text] for text in lesson.all_wordings])) for lesson in lessons]
+    wordings = [example_wordings(lesson) for lesson in lessons]
+    found = for_texts([text for own in wordings for text in own], search_embedder())
+    return [blend(np.stack([found[text] for text in own])) for own in wordings]

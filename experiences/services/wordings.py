@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import Q
 
+from experiences import blanks
 from experiences.lesson import Lesson
 from experiences.models import Experience, Library, Revision, Suggestion, User
 from experiences.services import activity, changes, review
@@ -19,7 +21,7 @@ MOST_SUGGESTED = 10
 def suggest(experience: Experience, texts: Iterable[str], *, by: User | None = None) -> int:
     """Collect wordings outside the queue. One that was dismissed stays so, unless a person asks again."""
     added = 0
-    for text in _new(experience, texts):
+    for text in _new(experience, (blanks.as_wording(text, experience.current.lesson) for text in texts)):
         if by:
             experience.suggestions.filter(text=text).delete()
         elif experience.suggestions.open().count() >= MOST_SUGGESTED:
@@ -44,9 +46,19 @@ def adopt(face: Experience, texts: Iterable[str]) -> None:
         )
 
 
+def reconcile(experience: Experience, other: Lesson) -> None:
+    """Correct its blanks by what another run shows, unless a person has settled them."""
+    experience.refresh_from_db()
+    lesson = blanks.reconciled(experience.current.lesson, other)
+    known = experience.revisions.filter(Q(digest=lesson.digest) | Q(origin=Revision.Origin.PERSON))
+    if not known.exists():
+        _revise(experience, lesson, "Blanks corrected by another run.")
+
+
 def withdraw(face: Experience, lent: Lesson) -> None:
     """Take back the wordings and tips of a draft that has left. For served text, that is a proposal."""
     face.refresh_from_db()
+    lent = blanks.in_terms_of(face.current.lesson, lent)
     face.suggestions.filter(text__in=lent.all_wordings).delete()
     own, lesson = face.revisions.get(number=1).lesson, face.current.lesson
     kept = lesson.changed(
@@ -54,7 +66,7 @@ def withdraw(face: Experience, lent: Lesson) -> None:
         tips=[tip for tip in lesson.tips if tip.text in own.tip_texts or tip.text not in lent.tip_texts],
     )
     if kept != lesson and not (face.is_turned_down or face.folded_into_id):
-        _revise(face, kept, "Without the words of a draft that was split off.")
+        _revise(face, blanks.pruned(kept), "Without the words of a draft that was split off.")
 
 
 @transaction.atomic

@@ -5,13 +5,22 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from experiences.blanks import How
 from experiences.readers.records import Action
-from experiences.summarizing.keys import describe_keys, in_order, key_name
+from experiences.summarizing.keys import describe_keys, in_order, key_name, typed_by
 from experiences.summarizing.phrases import say
 from experiences.summarizing.text import Language, one_line, shorten
 from experiences.summarizing.tools import tool_name, tool_use
 
 _LONGEST_VALUE = 120
+_IS_POSITION = re.compile(r"(?:\w+_)?(?:x|y|index|id|bid)")
+_TEXT_ARGUMENTS = ("text", "value", "content")
+_HOW_TOOLS_USE: dict[str, How] = {
+    "search_for": "typed",
+    "search_web": "typed",
+    "open": "addressed",
+    "fetch": "addressed",
+}
 
 
 def describe_action(action: Action, language: Language = "en") -> str:
@@ -42,6 +51,32 @@ def is_wait(action: Action) -> bool:
 
 def is_blind_click(action: Action) -> bool:
     return _DESCRIBERS.get(_name(action)) is _click and not action.control.strip()
+
+
+def texts_used(action: Action) -> list[tuple[str, How]]:
+    """The arguments that may hold a value, and what is done with each. "" stands for the control."""
+    name, describe = _name(action), _DESCRIBERS.get(_name(action))
+    texts = [key for key, value in own_arguments(action).items() if type(value) in (str, int, float)]
+    if use := tool_use(action):
+        how = _HOW_TOOLS_USE.get(use.phrase, "passed")
+        return [
+            (key, how if str(action.arguments[key]).strip() == use.subject else "passed") for key in texts
+        ]
+    if describe is _type:
+        return [(key, "typed") for key in _TEXT_ARGUMENTS if key in texts][:1]
+    if describe is _press:
+        return [
+            (key, "passed") for key in ("keys", "text") if key in texts and typed_by(action.arguments[key])
+        ]
+    if describe is not None and describe is not _click:
+        return []
+    control: list[tuple[str, How]] = [("", "clicked")] if action.control.strip() else []
+    if describe is _click or is_idle(action) or is_glance(action):
+        return control
+    options = [key for key in texts if key in ("option", "options", "value", "text", "label")]
+    if options and re.match("select|choose|pick", name):
+        return [(key, "chosen") for key in options]
+    return control + [(key, "passed") for key in texts if not _IS_POSITION.fullmatch(key)]
 
 
 def own_arguments(action: Action) -> dict[str, Any]:
@@ -86,7 +121,7 @@ def _click(action: Action, language: Language) -> str:
 
 
 def _type(action: Action, language: Language) -> str:
-    value = _argument(action, "text", "value", "content")
+    value = _argument(action, *_TEXT_ARGUMENTS)
     control = _control(action, language)
     if value is None:
         return say(language, "type_somewhere", control) if control and not own_arguments(action) else ""

@@ -1,13 +1,16 @@
 """A draft written by a model."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from experiences.lesson import Lesson, Tip
+from experiences.lesson import Blank, Lesson, Tip
 from experiences.readers.records import Action, EpisodeRecord
 from experiences.summarizing.actions import describe_action, is_idle
 from experiences.summarizing.client import ModelClient
 from experiences.summarizing.episodes import attempts_of, kind_of, other_wordings
+from experiences.summarizing.marking import Marked
+from experiences.summarizing.named_blanks import holds_every_blank, settled
 from experiences.summarizing.prompt import messages
 from experiences.summarizing.reply import Reply, parse_reply
 from experiences.summarizing.templates import Templates
@@ -27,25 +30,36 @@ class Draft:
 
 
 def draft_with_model(
-    episode: EpisodeRecord, client: ModelClient, templates: Templates, instruction: str = ""
+    episode: EpisodeRecord,
+    client: ModelClient,
+    templates: Templates,
+    instruction: str = "",
+    blanks: Sequence[Blank] = (),
 ) -> Draft:
-    """Raises ModelError when no model gives a usable reply."""
+    """Raises ModelError when no model gives a usable reply.
+
+    `blanks` are what the marks in `episode` stand for. The lesson has marks there too.
+    """
+    marked = Marked(episode, list(blanks))
     answer = client.ask(
-        lambda visual, budget: messages(episode, templates, visual, instruction, budget),
-        lambda text: parse_reply(text, templates),
+        lambda visual, budget: messages(episode, templates, visual, instruction, budget, blanks),
+        lambda text: parse_reply(marked.to_marks(text), templates),
     )
     reply = answer.value
     wordings = [text for text in reply.wordings if text.casefold() != episode.request.strip().casefold()]
     steps = {text: step for text, step in reply.tip_steps.items() if 1 <= step <= len(episode.steps)}
     lesson = Lesson(
         request=episode.request,
-        wordings=other_wordings(episode) + wordings,
+        wordings=wordings,
         kind=kind_of(episode),
         applications=episode.applications,
         first_step=reply.first_step,
         plan=_whole_plan(reply, episode),
         tips=[Tip(text=text, step=steps.get(text)) for text in reply.tips],
     )
+    lesson = settled(lesson, marked, reply.blanks)
+    wordings = [text for text in lesson.wordings if holds_every_blank(text, lesson)]
+    lesson = lesson.changed(wordings=other_wordings(episode) + wordings)
     return Draft(lesson, answer.model, answer.repaired or reply.repaired, answer.raw_reply)
 
 

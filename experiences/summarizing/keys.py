@@ -49,6 +49,11 @@ def describe_keys(keys: str, language: Language) -> str:
     return in_order(phrases, language)
 
 
+def typed_by(keys: object) -> bool:
+    """Whether the keys spell some text, rather than only press keys that have names."""
+    return any(stroke.typed for stroke in _strokes(str(keys)))
+
+
 def in_order(phrases: list[str], language: Language) -> str:
     later = [phrase[:1].lower() + phrase[1:] for phrase in phrases[1:]]
     return say(language, "then").join(phrases[:1] + later)

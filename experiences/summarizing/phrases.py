@@ -70,6 +70,10 @@ _PHRASES = {
     "hidden": ("the control was not visible", "控件不可见"),
     "missing": ("the control was not found", "找不到控件"),
     "timeout": ("it timed out", "操作超时"),
+    "earlier_values": (
+        "These values in the steps are an earlier run's: {}. Use the ones that this request needs.",
+        "步骤中的这些值来自以前的一次运行：{}。请改用本次请求所需的值。",
+    ),
     "warning": ("Warning: {}", "注意：{}"),
 }
 

@@ -1,99 +1,179 @@
-"""A plan for a new request, made from the experiences that were retrieved for it."""
+"""A plan that a language model writes from the lessons. It sees blanks, and they are filled after its reply."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
-from experiences.lesson import Lesson
+from experiences import blanks
+from experiences.lesson import Blank, Lesson, Tip
 from experiences.summarizing.client import Message, ModelClient
 from experiences.summarizing.errors import ModelError, ReplyError
-from experiences.summarizing.phrases import say
+from experiences.summarizing.outlines import Outline, Source, outline
+from experiences.summarizing.plans import (
+    BUILT_IN,
+    Plan,
+    PlanStep,
+    built_in_plan,
+    distinct,
+    earlier_values,
+    warnings_of,
+)
 from experiences.summarizing.prompt import UNTRUSTED, as_data, fenced, language_rule
 from experiences.summarizing.reply import by_plain_key, json_object, text_list, unnumbered
 from experiences.summarizing.templates import PROMPTS, read_yaml
-from experiences.summarizing.text import language_of, shorten
+from experiences.summarizing.text import language_of, one_line, shorten
 
-BUILT_IN = "built-in"
+__all__ = ["BUILT_IN", "Plan", "PlanStep", "make_plan", "plan_from"]
 
-
-@dataclass(frozen=True)
-class PlanStep:
-    text: str
-    # The experiences that it rests on. None means the model added it.
-    sources: list[int]
-
-
-@dataclass(frozen=True)
-class Plan:
-    steps: list[PlanStep]
-    tips: list[str]
-    generated_by: str
-    note: str = ""
+NONE_FITS = "The model found that no experience fits this request."
 
 
 def make_plan(request: str, sources: Mapping[int, Lesson], client: ModelClient | None) -> Plan:
     """`sources` maps experience ids to lessons, the best first."""
-    procedures = {
-        id_: lesson for id_, lesson in sources.items() if lesson.kind == "procedure" and lesson.plan
-    }
-    # Added by us, so that a model cannot leave a warning out.
-    warnings = [
-        say(language_of(request), "warning", tip)
-        for lesson in sources.values()
-        if lesson.kind == "pitfall"
-        for tip in lesson.tip_texts
-    ]
-    if not procedures:
-        tips = [tip for lesson in sources.values() if lesson.kind == "procedure" for tip in lesson.tip_texts]
-        return Plan([], _distinct(tips + warnings), BUILT_IN)
-    best_id, best = next(iter(procedures.items()))
-    steps = [PlanStep(text, [best_id]) for text in best.plan]
-    built_in = Plan(steps, _distinct(best.tip_texts + warnings), BUILT_IN)
-    if client is None:
+    found = [Source(id_, blanks.fit(request, lesson)) for id_, lesson in sources.items()]
+    return plan_from(outline(request, found), client)
+
+
+def plan_from(outline: Outline, client: ModelClient | None, mask: Callable[[str], str] = str) -> Plan:
+    """`mask` takes secrets out of what is left of the request once its values are blanks."""
+    built_in = built_in_plan(outline)
+    if client is None or not built_in.steps:
         return built_in
+    brief = _Brief(outline, mask)
     try:
-        answer = client.ask(
-            lambda _visual, budget: _messages(request, procedures, warnings, budget),
-            lambda text: _parse(text, procedures),
-        )
+        answer = client.ask(lambda _visual, budget: brief.messages(budget), brief.parse)
     except ModelError as error:
         return replace(built_in, note=f"The model gave no plan, so this is the closest experience's. {error}")
-    steps, tips = answer.value
-    return Plan(steps, _distinct(tips + warnings), answer.model)
+    return brief.plan(answer.value, answer.model, built_in)
 
 
-def _distinct(texts: list[str]) -> list[str]:
-    return list(dict.fromkeys(texts))
+@dataclass(frozen=True)
+class _Reply:
+    steps: list[PlanStep]
+    tips: list[str]
+    uncovered: list[str]
+    reason: str
 
 
-def _messages(
-    request: str, procedures: Mapping[int, Lesson], warnings: list[str], budget: int
-) -> list[Message]:
-    lines: list[str] = []
-    for id_, lesson in procedures.items():
-        line = as_data({"Id": id_, "Request": lesson.request, "Tips": lesson.tip_texts, "Plan": lesson.plan})
-        if lines and sum(map(len, lines)) + len(line) > budget:
-            break
-        lines.append(shorten(line, budget))
-    if warnings:
-        lines.append(shorten(as_data({"Warnings": warnings}), budget // 4))
-    system = read_yaml(PROMPTS / "plan.yaml")["system"]
-    user = f"{fenced(lines)}\n\nThe new request: {as_data(request)}\n\n{language_rule(request)}"
-    return [{"role": "system", "content": f"{system}\n\n{UNTRUSTED}"}, {"role": "user", "content": user}]
+class _Brief:
+    """What the model is shown. Each blank has one name across all the lessons."""
 
+    def __init__(self, outline: Outline, mask: Callable[[str], str]) -> None:
+        self.outline, self.mask = outline, mask
+        self.blanks: dict[str, Blank] = {}
+        self.values: dict[str, str] = {}
+        self.lessons = [(source.id, self._renamed(source)) for source in outline.sources if source.has_steps]
+        pitfalls = [
+            self._renamed(source) for source in outline.sources if source.fit.lesson.kind == "pitfall"
+        ]
+        self.warnings = distinct(tip for lesson in pitfalls for tip in lesson.tip_texts)
 
-def _parse(text: str, procedures: Mapping[int, Lesson]) -> tuple[list[PlanStep], list[str]]:
-    fields, _ = json_object(text)
-    items = fields.get("steps")
-    if not isinstance(items, list) or not items:
-        raise ReplyError("Steps must be a list with at least one step")
-    return [_step(item, procedures) for item in items], text_list(fields, "Tips")
+    def _renamed(self, source: Source) -> Lesson:
+        names = {}
+        for blank in source.fit.lesson.blanks:
+            value = source.fit.filling.values.get(blank.name)
+            twins = (
+                n for n, v in self.values.items() if v == value and self.blanks[n].is_list == blank.is_list
+            )
+            name = names[blank.name] = next(twins, "") or blanks.unused_name(blank.name, self.blanks)
+            self.blanks.setdefault(name, blank.model_copy(update={"name": name}))
+            if value is not None:
+                self.values[name] = value
+        return blanks.rewritten(source.fit.lesson, lambda text: blanks.with_names(text, names))
 
+    def _hidden(self, text: str) -> str:
+        return self.mask(blanks.without_values(text, self.values))
 
-def _step(item: Any, procedures: Mapping[int, Lesson]) -> PlanStep:
-    fields = by_plain_key(item) if isinstance(item, dict) else {"text": item}
-    text, cited = fields.get("text"), fields.get("sources")
-    if not isinstance(text, str) or not unnumbered(text).strip(".…"):
-        raise ReplyError("each step needs a Text")
-    named = {str(id_).strip("# ") for id_ in (cited if isinstance(cited, list) else [cited])}
-    return PlanStep(unnumbered(text), [id_ for id_ in procedures if str(id_) in named])
+    def messages(self, budget: int) -> list[Message]:
+        lines: list[str] = []
+        for id_, lesson in self.lessons:
+            about = {"Id": id_, "Request": lesson.request, "Applications": lesson.applications}
+            line = as_data(about | {"Tips": lesson.tip_texts, "Plan": lesson.plan})
+            if len(lines) >= len(self.outline.stages) and sum(map(len, lines)) + len(line) > budget:
+                break
+            if line not in lines:
+                lines.append(shorten(line, budget // len(self.outline.stages)))
+        notes = {
+            "Warnings": self.warnings,
+            "Blanks": {blank.in_braces: self._about(blank) for blank in self.blanks.values()},
+            "NoExperienceFor": [self._hidden(part) for part in self.outline.parts if isinstance(part, str)],
+        }
+        lines += [shorten(as_data({name: value}), budget // 4) for name, value in notes.items() if value]
+        request = self._hidden(self.outline.request)
+        system = read_yaml(PROMPTS / "plan.yaml")["system"]
+        user = f"{fenced(lines)}\n\nThe new request: {as_data(request)}\n\n{language_rule(request)}"
+        return [{"role": "system", "content": f"{system}\n\n{UNTRUSTED}"}, {"role": "user", "content": user}]
+
+    def _about(self, blank: Blank) -> str:
+        if blank.name not in self.values:
+            return f"open: {blank.source or 'the request does not give it'}"
+        return "a list in the request" if blank.is_list else "in the request"
+
+    def parse(self, text: str) -> _Reply:
+        fields, _ = json_object(text)
+        items = fields.get("steps")
+        if not isinstance(items, list):
+            raise ReplyError("Steps must be a list")
+        steps = [self._step(item) for item in items]
+        shown = "\n".join(
+            [self.outline.request, *(text for _, lesson in self.lessons for text in lesson.plan)]
+        )
+        for name in (found[1] for step in steps for found in re.finditer(r"\{([\w -]+)\}", step.text)):
+            if name not in self.blanks and not name.isupper() and f"{{{name}}}" not in shown:
+                raise ReplyError(f"{{{name}}} is not one of the blanks")
+        reason = fields.get("reason")
+        return _Reply(
+            steps,
+            text_list(fields, "Tips"),
+            text_list(fields, "Uncovered"),
+            reason if isinstance(reason, str) else "",
+        )
+
+    def _step(self, item: Any) -> PlanStep:
+        fields = by_plain_key(item) if isinstance(item, dict) else {"text": item}
+        text, cited = fields.get("text"), fields.get("sources")
+        if not isinstance(text, str) or not unnumbered(text).strip(".…"):
+            raise ReplyError("each step needs a Text")
+        named = {str(id_).strip("# ") for id_ in (cited if isinstance(cited, list) else [cited])}
+        sources = list(dict.fromkeys(id_ for id_, _ in self.lessons if str(id_) in named))
+        return PlanStep(unnumbered(text), sources, str(fields.get("application") or ""))
+
+    def plan(self, reply: _Reply, model: str, built_in: Plan) -> Plan:
+        request, declared = self.outline.request, list(self.blanks.values())
+
+        def filled(text: str) -> str:
+            return blanks.joined(blanks.pieces_of(text, declared, self.values))
+
+        if not reply.steps:
+            note = f"{NONE_FITS} {one_line(filled(reply.reason), 300)}".strip()
+            return Plan([], warnings_of(self.outline), model, note, [request])
+        steps, application = [], built_in.steps[0].application
+        for (sources, said), run in groupby(reply.steps, lambda step: (step.sources, step.application)):
+            own = [name for id_, lesson in self.lessons if id_ in sources for name in lesson.applications]
+            application = said if said in own else application if application in own or not own else own[0]
+            texts = blanks.steps_of([step.text for step in run], declared, self.values)
+            steps += [PlanStep(blanks.joined(pieces), sources, application, pieces) for pieces in texts]
+        written = Lesson(
+            request=self._hidden(request) if language_of(request) == "zh" else "-",
+            plan=[step.text for step in reply.steps],
+            tips=[Tip(text=text) for text in reply.tips],
+            blanks=declared,
+        )
+        filling = blanks.filled(written, self.values)
+        texts_now = [step.text for step in steps]
+        stale = [
+            tip
+            for stage in self.outline.stages
+            for tip in earlier_values(stage.source, texts_now, language_of(request))
+        ]
+        uncovered = [
+            *(part for part in self.outline.parts if isinstance(part, str)),
+            *map(filled, reply.uncovered),
+        ]
+        cited = {id_ for step in steps for id_ in step.sources}
+        # The warnings are added here, so that a model cannot leave one out.
+        tips = distinct([*filling.lesson.tip_texts, *stale, *warnings_of(self.outline)])
+        subtasks = [subtask for subtask in built_in.subtasks if subtask.source in cited]
+        return Plan(steps, tips, model, "", distinct(uncovered), filling.open, subtasks)

@@ -8,6 +8,7 @@ from typing import Any
 
 from experiences.lesson import FirstStep
 from experiences.summarizing.errors import ReplyError
+from experiences.summarizing.named_blanks import Named
 from experiences.summarizing.templates import Templates
 from experiences.textfiles import storable
 
@@ -34,6 +35,8 @@ class Reply:
     repaired: bool
     # For each tip that names one, the step that the model says it came from.
     tip_steps: dict[str, int] = field(default_factory=dict)
+    # The blanks that it adds to those that it was given.
+    blanks: list[Named] = field(default_factory=list)
 
 
 def parse_reply(text: str, templates: Templates | None = None) -> Reply:
@@ -68,7 +71,16 @@ def parse_reply(text: str, templates: Templates | None = None) -> Reply:
         wordings = text_list(fields, "Wordings")[:MOST_WORDINGS]
     except ReplyError:
         wordings = []
-    return Reply(first_step, plan, tips, wordings, repaired, tip_steps)
+    return Reply(first_step, plan, tips, wordings, repaired, tip_steps, _named(fields.get("blanks")))
+
+
+def _named(value: Any) -> list[Named]:
+    """One that is malformed is left out. If a step uses it, the reviewer is told that its braces name no blank."""
+    items = (
+        [by_plain_key(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    )
+    texts = [[str(item.get(key) or "").strip() for key in ("name", "value", "source")] for item in items]
+    return [Named(name.strip("{} "), value, source) for name, value, source in texts]
 
 
 def _tips(value: Any) -> tuple[list[str], dict[str, int]]:

@@ -1,13 +1,21 @@
 """Small helpers for text that comes from logs."""
 
 import re
-from typing import Literal
 
-Language = Literal["en", "zh"]
+from experiences.language.marks import Language, language_of
+
+__all__ = [
+    "HAN",
+    "PLACEHOLDER",
+    "Language",
+    "language_of",
+    "one_line",
+    "plain_words",
+    "short_error",
+    "shorten",
+]
 
 HAN = "\u3400-\u9fff"
-_QUOTED = re.compile(r""""[^"]*"|“[^”]*”|‘[^’]*’|「[^」]*」|《[^》]*》|(?<![A-Za-z])'[^']*'""")
-_KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7af]")
 _WRAPPER = re.compile(r"^(?:(?:An error occurred|Error calling tool '[^']*'|Error)\s*[:：]\s*)+", re.I)
 # What masking leaves, such as <email>. The fence around a log and Python's own <module> are not that.
 PLACEHOLDER = r"<(?!(?i:data|module|lambda|string|stdin)>)\w[\w-]{0,39}>"
@@ -21,17 +29,6 @@ _CODE_OR_PATH = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-def language_of(text: str) -> Language:
-    """Chinese or, for anything else, English. Names and quoted text do not decide it."""
-    unquoted = re.sub(PLACEHOLDER, " ", _QUOTED.sub(" ", text))
-    if re.search(r"\w", unquoted):
-        text = unquoted
-    if _KANA_OR_HANGUL.search(text):
-        return "en"
-    characters = len(re.findall(f"[{HAN}]", text))
-    return "zh" if characters > len(re.findall("[A-Za-z][A-Za-z0-9_.]*", text)) else "en"
 
 
 def shorten(text: str, limit: int) -> str:

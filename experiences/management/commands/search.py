@@ -23,7 +23,7 @@ class Command(ProductCommand):
             self.print_json(answer.as_json(configuration.server_address()))
             return
         for match in answer.matches:
-            lesson = match.revision.lesson
+            lesson = match.filling.lesson
             about = ", ".join([f"#{match.revision.experience_id}", lesson.kind, *lesson.applications])
             self.stdout.write(f"{match.score:.2f}  {lesson.request}  ({about})")
             for number, step in enumerate(lesson.plan, start=1):

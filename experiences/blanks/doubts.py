@@ -1,0 +1,82 @@
+"""How much there is against taking a stretch of a request as the value of a slot."""
+
+import math
+import re
+
+from experiences.blanks.patterns import Slot
+from experiences.blanks.requests import CJK
+from experiences.language import NOTHING, items_of
+
+IMPOSSIBLE = math.inf
+# The start of a value says enough about its kind.
+_ENOUGH = 200
+
+_NUMBER_WORD = re.compile(
+    r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty"
+    r"|fifty|hundred|half|first|second|third|\w+th)\b|[零一二两三四五六七八九十百千万半]",
+    re.IGNORECASE,
+)
+_KINDS = {
+    "email": re.compile(r"<email>|\S+@\S+\.\w+"),
+    "number": re.compile(r"<(?:phone|card|id-number)>|[\W\d]*\d[\W\d]*"),
+    "address": re.compile(r"\S*[/\\].*|.*\w\.[A-Za-z]\w{1,4}"),
+    "code": re.compile(rf"<[\w-]+>|[^\s{CJK}]*[\d_][^\s{CJK}]*"),
+    "name": re.compile(r"(?:[^\Wa-z]\S*(?: (?:of|the|and|on|at|in|de|&))*(?: |\Z))+"),
+}
+_DETERMINER = "(?:the|a|an|my|our|your|this|that|these|those|all|every|each|any|some|both|its|whatever)"
+_PRONOUN = re.compile(
+    rf"{_DETERMINER}|it|them|him|her|me|us|something|everything|anything|here|there"
+    "|它们?|他们?|她们?|[这那][个些里]?|一[个下些]|所有|全部",
+    re.IGNORECASE,
+)
+# "The cheapest one" tells the agent what to look for. It is not what to type.
+_DESCRIPTION = re.compile(rf"{_DETERMINER} [a-z]|[这那][个些]|所有|全部|每[个一]|当前")
+_PHRASE = re.compile(
+    rf" (?:in|into|on|from|of|for|with|to|at|as|using|under) {_DETERMINER} | (?:that|which|whose|if|so) "
+)
+
+
+def kind_of(value: str) -> str:
+    return next((kind for kind, form in _KINDS.items() if form.fullmatch(value[:_ENOUGH])), "text")
+
+
+def doubt(value: str, slot: Slot, *, is_quoted: bool, is_clicked: bool) -> float:
+    """0 for a value just like the example, and over 1 for one that is probably something else."""
+    if slot.blank and slot.blank.is_list and not is_quoted:
+        examples = items_of(slot.example) or [""]
+        items = items_of(value[: 10 * _ENOUGH])
+        return max(
+            (min(_unlike(item, example) for example in examples[:3]) for item in items[:20]), default=0.0
+        )
+    if is_quoted:
+        return 0.0 if slot.is_quoted or kind_of(value) == kind_of(slot.example) else 0.1
+    if is_clicked and len(items_of(value[:_ENOUGH])) != len(items_of(slot.example)):
+        return IMPOSSIBLE
+    # Whoever quoted the example may leave the marks out, but not around a whole phrase.
+    is_phrase = slot.is_quoted and bool(_DESCRIPTION.match(value) or _PHRASE.search(value[:_ENOUGH]))
+    return _unlike(value[:_ENOUGH], slot.example[:_ENOUGH]) + 0.7 * is_phrase
+
+
+def _unlike(value: str, example: str) -> float:
+    if value.casefold() == example.casefold():
+        return 0.0
+    if _PRONOUN.fullmatch(value) or value.casefold() in NOTHING:
+        return IMPOSSIBLE
+    kind, wanted = kind_of(value), kind_of(example)
+    found = 0.0
+    if example and kind != wanted:
+        has_number = re.search(r"\d", value) or _NUMBER_WORD.search(value)
+        found += 1.5 if wanted == "number" and not has_number else 0.25
+        found += 0.3 * (wanted in ("email", "address") and kind == "text")
+    if example:
+        found += 0.15 * abs(math.log2(_size(value) / _size(example)))
+    if _DESCRIPTION.match(value) and not _DESCRIPTION.match(example):
+        found += 0.5
+    if _PHRASE.search(value) and not _PHRASE.search(example):
+        found += 0.6
+    return found
+
+
+def _size(text: str) -> float:
+    """In words, of which two Chinese characters make one."""
+    return 0.5 + len(text.split()) + len(re.findall(f"[{CJK}]", text)) / 2

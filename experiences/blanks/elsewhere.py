@@ -1,0 +1,96 @@
+"""Text that a run typed and its request does not hold. Where there is reason to doubt it, it becomes an open blank."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from experiences.blanks.finding import Values, occurrences
+from experiences.blanks.patterns import MOST_SLOTS
+from experiences.blanks.requests import CJK, Request, Span
+from experiences.blanks.steps import Use
+from experiences.language import VALUE
+from experiences.lesson import application_key
+
+# More words than this, and the agent wrote the text itself.
+LONGEST_FIXED_TEXT = 3
+
+_PLACEHOLDER = re.compile(r"<[\w-]+>")
+_LONG_NUMBER = re.compile(r"\d{3}|\d[.,/:-]\d")
+_ID_IN_ADDRESS = re.compile(r"://[^/]+/.*(?:\d|\?)")
+
+
+def open_the_doubtful(
+    values: Values, uses: Sequence[Use], applications: Collection[str], taken: Collection[str]
+) -> None:
+    apps = {application_key(name) for name in applications}
+    has_unused = any(_could_be_reworded(mark, values.request, uses, apps) for mark in values.unused_marks)
+    for place, use in enumerate(uses):
+        if use.how == "clicked" or place in values.repeats:
+            continue
+        rest = values.in_use(place, use, lambda _: VALUE)
+        if not re.search(r"\w", rest):
+            continue
+        known = values.inside.get(place, [])
+        why = _doubt_about(use, rest, has_unused, bool(known), bool(values.found))
+        seen = [] if why else _seen_numbers(use, [span for span, _ in known])
+        start = len(use.text) - len(use.text.lstrip())
+        for span in [Span(start, len(use.text.rstrip()))] if why else seen:
+            text = use.text[span.start : span.end]
+            value = next((value for value in values.found if text in value.texts), None)
+            if value or len(values.found) < MOST_SLOTS:
+                value = value or values.add(text, use, None, taken, why or "screen")
+                known = [*(pair for pair in known if not pair[0].overlaps(span)), (span, value)]
+                values.inside[place] = known
+
+
+def _doubt_about(use: Use, rest: str, has_unused: bool, holds_values: bool, has_values: bool) -> str:
+    """Why the whole text is in doubt, as a key for `naming.source`. `rest` is the text less its values."""
+    text = use.text.strip()
+    if use.is_secret or _PLACEHOLDER.fullmatch(text):
+        return "secret"
+    if use.how == "addressed":
+        return (
+            "request"
+            if _ID_IN_ADDRESS.search(rest) and (has_unused or has_values) and not holds_values
+            else ""
+        )
+    if use.how == "passed" or text.startswith("="):
+        return ""
+    is_short = len(re.findall(rf"[^\s{CJK}{VALUE}]*\w|[{CJK}]{{1,2}}", rest)) <= LONGEST_FIXED_TEXT
+    if use.how == "typed" and len(text) > 2 and not holds_values and next(occurrences(text, use.seen), None):
+        return "screen"
+    if has_unused and not holds_values:
+        return "request"
+    if use.how == "chosen" or (holds_values and is_short):
+        return ""
+    if not is_short:
+        return "written"
+    return "request" if _LONG_NUMBER.search(rest) else ""
+
+
+def _seen_numbers(use: Use, known: list[Span]) -> list[Span]:
+    """Totals, ranges and the like that were on the screen before they were typed."""
+    if use.how in ("chosen", "addressed"):
+        return []
+    is_prose = use.how == "typed" and not use.text.startswith("=")
+    codes = re.finditer(r"\$?[A-Z]{1,2}\$?\d+(?::\$?[A-Z]{1,2}\$?\d+)?|\d+(?:[.,]\d+)*", use.text[:2000])
+    return [
+        span
+        for found in codes
+        if len(found[0]) > 1
+        and not any(map((span := Span(*found.span())).overlaps, known))
+        and (
+            (is_prose and _LONG_NUMBER.search(found[0]))
+            or any(next(occurrences(form, use.seen), None) for form in (found[0], found[0].replace(",", "")))
+        )
+    ]
+
+
+def _could_be_reworded(mark: Span, request: Request, uses: Sequence[Use], apps: Collection[str]) -> bool:
+    """A value of the request that no step holds as it stands may have gone in in another form."""
+    text = request[mark].casefold()
+    is_file = bool(re.search(r"\w\.[a-z]\w{1,4}\Z", text))
+    is_known = mark.mark == "name" and all(
+        term.role != "word" for term in request.terms_in(mark.start, mark.end)
+    )
+    is_clicked = any(text in use.text.casefold() for use in uses if use.how == "clicked")
+    return not (application_key(text) in apps or is_file or is_known or is_clicked)

@@ -1,0 +1,57 @@
+"""One wording of a lesson, as fixed words with slots between them."""
+
+import functools
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from experiences.blanks.requests import Request, Span
+from experiences.blanks.texts import pieces_of
+from experiences.language import VALUE
+from experiences.lesson import Blank
+
+# Comparing takes time for each slot, and no real request has more.
+MOST_SLOTS = 24
+
+
+@dataclass(frozen=True)
+class Slot:
+    # Its place in the pattern's text.
+    span: Span
+    example: str
+    # None for a value in the wording that no step uses, such as the number of the order that was opened.
+    blank: Blank | None
+    is_quoted: bool
+
+
+class Pattern:
+    def __init__(self, wording: str, blanks: tuple[Blank, ...]) -> None:
+        self.wording = wording
+        by_name = {blank.name: blank for blank in blanks}
+        pieces = pieces_of(wording.replace(VALUE, " "), blanks)
+        self.fixed = Request("".join(VALUE if piece.blank else piece.text for piece in pieces))
+        places = (Span(*found.span()) for found in re.finditer(VALUE, self.fixed.text))
+        standing = (by_name[piece.blank] for piece in pieces if piece.blank)
+        self.slots = [
+            Slot(span, blank.example, blank, Span(span.start, span.end, "quoted") in self._quotes)
+            for span, blank in zip(places, standing, strict=True)
+        ]
+
+    @cached_property
+    def _quotes(self) -> frozenset[Span]:
+        return frozenset(self.fixed.quotes)
+
+    @cached_property
+    def constants(self) -> list[Slot]:
+        """Fixed words that look like values. Another request for the same task may change them."""
+        return [Slot(span, self.fixed[span], None, span.mark == "quoted") for span in self.fixed.marked]
+
+    @cached_property
+    def word_count(self) -> int:
+        return len(self.fixed.concepts)
+
+
+@functools.lru_cache(maxsize=4096)
+def pattern_of(wording: str, blanks: tuple[Blank, ...]) -> Pattern:
+    """A pattern holds only a lesson's own text, never an asker's values."""
+    return Pattern(wording, blanks)

@@ -1,0 +1,60 @@
+"""Blanks for a lesson that is already written, found from its own words."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+
+from experiences.blanks.elsewhere import open_the_doubtful
+from experiences.blanks.finding import Value, Values, values_in_request
+from experiences.blanks.steps import Use, uses_in
+from experiences.blanks.texts import IN_BRACES, advice_texts, pruned, rewritten
+from experiences.lesson import Lesson
+
+
+def find_values(
+    request: str,
+    uses: Sequence[Use],
+    applications: Collection[str],
+    *,
+    varying: Collection[str] = (),
+    other_texts: Collection[str] = (),
+) -> Values:
+    """No blank gets a name that already stands in braces in one of `other_texts`."""
+    taken = {found[1] for text in [request, *other_texts] for found in IN_BRACES.finditer(text)}
+    values = values_in_request(request, uses, applications, varying, taken)
+    open_the_doubtful(values, uses, applications, taken)
+    return values
+
+
+def with_blanks(lesson: Lesson) -> Lesson:
+    """The lesson itself if it has blanks already, or shows no values."""
+    if lesson.blanks:
+        return lesson
+    uses = list(uses_in(lesson.plan))
+    texts = [*lesson.wordings, *advice_texts(lesson)]
+    values = find_values(lesson.request, uses, lesson.applications, other_texts=texts)
+    plan = []
+    for number, step in enumerate(lesson.plan, 1):
+        own = [(place, use) for place, use in enumerate(uses) if use.step == number]
+        if not any(place in values.repeats for place, _ in own):
+            plan.append(_step(step, own, values, _in_braces) if own else values.in_prose(step, _in_braces))
+    marked = rewritten(lesson, lambda text: values.in_prose(text, _in_braces))
+    return pruned(
+        marked.changed(
+            request=values.in_request(_in_braces), plan=plan, blanks=[value.blank for value in values.found]
+        )
+    )
+
+
+def _in_braces(value: Value) -> str:
+    return value.blank.in_braces
+
+
+def _step(step: str, uses: list[tuple[int, Use]], values: Values, marker: Callable[[Value], str]) -> str:
+    """Only what was typed or clicked changes, and not the field's name beside it."""
+    for place, use in uses:
+        pattern = rf"(?<=['\"“‘`]){re.escape(use.text)}(?=['\"”’`])|(?<= ){re.escape(use.text)}\Z"
+        found = list(re.finditer(pattern, step))
+        # In Chinese the field comes first.
+        if found and (at := found[-1] if use.field and step.startswith("在") else found[0]):
+            step = step[: at.start()] + values.in_use(place, use, marker) + step[at.end() :]
+    return step

@@ -1,0 +1,173 @@
+"""A run with marks in place of its values, so that whatever is drafted from it has blanks there.
+
+A mark looks like a mask's placeholder, `<blank-1>`. Braces would be read as key codes and masked as passwords.
+"""
+
+import copy
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from experiences import blanks
+from experiences.blanks import Use, Value, Values
+from experiences.lesson import Blank, Lesson
+from experiences.readers.records import Action, EpisodeRecord, StepRecord
+from experiences.summarizing.actions import is_glance, is_wait, own_arguments, texts_used
+from experiences.summarizing.episodes import Attempt, actions_of, attempts_of, kind_of
+
+MARK = re.compile(r"<blank-(\d+)>")
+# How much of what the screen showed is searched for a value that was typed later.
+_REMEMBERED = 20_000
+_ENDING = re.compile(r"(?:\{ENTER\}|[\r\n])*\Z")
+
+
+@dataclass(frozen=True)
+class Marked:
+    record: EpisodeRecord
+    # `<blank-1>` is the first of these.
+    blanks: list[Blank]
+
+    def to_braces(self, text: str) -> str:
+        by_mark = {_mark(number): blank.in_braces for number, blank in enumerate(self.blanks)}
+        return MARK.sub(lambda found: by_mark.get(found[0], found[0]), text)
+
+    def to_marks(self, text: str) -> str:
+        for number, blank in enumerate(self.blanks):
+            text = text.replace(blank.in_braces, _mark(number))
+        return text
+
+    @property
+    def as_asked(self) -> EpisodeRecord:
+        """With this run's values back in its requests, as far as they are no secrets."""
+        examples = {blank.name: blank.example for blank in self.blanks}
+        request, subtask = (
+            blanks.joined(blanks.pieces_of(self.to_braces(text), self.blanks, examples))
+            for text in (self.record.round_request, self.record.subtask)
+        )
+        return replace(self.record, round_request=request, subtask=subtask)
+
+    def with_blanks(self, draft: Lesson) -> Lesson:
+        """`draft` was written from the marked record."""
+        lesson = blanks.rewritten(draft, self.to_braces).changed(blanks=[*self.blanks, *draft.blanks])
+        needed = {name for step in lesson.plan for name in blanks.names_in(step, lesson.blanks)}
+        for blank in lesson.blanks:
+            # An agent should not be sent looking for a value that no step uses.
+            if blank.source and (blank.name not in needed or lesson.kind == "pitfall"):
+                lesson = blanks.turned_back(lesson, blank)
+        return blanks.pruned(lesson)
+
+
+def mark_values(
+    episode: EpisodeRecord, varying: Collection[str] = (), is_secret: Callable[[str], bool] = lambda _: False
+) -> Marked:
+    """`varying` are clicked texts that other runs of the task show to change."""
+    steps = [replace(step, actions=copy.deepcopy(actions_of(step))) for step in episode.steps]
+    episode = replace(episode, steps=steps)
+    places = list(_places(episode, is_secret))
+    uses = [use for use, _, _ in places]
+    others = [episode.round_request, *(use.text for use in uses), *(step.thought for step in steps)]
+    values = blanks.find_values(
+        episode.request, uses, episode.applications, varying=varying, other_texts=others
+    )
+    if not values.found:
+        return Marked(episode, [])
+
+    def marker(value: Value) -> str:
+        return _mark(values.found.index(value))
+
+    def prose(text: str) -> str:
+        return values.in_prose(text, marker)
+
+    _mark_actions(episode, places, values, marker)
+    request = values.in_request(marker)
+    record = replace(
+        episode,
+        round_request=prose(episode.round_request)
+        if episode.subtask not in ("", episode.round_request)
+        else request,
+        subtask=request if episode.subtask else "",
+        outcome_reason=prose(episode.outcome_reason),
+        steps=[_in_prose(step, prose) for step in steps],
+    )
+    return Marked(record, [value.blank for value in values.found])
+
+
+def clicked_in(episode: EpisodeRecord) -> list[str]:
+    return [use.text for use, _, _ in _places(episode, lambda _: False) if use.how == "clicked"]
+
+
+def _mark(number: int) -> str:
+    return f"<blank-{number + 1}>"
+
+
+def _places(episode: EpisodeRecord, is_secret: Callable[[str], bool]) -> Iterator[tuple[Use, Action, str]]:
+    """Each use, with its action and the argument that holds it. The control has no argument's name."""
+    tried = [each for each in attempts_of(episode) if not (is_glance(each.action) or is_wait(each.action))]
+    is_pitfall, seen, number = kind_of(episode) == "pitfall", "", 0
+    for attempt in tried:
+        action = attempt.action
+        seen = f"{seen}\n{attempt.step.observation}"[-_REMEMBERED:]
+        used = texts_used(action) if attempt.worked or is_pitfall else []
+        number += attempt.worked
+        for key, how in used:
+            text = _ENDING.sub("", str(action.arguments[key])) if key else action.control
+            field = action.control if how in ("typed", "chosen") else key
+            yield Use(text, how, number, field, seen, how == "typed" and is_secret(text)), action, key
+        if not any(how == "typed" for _, how in used):
+            seen += f"\n{_reported(attempt)}"
+
+
+def _reported(attempt: Attempt) -> str:
+    """An agent that reads something off the screen says so in its comment, or in a note."""
+    action = attempt.action
+    notes = [] if texts_used(action) else map(str, own_arguments(action).values())
+    return "\n".join([action.result[:_REMEMBERED], attempt.step.comment, *notes])
+
+
+def _mark_actions(
+    episode: EpisodeRecord,
+    places: list[tuple[Use, Action, str]],
+    values: Values,
+    marker: Callable[[Value], str],
+) -> None:
+    """In place. What an action that worked typed or clicked changes only where a value was found in it."""
+    examined = {(id(action), key) for _, action, key in places}
+    for step in episode.steps:
+        for action in step.actions:
+            # UFO repeats the control's name among the arguments.
+            action.arguments = own_arguments(action) if action.control else action.arguments
+            if (id(action), "") not in examined and not any(how == "typed" for _, how in texts_used(action)):
+                action.control = values.in_prose(action.control, marker)
+            if " " in action.function:
+                action.function = values.in_prose(action.function, marker)
+            action.result, action.error = (
+                values.in_prose(text, marker) for text in (action.result, action.error)
+            )
+            for key, value in action.arguments.items():
+                if (id(action), key) not in examined:
+                    action.arguments[key] = _in_argument(value, values, marker)
+    for place, (use, action, key) in enumerate(places):
+        action.skipped |= place in values.repeats
+        if place in values.inside:
+            marked = values.in_use(place, use, marker)
+            if key:
+                action.arguments[key] = marked + str(action.arguments[key])[len(use.text) :]
+            else:
+                action.control = marked
+
+
+def _in_argument(value: Any, values: Values, marker: Callable[[Value], str]) -> Any:
+    if isinstance(value, list):
+        return [_in_argument(item, values, marker) for item in value]
+    if isinstance(value, dict):
+        return {key: _in_argument(item, values, marker) for key, item in value.items()}
+    is_text = isinstance(value, str) and value not in ("left", "right", "middle", "up", "down")
+    return values.in_prose(value, marker) if is_text else value
+
+
+def _in_prose(step: StepRecord, prose: Callable[[str], str]) -> StepRecord:
+    texts: dict[str, Any] = {
+        name: prose(getattr(step, name)) for name in ("window", "observation", "thought", "comment", "error")
+    }
+    return replace(step, plan=list(map(prose, step.plan)), **texts)
