@@ -20,13 +20,11 @@ HALVED = "webarena"
 
 def faces_of(rows: list[dict[str, Any]]) -> list[int]:
     """For each row, the row whose draft stands for it in the queue."""
-    from django.core.management import call_command
-
     from experiences.models import Evidence
     from experiences.readers.records import EpisodeRecord, SessionRecord, StepRecord
     from experiences.services import drafting, ingest
 
-    call_command("flush", interactive=False, verbosity=0)
+    scratch.empty()
     for number, row in enumerate(rows):
         # A step with no action, only to say which application it is.
         episode = EpisodeRecord(row["request"], steps=[StepRecord(application=row["app"])], outcome="success")

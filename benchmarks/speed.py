@@ -1,5 +1,6 @@
 """Time and memory of a retrieval at several library sizes, beside the peers. See docs/benchmarks.md.
 
+Every request is a stored task with other values, so ours fills blanks as it answers.
 All systems are up at once and take turns, so that a busy machine slows them alike.
 """
 
@@ -18,9 +19,10 @@ from typing import Any
 import numpy as np
 
 from benchmarks import search_common as common
-from benchmarks import speed_systems
+from benchmarks import speed_systems, speed_tasks
 from benchmarks.search_common import CHROMA, PRODUCT, UFO
 from benchmarks.speed_systems import APPLICATIONS, Bulk
+from benchmarks.speed_tasks import Task
 
 SYSTEMS = {PRODUCT: speed_systems.Product, UFO: speed_systems.Ufo, CHROMA: speed_systems.Chroma}
 NEW, REPEATED, UNFILTERED = KINDS = ["New", "Repeated", "New, no application"]
@@ -36,10 +38,12 @@ APPROVED = [
 ]
 
 Key = tuple[str, int]
+# A request, and the application of the task that it asks for.
+Question = tuple[str, str]
 _system: Any = None
 
 
-def _make(name: str, seeds: list[str], size: int, folder: Path) -> None:
+def _make(name: str, seeds: list[Task], size: int, folder: Path) -> None:
     global _system
     _system = SYSTEMS[name](Bulk(seeds, size), folder)
 
@@ -51,7 +55,7 @@ def _call(method: str, *arguments: Any) -> Any:
 class Remote:
     """A system in a process of its own."""
 
-    def __init__(self, stack: ExitStack, name: str, seeds: list[str], size: int, folder: Path) -> None:
+    def __init__(self, stack: ExitStack, name: str, seeds: list[Task], size: int, folder: Path) -> None:
         print(f"Filling {name} with {size:,} experiences", file=sys.stderr)
         self._process = stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
         self._process.submit(_make, name, seeds, size, folder).result()
@@ -61,13 +65,12 @@ class Remote:
         return self._process.submit(_call, method, *arguments).result()
 
 
-def take_turns(systems: dict[Key, Remote], requests: list[str]) -> dict[tuple[Key, str], list[Any]]:
+def take_turns(systems: dict[Key, Remote], questions: list[Question]) -> dict[tuple[Key, str], list[Any]]:
     results, order, shuffler = defaultdict(list), list(systems), random.Random(0)
-    for number, (first, second) in enumerate(zip(requests[::2], requests[1::2], strict=False)):
-        app = APPLICATIONS[number % len(APPLICATIONS)]
+    for number, (first, (second, _)) in enumerate(zip(questions[::2], questions[1::2], strict=False)):
         shuffler.shuffle(order)
         for key in order:
-            for kind, question in [(NEW, (first, app)), (REPEATED, (first, app)), (UNFILTERED, (second, ""))]:
+            for kind, question in [(NEW, first), (REPEATED, first), (UNFILTERED, (second, ""))]:
                 result = systems[key].call("timed", *question)
                 if number >= WARM_UP:
                     results[key, kind].append(result)
@@ -75,8 +78,8 @@ def take_turns(systems: dict[Key, Remote], requests: list[str]) -> dict[tuple[Ke
     return results
 
 
-def report(systems: dict[Key, Remote], requests: list[str], plot: Path | None) -> None:
-    results = take_turns(systems, requests)
+def report(systems: dict[Key, Remote], questions: list[Question], plot: Path | None) -> None:
+    results = take_turns(systems, questions)
     times = {key: np.percentile([ms for ms, _ in found], [50, 95]) for key, found in results.items()}
     rows = []
     for key, system in systems.items():
@@ -94,13 +97,16 @@ def report(systems: dict[Key, Remote], requests: list[str], plot: Path | None) -
                 f"{times[peer, kind][0] / times[(name, size), kind][0]:.1f}×" if peer in systems else "-"
                 for kind in (NEW, REPEATED)
             ]
-            agreement = system.call("agreement", requests)
+            agreement = system.call("agreement", [request for request, _ in questions])
+            filled = system.call("share_filled")
             status = np.median([system.call("seconds_for_status") for _ in range(3)])
             approval = max(system.call("seconds_to_searchable", request) for request in APPROVED)
-            rows.append([f"{size:,}", *ratios, f"{agreement:.1f}%", f"{approval:.2f} s", f"{status:.1f} s"])
+            others = [f"{filled:.0%}", f"{agreement:.1f}%", f"{approval:.2f} s", f"{status:.1f} s"]
+            rows.append([f"{size:,}", *ratios, *others])
     header = [
         "New, against UFO",
         "Repeated, against UFO",
+        "With values filled",
         "First result exact",
         "Approval to served",
         "`status`",
@@ -143,6 +149,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path, help="folders of *.jsonl request sets")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     parser.add_argument("--requests", type=int, default=150, help="of each kind")
+    parser.add_argument("--values", type=Path, help='JSON lines of {"request", "values"}: their blanks')
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
@@ -150,15 +157,19 @@ def main() -> None:
     if len(texts) < 6 * WARM_UP:
         parser.error(f"the sets hold {len(texts)} requests; at least {6 * WARM_UP} are needed")
     random.Random(0).shuffle(texts)
-    seeds = sorted(texts[: min(SEEDS, len(texts) // 3)], key=len)
-    requests = texts[len(seeds) :][: 2 * (options.requests + WARM_UP)]
+    tasks = speed_tasks.tasks_of(texts, options.values)
+    seeds = tasks[: min(SEEDS, *options.sizes)]
+    with_blanks = [place for place, seed in enumerate(seeds) if seed.values]
+    asked = speed_tasks.variations(tasks, with_blanks, 2 * (options.requests + WARM_UP))
+    questions = [(text, APPLICATIONS[place % len(APPLICATIONS)]) for place, text in asked]
+    print(f"{len(with_blanks)} of the {len(seeds)} real lessons have blanks.", file=sys.stderr)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         keys = [
             (name, size) for size in options.sizes for name in ([PRODUCT] if options.no_peers else SYSTEMS)
         ]
         systems = {key: Remote(stack, key[0], seeds, key[1], folder / str(n)) for n, key in enumerate(keys)}
-        report(systems, requests, options.plot)
+        report(systems, questions, options.plot)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import psutil
 from benchmarks import scratch
 from benchmarks import search_common as common
 from benchmarks.search_common import TOP_K
+from benchmarks.speed_tasks import Task
 
 APPLICATIONS = [f"app{number}" for number in range(20)]
 PLAN = ["Click the 'View' tab", "Open the menu", "Choose the entry", "Type the value", "Click 'OK'"]
@@ -26,18 +27,23 @@ BATCH = 5000
 class Bulk:
     """A library of any size. The seeds are real; each other entry is one seed with some of another."""
 
-    seeds: list[str]
+    seeds: list[Task]
     size: int
 
     def __post_init__(self) -> None:
         self.pairs = np.random.default_rng(0).integers(len(self.seeds), size=(self.size, 2))
         self.apps = [APPLICATIONS[number % len(APPLICATIONS)] for number in range(self.size)]
-        mixed = [f"{self.seeds[a]} {self.seeds[b][:20]} {n}" for n, (a, b) in enumerate(self.pairs)]
-        self.texts = (self.seeds + mixed[len(self.seeds) :])[: self.size]
+        mixed = [self._mixed(n, a, b) for n, (a, b) in enumerate(self.pairs)]
+        self.tasks = (self.seeds + mixed[len(self.seeds) :])[: self.size]
+        self.texts = [task.text for task in self.tasks]
+
+    def _mixed(self, number: int, first: int, second: int) -> Task:
+        seed, more = self.seeds[first], f" {self.seeds[second].text[:20]} {number}"
+        return Task(seed.text + more, seed.template + more, seed.values)
 
     def vectors(self, embed: Callable[[list[str]], Any], kept_at: Path) -> Any:
         if not kept_at.exists():
-            np.save(kept_at, np.asarray(embed(self.seeds), np.float32))
+            np.save(kept_at, np.asarray(embed([seed.text for seed in self.seeds]), np.float32))
         seeds = np.load(kept_at)
         noise = np.random.default_rng(1).standard_normal((self.size, seeds.shape[1]), np.float32)
         vectors = seeds[self.pairs[:, 0]] + 0.5 * (seeds - seeds.mean(axis=0))[self.pairs[:, 1]]
@@ -94,6 +100,7 @@ class Product(InProcess):
 
     def __init__(self, bulk: Bulk, folder: Path) -> None:
         self.reviewer, self.bulk = common.start_product(), bulk
+        self.filled: list[bool] = []
         from experiences.services import accounts, indexing, vectors
 
         self.vectors = bulk.vectors(vectors.search_embedder().embed, folder.with_name("product.npy"))
@@ -105,7 +112,7 @@ class Product(InProcess):
         self.server = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         while self.server.poll() is None:
             try:
-                self.ask("Are you up?", "")
+                self._retrieve("Are you up?", "")
                 return
             except ConnectionError:
                 time.sleep(0.1)
@@ -116,7 +123,7 @@ class Product(InProcess):
     def _fill(self) -> None:
         from django.db import transaction
 
-        from experiences.lesson import FirstStep, Lesson, Tip
+        from experiences.lesson import Blank, FirstStep, Lesson, Tip
         from experiences.models import Experience, Library, Revision, Vector
         from experiences.services import vectors
 
@@ -128,9 +135,14 @@ class Product(InProcess):
         for start in range(0, self.bulk.size, BATCH):
             experiences, revisions, embedded = [], [], []
             for n in range(start, min(start + BATCH, self.bulk.size)):
-                text, pk = self.bulk.texts[n], n + 1
-                own = content | {"request": text, "applications": [self.bulk.apps[n]], "plan": [text]}
-                own["plan"] += PLAN
+                task, text, pk = self.bulk.tasks[n], self.bulk.texts[n], n + 1
+                typing = [f"Type '{{{name}}}' into '{name}'" for name in task.values]
+                own = content | {
+                    "request": task.template,
+                    "applications": [self.bulk.apps[n]],
+                    "plan": [task.template, *typing, *PLAN],
+                    "blanks": [Blank(name=name, example=v).model_dump() for name, v in task.values.items()],
+                }
                 experiences.append(Experience(pk=pk, state="approved", head_id=pk, live_id=pk, version=1))
                 about = {
                     "request": text,
@@ -160,7 +172,13 @@ class Product(InProcess):
         return answer["experiences"]
 
     def ask(self, request: str, app: str) -> int:
-        return len(self._retrieve(request, app))
+        found = self._retrieve(request, app)
+        self.filled.append(any(experience.get("values") for experience in found))
+        return len(found)
+
+    def share_filled(self) -> float:
+        """Of the timed requests, those whose answer had a blank filled."""
+        return float(np.mean(self.filled))
 
     def _web(self) -> psutil.Process:
         children = psutil.Process(self.server.pid).children(recursive=True)
