@@ -41,11 +41,27 @@ class AppAgent:
         return NOTHING
 """
 
+# As in real UFO, the template has no place for retrieved text, and the last part asks for the reply.
+HOST = """
+IMPORT_SANITIZER
+
+class HostAgent:
+    def message_constructor(self, image_list, os_info, plan, prev_subtask, request, **blackboard):
+        parts = [{"type": "text", "text": f"<Current User Request:> {request}\\n<Your response:>"}]
+        return [{"role": "system", "content": "You are the HostAgent."}, {"role": "user", "content": parts}]
+"""
+
+SANITIZER = """
+def sanitize_user_input(value, field_name):
+    return f"<user_input>{value}</user_input>"
+"""
+
 BASIC = """
 import json, os
 from pathlib import Path
 from CONFIG_MODULE import values
 from ufo.agents.agent.app_agent import AppAgent
+from ufo.agents.agent.host_agent import HostAgent
 
 class BaseSession:
     def __init__(self, task, script):
@@ -57,6 +73,10 @@ class BaseSession:
             Path(self.log_path, name).touch()
 
     async def run(self):
+        for subtask in range(2):
+            messages = HostAgent().message_constructor([], "", [], [], request=self.script["request"])
+            with open("host-prompts.jsonl", "a", encoding="utf-8") as prompts:
+                print(json.dumps([part["text"] for part in messages[-1]["content"]]), file=prompts)
         agent = AppAgent("EXCEL.EXE")
         if values["RAG_EXPERIENCE"]:
             agent.build_experience_retriever("vectordb/experience/experience_db")
@@ -116,6 +136,7 @@ class Ufo:
         words = {
             "CONFIG_MODULE": config_module,
             "SETTINGS_FOLDER": "config/ufo" if version == 3 else "ufo/config",
+            "IMPORT_SANITIZER": "import ufo.prompter.prompt_sanitizer" if version == 3 else "",
             "NOTHING": "[], []" if version == 1 else "[]",
             "NO_RESULTS": "[]" if version == 3 else '{"complete": "yes"}',
             "SAVE_SETTING": '"ask"' if version == 1 else "get_ufo_config().system.save_experience",
@@ -128,6 +149,8 @@ class Ufo:
             "ufo.__init__": "",
             "ufo.__main__": MAIN,
             "ufo.agents.agent.app_agent": AGENT,
+            "ufo.agents.agent.host_agent": HOST,
+            "ufo.prompter.prompt_sanitizer": SANITIZER,
             "ufo.module.basic": BASIC,
             "ufo.module.interactor": "def experience_asker():\n    raise RuntimeError('asked twice')",
         }
@@ -161,7 +184,14 @@ class Ufo:
 
     @property
     def prompts(self):
-        return [json.loads(line) for line in (self.folder / "prompts.jsonl").read_text("utf-8").splitlines()]
+        return self._rows("prompts.jsonl")
+
+    @property
+    def host_prompts(self):
+        return self._rows("host-prompts.jsonl")
+
+    def _rows(self, name):
+        return [json.loads(line) for line in (self.folder / name).read_text("utf-8").splitlines()]
 
 
 def python():

@@ -9,7 +9,7 @@ from experiences.models import Retrieval, Run, Session
 from experiences.services import review
 from tests import ufo_logs
 from tests.site.client.stand_in import REQUEST
-from tests.site.helpers import approved
+from tests.site.helpers import approved, with_blanks
 
 pytestmark = pytest.mark.usefixtures("api")
 
@@ -130,7 +130,8 @@ def test_a_hanging_server_is_waited_for_once_and_the_runs_are_sent_later(make_uf
     over.set()
 
     assert result.returncode == 0
-    assert [request.path for request in seen if request.command == "POST"] == ["/api/v1/retrieve"]
+    assert [request.path for request in seen if request.command == "POST"] == []
+    assert [len(parts) for parts in ufo.host_prompts] == [1] * 4
     assert ufo.prompts == [[[], []]] * 6
     assert result.stderr.count("did not answer within 2 s") == 1
     assert main(["push", str(ufo.logs)]) == 0
@@ -153,6 +154,18 @@ def test_answers_are_cached_within_a_run_until_a_recall_can_reach_them(
     assert library.records(REQUEST, "excel", 5, "two") == []
     monkeypatch.setattr(hooks, "CACHE_SECONDS", 0)
     assert library.records(REQUEST, "excel", 5, "one") == []
+
+
+def test_one_requests_values_never_reach_another(make_ufo, serving, reviewer, monkeypatch):
+    approved(reviewer, **with_blanks())
+    library = hooks.Library(Client(), installation.inspect(make_ufo(2).folder))
+    monkeypatch.setattr(hooks, "CACHE_SECONDS", 1000)
+
+    for value in ("cat", "Cat", "dog", "cat"):
+        request = f'Replace every "{value}" with "bird"'
+        [record] = library.records(request, "notepad", 5, "one")
+        assert record["example"]["Args"] == {"text": value}
+        assert request in library.subtasks(request, "one")
 
 
 def test_one_refused_request_is_no_outage(make_ufo, serving, reviewer):
