@@ -12,14 +12,14 @@ _JOINTS = frozenset(["and", "then", "if", "not", "without"])
 _PREPOSITIONS = frozenset(["to", "from", "with", "in", "for", "as", "of", "named"])
 _PARTICLES = frozenset(["on", "off", "up", "down"])
 # After these the result can stand anywhere: "mark the email from Ann as important".
-_LEADING_TO_A_STATE = frozenset(["make", "set", "change", "get", "move"])
+_LEADING_TO_A_STATE = frozenset(["make", "set", "change", "get", "move", "send"])
 _STATES = frozenset(["enable", "disable", "show", "hide", "increase", "decrease", "delete", "select"])
 _ASKING = frozenset(["is", "are", "was", "were", "did", "does", "has", "am", "是否", "有没有"])
 _QUOTING = frozenset(["remind", "tell", "say", "reply", "comment"])
 _RECEIVED = frozenset(["from", "by", "s", "sent", "got", "received", "的"])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Act:
     # What the verb can mean, the likeliest first.
     senses: tuple[str, ...]
@@ -85,13 +85,19 @@ def _act_of(clause: list[Term], text: str) -> Act | None:
     lead = (
         [] if first.after_pause else lead[max((i for i, t in enumerate(lead) if t.after_pause), default=0) :]
     )
+    if [term.text.casefold() for term in lead] in (["i"], ["we"]):
+        return None  # "I find them annoying" asks for nothing.
     about, senses, words = about_of(clause), verb.senses, [first, verb]
     is_undone = first is not verb and (first.concept in TAKING or first.concept == "block")
     if named := _named_action(verb, rest):
-        is_undone ^= verb.concept in TAKING
+        is_undone ^= (verb.concept in TAKING) ^ bool(_negation(rest[: rest.index(named)][-2:]))
         senses, words = named.senses[:1], [*words, named]
-    elif verb.concept == "send" and _passes_on(clause):
+    elif verb.concept == "send" and _passes_on(rest):
         senses = ("forward",)
+    elif not {"type", "go", "leave"}.isdisjoint(senses) and not about.keys().isdisjoint(
+        ("mode", "full screen")
+    ):
+        senses = ("disable",) if "leave" in senses and "on" not in about else (*senses, "enable")
     elif verb.text.casefold() == "let" and any(term.text.casefold() == "know" for term in rest):
         senses = ("tell",)
     if negation := _negation(lead):
@@ -99,6 +105,8 @@ def _act_of(clause: list[Term], text: str) -> Act | None:
     words += [term for term in rest if term.role == "choice" and term.concept in _PARTICLES][:1]
     said = text[min(term.start for term in words) : max(term.end for term in words)]
     senses = tuple(map(undone, senses)) if is_undone else senses
+    if negation and senses[0].startswith("un-"):
+        senses = (*senses, "stop")
     if question := _question(lead if verb.text.isascii() else clause):
         return Act(("view", *senses), question.text, about, is_question=True)
     is_aside = any(term.concept == "if" for term in lead)
@@ -116,16 +124,17 @@ def _negation(lead: list[Term]) -> Term | None:
 
 
 def _question(terms: list[Term]) -> Term | None:
-    if terms and terms[0].text.casefold() in _ASKING:
+    opening = [term.text.casefold() for term in terms[:3]]
+    if opening and (opening[0] in _ASKING or (opening[0] == "do" and "have" in opening)):
         return terms[0]
     return next((term for term in terms if term.concept == "what" and term.role == "filler"), None)
 
 
 def _passes_on(clause: list[Term]) -> bool:
     """To send an email that one has received is to forward it."""
-    concepts = {term.concept for term in clause}
     is_new = any(term.text.casefold() in ("a", "an") for term in clause)
-    return "email" in concepts and not is_new and any(term.text.casefold() in _RECEIVED for term in clause)
+    is_named = any(term.concept == "email" for term in clause)
+    return is_named and not is_new and any(term.text.casefold() in _RECEIVED for term in clause)
 
 
 def _named_action(verb: Term, rest: list[Term]) -> Term | None:
@@ -142,7 +151,7 @@ def _named_action(verb: Term, rest: list[Term]) -> Term | None:
         elif term.text == "that" and term is not rest[0] and not leads_to_state:
             break
         action = term.senses[0] if term.senses else ""
-        if action not in NAMED_BY_NOUN or (action in _STATES and not leads_to_state):
+        if action.removeprefix("un-") not in NAMED_BY_NOUN or (action in _STATES and not leads_to_state):
             continue
         describes_next = after and after.role != "filler" and after.concept not in ("format", "mode")
         is_place = (
@@ -177,7 +186,13 @@ def _act_without_verb(clause: list[Term], text: str) -> Act | None:
     negation = next((t for t in clause if t.role == "filler" and t.concept in ("not", "without")), None)
     # "Bluetooth off" and "Ann's email is important".
     last = next((term for term in reversed(clause) if term.role != "filler"), None)
-    if last and last.role != "thing" and last.senses and last.senses[0] in NAMED_BY_NOUN:
+    if (
+        last
+        and last.role != "thing"
+        and last.senses
+        and last.senses[0].removeprefix("un-") in NAMED_BY_NOUN
+        and last.concept not in ("up", "down")
+    ):
         senses, end = last.senses[:1], last.end
     elif wish := next(
         (t for t in clause if t.text.casefold() in ("want", "need", "想要", "不要", "不想")), None

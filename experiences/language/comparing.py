@@ -10,7 +10,10 @@ _LONGEST_QUOTE = 60
 
 
 def difference(asked: str, wordings: Sequence[str]) -> str:
-    """A sentence on why `asked` is another task than the lesson with these wordings, or "" if nothing shows it."""
+    """Why `asked` is another task than the lesson with these wordings. Empty if nothing shows that.
+
+    The wordings vote, so that a vague one lets no opposite through and an odd one blocks no good request.
+    """
     request = reading_of(asked)
     readings = [reading_of(wording) for wording in wordings]
     found = [conflict_between(request, reading) for reading in readings]

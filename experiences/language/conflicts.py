@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from experiences.language import lexicon
 from experiences.language.acts import Act
 from experiences.language.reading import Reading
+from experiences.language.terms import Term
 
 # The share of their other words that two requests must have in common before a weak sign counts.
 OTHERWISE_ALIKE = 0.5
@@ -90,7 +91,7 @@ def _undone_word(asked: Reading, taught: Reading) -> Conflict | None:
     """For verbs that the lists lack: "dock" and "undock", or "cast" and "stop casting"."""
     for one, other in ((asked, taught), (taught, asked)):
         for concept, term in one.about.items():
-            words = [other.about[p + concept].text for p in ("un", "de", "dis") if p + concept in other.about]
+            words = [other.about[p + concept].text for p in ("un", "de", "dis") if p + concept in other.plain]
             if concept in other.about:
                 stops = [
                     act for act in other.main_acts if act.senses[0] in lexicon.TAKING and concept in act.about
@@ -112,7 +113,6 @@ def _other_choice(asked: Reading, taught: Reading) -> Conflict | None:
 
 
 def _exclusion(asked: Reading, taught: Reading) -> Conflict | None:
-    """ "No gridlines" is not opposed to "hide the gridlines"."""
     for concept, words in asked.excluded.items():
         if _affirms(taught, concept):
             return Conflict(words, taught.about[concept].text, lambda reading: bool(reading.excluded))
@@ -123,13 +123,16 @@ def _exclusion(asked: Reading, taught: Reading) -> Conflict | None:
 
 
 def _affirms(reading: Reading, concept: str) -> bool:
+    """To hide the gridlines is not to want them."""
     if concept not in reading.about or concept in reading.excluded:
         return False
     negative = (
         act for act in reading.acts if act.senses[0] in lexicon.NEGATIVE or act.senses[0][:3] == "un-"
     )
     return not any(
-        concept in act.about and (not act.object or act.object.concept == concept) for act in negative
+        (concept in act.about or act.about.keys() <= {"off"})
+        and (not act.object or act.object.concept == concept)
+        for act in negative
     )
 
 
@@ -187,7 +190,9 @@ def _plainly_differ(ours: Act, theirs: Act, asked: Reading, taught: Reading) -> 
 
 
 def _other_thing(asked: Reading, taught: Reading) -> Conflict | None:
-    ours, theirs = asked.plain - taught.plain, taught.plain - asked.plain
+    ours, theirs = asked.plain.difference(taught.about), taught.plain.difference(asked.about)
+    one: Term | None
+    other: Term | None
     if len(ours) == len(theirs) == 1:
         one, other = asked.about[min(ours)], taught.about[min(theirs)]
     elif len(asked.main_acts) == 1 and taught.main_acts:
@@ -207,12 +212,8 @@ def _other_amount(asked: Reading, taught: Reading) -> Conflict | None:
         return None
     for concept, (is_many, words) in asked.amounts.items():
         was_many, other_words = taught.amounts.get(concept, (is_many, ""))
-        rests = (side.plain - {"all", "both"} for side in (asked, taught))
-        if (
-            is_many != was_many
-            and len(frozenset.symmetric_difference(*rests)) <= 1
-            and not (asked.amounts.keys() ^ taught.amounts.keys())
-        ):
+        others = asked.plain.difference(taught.about) | taught.plain.difference(asked.about)
+        if is_many != was_many and len(others - {"all", "both"}) <= 1:
             return Conflict(words, other_words, lambda reading: reading.amounts == asked.amounts, False)
     return None
 

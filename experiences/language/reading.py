@@ -10,6 +10,8 @@ from experiences.language.terms import Term, terms_of
 
 # How many words on either side of "to" say from what and to what.
 _SIDE = 2
+# The words that lead to the target after these verbs, as "to" does after any.
+_TURNS = {"replace": "with", "save": "as", "export": "as"}
 _ONE_IN_CHINESE = frozenset("这那该此一")
 
 
@@ -90,7 +92,7 @@ def _sides(terms: Sequence[Term]) -> tuple[dict[str, Term], dict[str, Term], dic
     sources: list[Term] = []
     origins: list[Term] = []
     targets: list[Term] = []
-    turns = {"to", "as"} | ({"with"} if any(term.concept == "replace" for term in terms) else set())
+    turns = {"to", *(_TURNS[term.concept] for term in terms if term.concept in _TURNS)}
     passed: list[Term] = []
     side, room = targets, 0
     for term in terms:

@@ -47,12 +47,17 @@ def terms_of(text: str) -> tuple[Term, ...]:
 def _read_clause(tokens: list[Token], text: str) -> None:
     verb: Token | None = None
     expects_verb = True
+    # The first word after the last joint, and the verb that came before it.
+    opener, opened_with = tokens[0].key, verb
     for place, token in enumerate(tokens):
         before = tokens[place - 1] if place and not token.after_value else None
         after = tokens[place + 1] if place + 1 < len(tokens) else None
         entry = token.entry
         token.senses = () if token.is_quoted else entry.senses
         expects_verb = expects_verb and not token.after_value
+        # "In Excel sort the table", and "next type your name".
+        is_fronted = verb is opened_with and opener in ("in", "using", "next") and _leads_to_object(after)
+        expects_verb = expects_verb or (is_fronted and before is not None and before.role != "filler")
         if token.is_quoted:
             _read_as_noun(token)
             token.role = "word"
@@ -67,16 +72,22 @@ def _read_clause(tokens: list[Token], text: str) -> None:
         else:
             _read_as_noun(token)
         if token.role == "filler":
-            verb = None if token.is_chinese and token.concept in ("and", "then") else verb
+            if token.concept in ("and", "then") and after:
+                verb = None if token.is_chinese else verb
+                opener, opened_with = after.key, verb
             expects_verb = token.concept in _BEFORE_A_VERB or (
                 token.key == "to" or (expects_verb and token.concept == "please")
             )
         else:
-            expects_verb = expects_verb and (token.key == "first" or token.key.endswith("ly"))
+            expects_verb = expects_verb and (token.key in ("first", "next") or token.key.endswith("ly"))
         if verb and verb.is_chinese and token.role == "thing":
             _prefer_switching(verb, token)
         elif token is verb and token.is_chinese and before and before.role == "thing":
             _prefer_switching(token, before)
+
+
+def _leads_to_object(after: Token | None) -> bool:
+    return after is not None and (after.entry.filler in ("the", "it") or after.after_value or after.is_quoted)
 
 
 def _ends_phrase(token: Token, after: Token | None, verb: Token | None) -> bool:
@@ -109,10 +120,11 @@ def _is_verb(token: Token, before: Token | None, after: Token | None, is_expecte
         return False
     if token.is_chinese:
         return _is_chinese_verb(token, before, after, is_expected)
+    is_owner = after is not None and after.key == "s" and not after.after_value
     if token.key == "like" and before and before.concept not in ("and", "then", "please"):
         return False
     if before is None:
-        return is_expected and entry.form in ("base", "ing") and not (after and after.key == "s")
+        return is_expected and entry.form in ("base", "ing") and not is_owner
     if entry.form == "past":
         # "It should be deleted" and "I want it deleted" ask for something; "that Ann sent" does not.
         return before.key in ("be", "want", "need", "needs", "it", "them")
@@ -127,10 +139,7 @@ def _is_verb(token: Token, before: Token | None, after: Token | None, is_expecte
         # A name or a noun can stand here too: "go to Search", "copy it to file", "rows and comments".
         is_named = text[token.start].isupper() and not text[before.start].isupper()
         is_noun = bool(entry.thing or entry.word or entry.choice)
-        has_object = after is not None and (
-            after.entry.filler in ("the", "it") or after.after_value or after.is_quoted
-        )
-        return has_object or not (is_named or is_noun)
+        return _leads_to_object(after) or not (is_named or is_noun)
     return is_expected
 
 

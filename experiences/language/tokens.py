@@ -92,7 +92,7 @@ _CONCEPTS = {key: _concepts(entry) for key, entry in ENTRIES.items()}
 
 
 def _phrases(words: list[str], apart: Container[int] = ()) -> list[tuple[int, int, str]]:
-    """The first and last place, and the key, of each word or longest known phrase. None crosses into `apart`."""
+    """Each word or longest known phrase: its first and last place, and its key. `apart` ends a phrase."""
     keys = key_of(" ".join(words)).split()
     phrases, place, count = [], 0, len(keys)
     while place < count:
@@ -116,7 +116,11 @@ def _forget_pieces_of_words(tokens: list[Token]) -> None:
             is_start = place + 1 < len(tokens) and unknown[place + 1] and tokens[place + 1].start == token.end
             entry = token.entry
             if entry.filler:
-                is_piece = entry.filler in ("not", "without") and is_start
+                is_piece = (
+                    entry.filler in ("not", "without", "then")
+                    and is_start
+                    and not (entry.filler == "then" and token.after_pause)
+                )
             else:
                 is_piece = (is_start and place > 0) if entry.senses else is_start or is_end
             if is_piece:

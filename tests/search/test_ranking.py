@@ -65,6 +65,19 @@ def test_another_wording_finds_it_and_is_named(ranked):
     assert (best.fits, best.wording) == (True, "Pin the titles of the columns")
 
 
+@pytest.mark.parametrize("asked", ["Enable Bluetooth", "Switch Bluetooth on", "打开蓝牙"])
+def test_a_short_rewording_fits_in_a_library_of_one(ranked, asked):
+    assert ranked(asked, "Turn on Bluetooth")[0].fits
+
+
+@pytest.mark.parametrize("asked", ["Get rid of the picture", "删除图片"])
+def test_words_alone_match_synonyms_and_translations(asked):
+    candidates = [Candidate(1, None, ["Delete the image"]), Candidate(2, None, ["Print the invoice"])]
+    best, other = rank(asked, None, candidates, None)
+    assert best.id == 1
+    assert best.words >= 0.5 > other.words
+
+
 def test_a_tie_goes_to_the_newer_whatever_the_order():
     candidates = [Candidate(number, None, [FREEZE]) for number in (2, 3, 1)]
     assert [scored.id for scored in rank(FREEZE, None, candidates, None)] == [3, 2, 1]
@@ -112,6 +125,20 @@ def test_the_best_procedure_leads_and_a_pitfall_comes_along(count, served):
 def test_a_pitfall_takes_the_place_of_a_lesser_procedure():
     lessons = {1: procedure("View"), 2: procedure("Alt W"), 3: pitfall("Not Split")}
     assert choose(lessons, 2, lambda *_: 1.0) == ([1, 3], {2: "top_k"})
+
+
+def test_a_near_copy_stays_if_it_has_a_tip_that_the_others_lack():
+    def share(*tips):
+        return procedure("Click Share").changed(tips=[Tip(text=tip) for tip in tips])
+
+    wait, policy = "Wait for the sync icon first.", "Never use 'Anyone with the link'."
+    lessons = {1: share(wait), 2: share(policy), 3: share(policy, wait), 4: share()}
+    assert choose(lessons, 5, lambda *_: 1.0) == ([1, 2], {3: "copy", 4: "copy"})
+
+
+def test_warnings_that_differ_in_one_word_are_both_served():
+    lessons = {1: pitfall("Never share more than 5 rows"), 2: pitfall("Never share more than 50 rows")}
+    assert choose(lessons, 5, lambda *_: 1.0) == ([1, 2], {})
 
 
 def test_a_copy_says_the_same_for_the_same_request_and_application():

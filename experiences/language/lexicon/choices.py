@@ -50,7 +50,7 @@ right: right | 右 右侧 右边
 centre: center, centre, centered, centred, middle | 居中 中间
 
 front: front, foreground | 顶层 前景
-behind: behind | 底层
+behind: behind, the back | 底层
 
 horizontal: horizontal, horizontally, landscape | 横向 水平 横屏
 vertical: vertical, vertically, portrait | 纵向 垂直 竖屏 竖向
@@ -89,6 +89,45 @@ manual: manual, manually | 手动
 
 single-sided: single sided, one sided | 单面
 double-sided: double sided, two sided, duplex, both sides | 双面
+
+read-only: read only, readonly | 只读
+writable: writable, writeable, editable | 可写 可编辑
+
+absolute: absolute | 绝对
+relative: relative | 相对
+
+internal: internal | 内部
+external: external | 外部
+
+incoming: incoming, inbound | 入站 来电
+outgoing: outgoing, outbound | 出站 去电
+
+high: high | 高
+low: low | 低
+
+large: large, big | 大号 大图标
+small: small, tiny | 小号 小图标
+
+positive: positive | 正数 正面
+negative: negative | 负数 负面
+
+busy: busy | 忙碌
+free: available | 空闲
+
+in stock: in stock | 有货
+out of stock: out of stock, sold out | 缺货
+
+required: required, mandatory | 必填
+optional: optional | 选填 可选
+
+one-way: one way | 单程
+return trip: round trip | 往返
+
+celsius: celsius | 摄氏
+fahrenheit: fahrenheit | 华氏
+
+earlier: earlier, sooner | 提前
+later: later | 推后
 
 odd: odd | 奇数
 even: even | 偶数

@@ -8,7 +8,7 @@ i: i, we, you, u, he, she, they, im, ive, id, ill, youre | 我 我们 你 您
 please: please, pls, plz, kindly, just, now, also, thanks, thank you, hey, hi, hello, ok, okay, quickly,
     simply, again, really, for me, right now, right away, go ahead and, asap, actually, maybe, always, only,
     currently, too, anymore | 请 请你 麻烦 麻烦你 帮我 帮忙 给我 替我 为我 一下 吧 吗 呢 啊 了 谢谢 现在
-    马上 立即 都 也 就 掉 起来 出来 一点 一些 好
+    马上 立即 都 也 就 掉 起来 出来 一点 一些 好 先 首先
 want: can, could, would, will, should, shall, must, may, might, want, wants, wanna, need, needs, would like,
     id like, wish, help, help me, have to, has to, lets, do, does, did, how do i, how can i, how to,
     how should i, how would i, how do you, how can you, how about, is it possible, is there a way, able,
@@ -32,8 +32,8 @@ object: | 把 将
 named: named, called, titled, labeled, labelled, saying, entitled | 名为 叫 叫做 名叫
 and: and, plus, as well as | 和 与 及 以及 并 并且 且 同时
 or: or | 或 或者
-then: then, after that, afterwards, afterward, finally, lastly, and then, followed by | 然后 再 接着 随后 先
-    首先
+then: then, after that, afterwards, afterward, finally, lastly, and then, followed by | 然后 再 接着 随后
+    最后再
 if: if, so, because, since, so that, while, until, unless, but, once, in order to | 如果 因为 以便 但是 所以
     时 的时候
 """

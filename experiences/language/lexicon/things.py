@@ -213,6 +213,8 @@ search engine: search engine | 搜索引擎
 home page: home page, homepage | 主页 首页
 screenshot: screenshot | 截图 截屏
 icon: icon | 图标
+space: space | 空格
+tab character: | 制表符
 line: line
 duplicate: duplicates | 重复项 重复
 blank: blank | 空白

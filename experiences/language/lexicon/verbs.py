@@ -1,27 +1,29 @@
 """Actions. A line is `concept: English forms | Chinese forms`, and an indented line continues it.
 
-A form on several lines has several senses, and the first is its concept. A form after `~` is no verb but the
-state that the action leads to, as in "make it bigger". "un-x" undoes x.
+A form on several lines has several senses, and the first is its concept. A form after `~` is no verb but
+the state that the action leads to, as in "make it bigger". "un-x" undoes x.
 """
 
 VERBS = """
 open: open, open up, launch, reopen, fire up, ~opened | 打开 点开 开 启动 开一下
 close: close, quit, exit, shut, close down, close out, dismiss, ~closed | 关闭 关掉 关上 关 退出 关了
 enable: enable, turn on, switch on, activate, toggle on, put on, power on, flip on, reactivate, re-enable,
-    ~on, ~enabled, ~active | 开启 启用 打开 激活 开通 开 开上 开起来
+    ~on, ~enabled, ~active, ~true, turn back on, switch back on | 开启 启用 打开 激活 开通 开 开上 开起来
+    启动 打开来
 disable: disable, turn off, switch off, deactivate, toggle off, shut off, flip off, power off, suppress,
-    ~off, ~disabled, ~inactive | 禁用 停用 关闭 关掉 关上 关 关了
+    ~off, ~disabled, ~inactive, ~false, opt out of | 禁用 停用 关闭 关掉 关上 关 关了 停掉 关闭掉
 show: show, display, reveal, unhide, expose, bring back, ~visible, ~shown, appear | 显示 展示 显示出来 调出
     露出
-hide: hide, conceal, ~hidden, ~invisible, disappear | 隐藏 藏起来 隐去 藏
+hide: hide, conceal, ~hidden, ~invisible, disappear | 隐藏 藏起来 隐去 藏 隐藏掉 遮住
 view: view, see, let me see, let me know, look at, show, display, list, check, tell me, know, read,
     read out, pull up, bring up, review, inspect, preview, give me, find out, look over, check out,
-    take a look at, identify, describe, explain | 查看 看看 看一下 看 查询 查一下 列出 告诉我 显示 展示 检查
-    阅读 预览 浏览 知道 了解 读
-find: find, search, search for, look for, look up, locate, look, seek, hunt for, browse, query, google,
-    grep, track down | 查找 搜索 寻找 找到 找出 找 搜 查 检索 搜一下
+    take a look at, identify, describe, explain, measure | 查看 看看 看一下 看 查询 查一下 列出 告诉我 显示
+    展示 检查 阅读 预览 浏览 知道 了解 读 瞧瞧
+find: find, lookup, search, search for, look for, look up, locate, look, seek, hunt for, browse, query,
+    google, grep, track down | 查找 搜索 寻找 找到 找出 找 搜 查 检索 搜一下
 go: go, go to, navigate, navigate to, visit, head to, jump to, switch to, go into, access, take me to,
-    browse to, cd, go back, move on, return to | 进入 前往 访问 转到 跳转 跳到 切换到 导航 去
+    browse to, cd, go back, move on, return to, move forward, go forward, advance | 进入 前往 访问 转到 跳转
+    跳到 切换到 导航 去
 click: click, click on, press, tap, tap on, hit, push | 点击 单击 按下 点按 轻点 点一下 点 按一下
 double-click: double click | 双击
 right-click: right click | 右键 右击 右键点击 右键单击
@@ -35,24 +37,27 @@ type: type, enter, input, fill in, fill out, fill, key in, write, type in, put i
 submit: submit, hand in, turn in | 提交
 add: add, insert, append, include, put in, attach, embed, prepend | 添加 插入 加入 加上 增加 追加 添上 附加
     加 加到
-create: create, build, generate, compose, draft, draw, set up, write, new, establish, plot, produce, mkdir
-    | 创建 新建 建立 生成 制作 新增 绘制 撰写 起草 建 画 写
+create: create, build, generate, compose, draft, draw, set up, write, new, establish, plot, produce, mkdir,
+    chart, graph | 创建 新建 建立 生成 制作 新增 绘制 撰写 起草 建 画 写
 delete: delete, remove, get rid of, erase, trash, discard, drop, throw away, throw out, take out, take off,
     take away, eliminate, wipe, purge, clear, clear out, strip, bin, destroy, toss, dispose of, scrap,
     cross off, nix, empty, do away with, clean, clean up, rm, ~gone, ~garbage, ~trashcan, ~trash can,
-    ~recycle bin | 删除 移除 删掉 去掉 去除 清除 清空 清理 删去 移出 丢弃 扔掉 擦除 清掉 消除 删 删了
-cancel: cancel, call off, abort, revoke, withdraw | 取消 撤回 作废 中止 退订
+    ~recycle bin, exclude, omit, leave out, junk, ditch, axe, prune, flush, lose | 删除 移除 删掉 去掉 去除
+    清除 清空 清理 删去 移出 丢弃 扔掉 擦除 清掉 消除 删 删了 排除 踢出 剔除 抹掉 撤掉 拿掉 清一下
+cancel: cancel, call off, abort, revoke, withdraw, rescind | 取消 撤回 作废 中止 退订 解除 撤除
 set: set, configure, adjust, specify, assign, define, apply, customize, customise | 设置 设定 设为 设成
     设置为 设置成 配置 调整 应用 调 设 定
 change: change, switch to, modify, edit, alter, switch, update, amend, revise, turn, toggle, correct, fix
-    | 修改 更改 改为 改成 编辑 改变 变更 切换 换成 调成 调到 调为 变成 更换 改 换
-make: make, put, give, mark, keep, let, place, format, leave, ensure, make sure | 使 让 弄 标记 标为 标记为
-    放 保持 做
+    | 修改 更改 改为 改成 编辑 改变 变更 切换 换成 调成 调到 调为 变成 更换 改 换 切换成 切换为 改到 换为
+    调整为 调整到
+make: make, put, give, mark, keep, let, place, format, leave, ensure, make sure, label, tag | 使 让 弄 标记
+    标为 标记为 放 保持 做
 get: get, fetch, retrieve, obtain, grab, bring, take, provide, extract, return, receive | 获取 得到 取得
     提取 拿 接收
 use: use, switch to, utilize, try, perform | 使用 利用 进行 切换到
-start: start, begin, initiate, kick off, launch | 开始 启动 发起
-stop: stop, end, halt, terminate, kill, cease, quit | 停止 结束 终止 停下 停掉 停
+start: start, begin, initiate, kick off, launch, spin up, boot, boot up | 开始 启动 发起
+stop: stop, end, halt, terminate, kill, cease, quit, discontinue, bring down, take down, spin down,
+    tear down | 停止 结束 终止 停下 停掉 停 中断 杀掉 停了
 pause: pause, suspend, hold | 暂停 挂起
 resume: resume, continue, unpause | 继续 恢复
 run: run, execute | 运行 执行
@@ -67,12 +72,14 @@ accept: accept, approve, agree to, say yes to, sign off on | 接受 同意 批�
 confirm: confirm, verify, validate | 确认 验证 核实
 reject: reject, say no to, decline, refuse, turn down, deny, disapprove | 拒绝 驳回 谢绝
 increase: increase, raise, turn up, boost, enlarge, brighten, bump up, crank up, speed up, widen, lengthen,
-    extend, grow, ~bigger, ~larger, ~louder, ~brighter, ~higher, ~faster, ~wider, ~taller, ~longer, ~up
-    | 增大 调高 调大 提高 加大 调亮 提升 升高 加快 加宽 变大 增加 放大 延长 上调 大一点 大一些 高一点 亮一点
-    开大
+    extend, grow, ~bigger, ~larger, ~louder, ~brighter, ~higher, ~faster, ~wider, ~taller, ~longer, ~up,
+    amplify, upsize, step up, ~thicker, ~stronger, ~warmer | 增大 调高 调大 提高 加大 调亮 提升 升高 加快
+    加宽 变大 增加 放大 延长 上调 大一点 大一些 高一点 亮一点 开大 ~大声 ~大点 ~高点 ~亮点 ~快点 调快 加长
+    拉长 加高 升温 增强 扩大
 decrease: decrease, lower, reduce, turn down, shrink, dim, slow down, narrow, shorten, lessen, darken,
-    ~smaller, ~quieter, ~softer, ~darker, ~dimmer, ~slower, ~narrower, ~shorter, ~down | 减小 调低 调小 降低
-    减少 调暗 减慢 变小 缩小 缩短 下调 小一点 小一些 低一点 暗一点 关小
+    ~smaller, ~quieter, ~softer, ~darker, ~dimmer, ~slower, ~narrower, ~shorter, ~down, downsize, soften,
+    tone down, ~thinner, ~weaker, ~cooler | 减小 调低 调小 降低 减少 调暗 减慢 变小 缩小 缩短 下调 小一点
+    小一些 低一点 暗一点 关小 ~小声 ~小点 ~低点 ~暗点 ~慢点 调慢 调窄 减弱 降温 收窄
 zoom in: zoom in, magnify, zoom into | 放大 拉近
 zoom out: zoom out | 缩小 拉远
 maximize: maximize, maximise | 最大化
@@ -105,18 +112,18 @@ refresh: refresh, reload | 刷新 重新加载
 back up: back up, backup | 备份
 sync: sync, synchronize, synchronise | 同步
 send: send, email, mail, text, message, e-mail, deliver, dispatch | 发送 发给 发出 寄 发
-forward: forward, pass on, pass along, send on, send along, fwd, relay | 转发 转给 转寄
+forward: forward, pass on, pass along, send on, send along, fwd, relay | 转发 转给 转寄 转发给
 reply: reply, respond, answer, write back, get back to, reply to, respond to, ~response | 回复 答复 回信
     回答 回应
 tell: tell, inform, notify | 告诉 告知
 say: say, ask, speak | 说 问
 share: share | 分享 共享
-publish: publish, post, tweet | 发布 发表 发帖
+publish: publish, post, tweet | 发布 发表 发帖 上架 上线
 call: call, phone, dial, ring | 打电话 拨打 呼叫 致电
 hang up: hang up | 挂断
 invite: invite | 邀请
-star: star, flag, favorite, favourite, ~important, ~starred, ~priority, ~importance | 加星 标星 星标 加星标
-    收藏 ~重要
+star: star, flag, favorite, favourite, ~important, ~starred, ~priority, ~importance, prioritize, prioritise
+    | 加星 标星 星标 加星标 收藏 ~重要
 bookmark: bookmark | 收藏 加书签
 like: like, upvote, thumbs up, thumb up | 点赞 赞
 un-like: downvote, thumbs down, thumb down | 点踩
@@ -125,7 +132,7 @@ subscribe: subscribe, subscribe to, opt in, ~subscription | 订阅
 un-subscribe: unsubscribe, opt out | 退订
 pin: pin | 固定 置顶 钉
 archive: archive | 归档 存档
-mute: mute, silence, ~silent, ~muted | 静音
+mute: mute, silence, ~silent, ~muted | 静音 消音
 snooze: snooze, postpone, delay, defer | 推迟 延后 稍后提醒
 remind: remind, do not forget, dont forget, do not let me forget, dont let me forget, remember | 提醒 别忘了
     不要忘记 记得
@@ -139,13 +146,13 @@ log in: log in, login, sign in, log on, sign into, log into, signin | 登录 登
 log out: log out, logout, sign out, log off, sign off | 退出登录 注销 登出 退出
 register: register, sign up, enrol, enroll | 注册 报名
 join: join | 加入 参加
-leave: leave | 离开 退出
-connect: connect, pair, connect to, reconnect, hook up | 连接 配对 连上
-un-connect: disconnect, unpair | 断开 断开连接
+leave: leave | 离开 退出 退群
+connect: connect, pair, connect to, reconnect, hook up | 连接 配对 连上 绑定 接入 连
+un-connect: disconnect, unpair | 断开 断开连接 解绑 断掉
 mount: mount | 挂载
 un-mount: unmount, eject, umount | 弹出 卸载
 lock: lock, ~locked | 锁定 锁上 上锁 锁住 锁
-un-lock: unlock, ~unlocked | 解锁
+un-lock: unlock, ~unlocked | 解锁 开锁
 protect: protect, ~protected, ~protection | 保护
 encrypt: encrypt, ~encryption | 加密
 un-encrypt: decrypt | 解密
@@ -214,11 +221,16 @@ debug: debug | 调试
 cast: cast | 投屏
 trust: trust | 信任
 ignore: ignore | 忽略
-wake: wake, wake up | 唤醒 叫醒
+wake: wake, wake up | 唤醒 叫醒 叫我起床
 sleep: sleep, hibernate | 休眠 睡眠
 attach: attach | 附上
 un-attach: detach | 分离
-complete: complete, finish, ~done | 完成
+un-follow: unfollow | 取关
+un-publish: unpublish | 下架 下线
+un-complete: reopen, ~incomplete, ~unfinished | ~未完成
+mark unread: ~unread | ~未读
+mark spam: ~spam | ~垃圾邮件
+complete: complete, finish, ~done, tick off, ~completed, ~finished, resolve | 完成
 """
 
 # Each pair is an action and the one that undoes it. Any other x is undone by "un-x".
@@ -228,8 +240,10 @@ allow/block, accept/reject, increase/decrease, zoom in/zoom out, maximize/minimi
 import/export, upload/download, undo/redo, upgrade/downgrade, log in/log out, join/leave, buy/sell,
 push/pull, promote/demote, call/hang up, schedule/cancel, play/stop, play/pause, run/stop, restore/delete,
 start/pause, set/cancel, set/delete, create/cancel, make/delete, make/cancel, buy/cancel, view/hide,
-use/disable, get/disable, get/delete, get/cancel, blur/sharpen, wake/sleep, rewind/fast-forward,
-borrow/lend, enable/block, allow/disable, show/disable, enable/hide, install/delete
+use/disable, get/disable, get/delete, get/cancel, blur/sharpen, wake/sleep, allow/cancel, allow/delete,
+start/cancel, start/close, enable/cancel, enable/stop, publish/delete, add/cancel, save/delete,
+deposit/cancel, rewind/fast-forward, borrow/lend, enable/block, allow/disable, show/disable, enable/hide,
+install/delete
 """
 
 # The actions before a colon can be meant by those after it, and the other way round.
@@ -251,11 +265,13 @@ stop: pause, cancel, close, disable, hang up, block
 cancel: disable, un-subscribe, undo
 close: log out, leave, shut down
 disable: shut down, block, mute, un-connect, pause
-enable: start, allow, un-mute, connect, use, resume
+enable: set, start, allow, un-mute, connect, use, resume
 start: run, play, resume
 play: resume
 send: schedule, forward, reply, share, tell, submit, move, pay, invite, publish
 tell: reply, remind, comment, translate
+complete: type, close, submit
+convert: view, replace, calculate
 confirm: accept, view, submit
 register: subscribe, join
 snooze: pause, schedule
@@ -295,14 +311,14 @@ connect: join
 submit: publish
 """
 
-# These mean the same for a feature, as in "hide the ruler" and "turn off the ruler", but not for a row or a file.
+# These mean the same for a feature such as the ruler, but not for a row or a file.
 ALIKE_FOR_FEATURES = """
-enable, show, open, add, start, allow, set, make, use, view, restore, create, get
-disable, hide, close, delete, stop, block, cancel
+enable, show, open, add, start, allow, set, make, use, view, restore, create, get, select, change
+disable, hide, close, delete, stop, block, cancel, un-select, leave
 """
 
 # These can stand for almost any action: "put it on the drive".
-EMPTY = "make, get, use, say, complete, confirm"
+EMPTY = "make, get, use, say, confirm"
 # These say little by themselves, so only a request that otherwise agrees is told apart by one.
 VAGUE = f"{EMPTY}, set, change, go, click, select, view, find, open, start, type, show, add, create"
 # These lead up to the task when another verb follows.
@@ -318,5 +334,6 @@ NEGATIVE = f"{TAKING}, hide, block, mute"
 NAMED_BY_NOUN = """
 enable, disable, show, hide, increase, decrease, star, bookmark, bold, italic, underline, strike, highlight,
 filter, sort, mute, pin, lock, un-lock, freeze, protect, encrypt, wrap, indent, merge, reply, back up, like,
-follow, subscribe, share, sync, select, delete, archive, sum, average, forward, block, log in, rate, centre
+follow, subscribe, share, sync, select, delete, archive, sum, average, forward, block, log in, rate, centre,
+complete, mark unread, mark spam, connect
 """
