@@ -10,8 +10,8 @@ HEADING = "Reviewed experience from earlier runs. Use what fits this request; th
 PLAN_HEADING = "A plan from reviewed experience. Use what fits this request; the request comes first."
 HOST_HEADING = (
     "<Sub-tasks From Reviewed Experience:> These worked, in this order, for a request like the current one. "
-    "Assign each in the words given here, since the AppAgent finds its steps by them, and skip those already "
-    "completed. The current request comes first: where a value or an aim differs, follow the request."
+    "Where a name, number or aim in them differs from the current request, use the request's. Otherwise keep "
+    "their wording, since the AppAgent finds its steps by it. Skip those already completed."
 )
 
 
@@ -48,14 +48,20 @@ def host_block(plan: "Plan") -> str:
     for number, subtask in enumerate(plan.subtasks, 1):
         where = f"In {subtask.application}: " if subtask.application else ""
         lines.append(_one_line(f"{number}. {where}{subtask.request}"))
-    if plan.open:
+    wording = "\n".join(lines)
+    if in_subtasks := [name for name in plan.open if _in_braces([name]) in wording]:
         lines.append(
-            f"Open blanks: {_in_braces(plan.open)}. No value is known yet. Find each in the request, "
-            "in an earlier sub-task's result or on the screen. Write it in place of the name in braces, or "
-            "else pass it in your message to the AppAgent. Never make one up."
+            f"Open blanks: {_in_braces(in_subtasks)}. When you assign a sub-task, replace each with its "
+            "value, from the request, an earlier sub-task's result or the screen."
         )
-        on_blanks = [tip for tip in plan.tips if any(_in_braces([name]) in tip for name in plan.open)]
-        lines += [f"Tip: {_one_line(tip)}" for tip in on_blanks]
+    if in_steps := [name for name in plan.open if name not in in_subtasks]:
+        lines.append(
+            f"Open blanks in the AppAgents' steps: {_in_braces(in_steps)}. If an earlier sub-task gave such "
+            "a value, pass it on in your message. Otherwise leave it to the AppAgent."
+        )
+    # The server's tip on where to find a value opens with its blank. Other tips are about steps.
+    openings = tuple(_in_braces([name]) for name in plan.open)
+    lines += [f"Tip: {_one_line(tip)}" for tip in plan.tips if tip.startswith(openings)]
     return "\n".join([*lines, *_not_covered(plan)])
 
 

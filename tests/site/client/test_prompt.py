@@ -82,3 +82,10 @@ def test_the_host_gets_subtasks_and_only_the_tips_on_open_blanks():
     assert [line.partition(":")[0] for line in lines[3:]] == ["Open blanks", "Tip", "Not covered"]
     assert lines[4] == "Tip: {total} is in B7."
     assert host_block(replace(PLAN, subtasks=[])) == ""
+
+
+def test_the_host_is_not_told_to_find_a_value_that_only_a_step_needs():
+    text = host_block(replace(PLAN, open=["total", "range"], tips=["AutoSum failed on {range}."]))
+    assert "Open blanks: {total}. " in text
+    assert "Open blanks in the AppAgents' steps: {range}. " in text
+    assert "AutoSum" not in text
