@@ -77,12 +77,15 @@ def _for_version_3(example: Record, action_sequence: bool) -> Record:
             "status": example["Status"],
         }
 
+    # In a sequence, UFO ends the subtask at an empty function, whatever its status. Its own name
+    # for doing nothing lets the run go on.
+    in_sequence = action() | {"function": example["Function"] or "no_action"}
     return {
         "observation": example["Observation"],
         "thought": example["Thought"],
         "action": action(),
         # With ACTION_SEQUENCE on, UFO discards `action` and builds it anew from these.
-        **(action() if action_sequence else {}),
+        **(in_sequence if action_sequence else {}),
         "plan": example["Plan"],
         "comment": example["Comment"],
     }

@@ -83,6 +83,13 @@ def test_any_other_first_step_stays_in_the_plan_in_its_own_words(opening):
     assert to_follow(to_follow(lesson)) == to_follow(lesson)
 
 
+@pytest.mark.parametrize("lesson", [PITFALL, VIEW.changed(plan=["Press Esc"])])
+def test_no_action_is_named_in_a_sequence_since_version_3_would_end_the_subtask(lesson):
+    example = to_record(lesson, 3, action_sequence=True)["example"]
+    assert (example["function"], example["status"]) == ("no_action", "CONTINUE")
+    assert example["action"]["function"] == ""
+
+
 def test_a_plain_rewording_keeps_the_example_and_its_own_words():
     served = to_follow(FREEZE)
     assert served.first_step.args == FREEZE.first_step.args
