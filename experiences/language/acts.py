@@ -8,12 +8,14 @@ from experiences.language.terms import Term
 
 # Later actions are not compared, which keeps a comparison linear.
 MOST_ACTS = 24
-_JOINTS = frozenset(["and", "then", "if", "not", "without"])
+_CHINESE_STOPS = frozenset(["取消", "停止", "解除", "禁止"])
 _PREPOSITIONS = frozenset(["to", "from", "with", "in", "for", "as", "of", "named"])
 _PARTICLES = frozenset(["on", "off", "up", "down"])
 # After these the result can stand anywhere: "mark the email from Ann as important".
 _LEADING_TO_A_STATE = frozenset(["make", "set", "change", "get", "move", "send"])
 _STATES = frozenset(["enable", "disable", "show", "hide", "increase", "decrease", "delete", "select"])
+_MOVING = frozenset(["move", "get", "make", "pull"])
+_MODES = ("mode", "模式", "full screen", "fullscreen", "全屏")
 _ASKING = frozenset(["is", "are", "was", "were", "did", "does", "has", "am", "是否", "有没有"])
 _QUOTING = frozenset(["remind", "tell", "say", "reply", "comment"])
 _RECEIVED = frozenset(["from", "by", "s", "sent", "got", "received", "的"])
@@ -60,57 +62,77 @@ def about_of(terms: Sequence[Term]) -> dict[str, Term]:
 def _clauses(terms: Sequence[Term]) -> list[list[Term]]:
     """Runs of terms with one verb each, or with a chain such as "stop showing"."""
     clauses: list[list[Term]] = [[]]
-    has_verb, joint = False, 0
+    verb: Term | None = None
+    joint = 0
     for term in terms:
         clause = clauses[-1]
         if term.after_pause or term.concept in ("and", "then", "if"):
             joint = len(clause)
-        elif term.concept in _JOINTS:
+        elif term.concept in ("not", "without"):
             joint = joint or len(clause)
         if term.role == "verb":
-            if has_verb and (joint or clause[-1].role != "verb"):
+            if verb and not _is_chain(verb, term, clause, joint):
                 cut = joint or len(clause)
                 clauses[-1:] = [clause[:cut], clause[cut:]]
-            has_verb, joint = True, 0
+            verb, joint = term, 0
         clauses[-1].append(term)
     return clauses
+
+
+def _is_chain(verb: Term, following: Term, clause: list[Term], joint: int) -> bool:
+    """Words may stand between the two: "stop it from running", 取消与他共享."""
+    if verb.text in _CHINESE_STOPS:
+        return not following.after_pause and (not joint or clause[joint].text in "与和")
+    is_prevented = clause[-1].text == "from" and verb.concept in ("stop", "block")
+    return not joint and (clause[-1] is verb or is_prevented)
 
 
 def _act_of(clause: list[Term], text: str) -> Act | None:
     verbs = [place for place, term in enumerate(clause) if term.role == "verb"]
     if not verbs:
         return _act_without_verb(clause, text)
-    lead, first, verb, rest = clause[: verbs[0]], clause[verbs[0]], clause[verbs[-1]], clause[verbs[-1] + 1 :]
+    first, verb, rest = clause[verbs[0]], clause[verbs[-1]], clause[verbs[-1] + 1 :]
     # An earlier sentence with no verb of its own says nothing about this one.
-    lead = (
-        [] if first.after_pause else lead[max((i for i, t in enumerate(lead) if t.after_pause), default=0) :]
-    )
+    opening = max((place for place in range(verbs[0] + 1) if clause[place].after_pause), default=0)
+    lead, about = clause[opening : verbs[0]], about_of(clause)
     if [term.text.casefold() for term in lead] in (["i"], ["we"]):
         return None  # "I find them annoying" asks for nothing.
-    about, senses, words = about_of(clause), verb.senses, [first, verb]
-    is_undone = first is not verb and (first.concept in TAKING or first.concept == "block")
-    if named := _named_action(verb, rest):
-        is_undone ^= (verb.concept in TAKING) ^ bool(_negation(rest[: rest.index(named)][-2:]))
-        senses, words = named.senses[:1], [*words, named]
-    elif verb.concept == "send" and _passes_on(rest):
-        senses = ("forward",)
-    elif not {"type", "go", "leave"}.isdisjoint(senses) and not about.keys().isdisjoint(
-        ("mode", "full screen")
-    ):
-        senses = ("disable",) if "leave" in senses and "on" not in about else (*senses, "enable")
-    elif verb.text.casefold() == "let" and any(term.text.casefold() == "know" for term in rest):
-        senses = ("tell",)
-    if negation := _negation(lead):
-        is_undone, words = not is_undone, [*words, negation]
-    words += [term for term in rest if term.role == "choice" and term.concept in _PARTICLES][:1]
-    said = text[min(term.start for term in words) : max(term.end for term in words)]
-    senses = tuple(map(undone, senses)) if is_undone else senses
-    if negation and senses[0].startswith("un-"):
-        senses = (*senses, "stop")
+    senses, last = _meaning(verb, rest)
+    negation = _negation(lead)
+    if (first is not verb and (first.concept in TAKING or first.concept == "block")) != bool(negation):
+        senses = tuple(map(undone, senses))
+        # Not to do a thing comes to the same as turning it off.
+        senses += ("stop",) if senses[0].startswith("un-") and first.text != "取消" else ()
     if question := _question(lead if verb.text.isascii() else clause):
         return Act(("view", *senses), question.text, about, is_question=True)
     is_aside = any(term.concept == "if" for term in lead)
-    return Act(senses, said, about, _object(lead, rest), is_aside=is_aside)
+    return Act(
+        senses, text[(negation or first).start : last.end], about, _object(lead, rest), is_aside=is_aside
+    )
+
+
+def _meaning(verb: Term, rest: list[Term]) -> tuple[tuple[str, ...], Term]:
+    """What a verb means with the words that follow it, and the last word that says so."""
+    words = [term.text.casefold() for term in rest]
+    if named := _named_action(verb, rest):
+        place = rest.index(named)
+        is_taken = verb.concept in TAKING or "out of" in words[:place] or "off" in words[:place]
+        is_undone = is_taken != bool(_negation(rest[:place][-2:]))
+        return (undone(named.senses[0]) if is_undone else named.senses[0],), named
+    if degree := _degree(rest):
+        return degree.senses[:1], degree
+    if verb.concept in _MOVING and "out of" in words:
+        return ("delete",), rest[words.index("out of")]
+    if verb.concept == "send" and _passes_on(rest):
+        return ("forward",), verb
+    if verb.text.casefold() == "let" and "know" in words:
+        return ("tell",), rest[words.index("know")]
+    if any(word.endswith(_MODES) for word in words) and "on" not in words:
+        if "leave" in verb.senses:
+            return ("disable",), verb
+        if verb.concept in ("type", "go"):
+            return (*verb.senses, "enable"), verb
+    return verb.senses, next((t for t in rest if t.role == "choice" and t.concept in _PARTICLES), verb)
 
 
 def _negation(lead: list[Term]) -> Term | None:
@@ -151,7 +173,11 @@ def _named_action(verb: Term, rest: list[Term]) -> Term | None:
         elif term.text == "that" and term is not rest[0] and not leads_to_state:
             break
         action = term.senses[0] if term.senses else ""
-        if action.removeprefix("un-") not in NAMED_BY_NOUN or (action in _STATES and not leads_to_state):
+        if (
+            action.removeprefix("un-") not in NAMED_BY_NOUN
+            or (action in _STATES and not leads_to_state)
+            or (action == "archive" and is_direct)
+        ):
             continue
         describes_next = after and after.role != "filler" and after.concept not in ("format", "mode")
         is_place = (
@@ -164,6 +190,20 @@ def _named_action(verb: Term, rest: list[Term]) -> Term | None:
         ):
             return term
     return None
+
+
+def _degree(rest: list[Term]) -> Term | None:
+    """The "faster" of "play it faster"."""
+    last = (
+        rest[-1] if rest and rest[-1].role == "word" and not any(term.after_pause for term in rest) else None
+    )
+    return (
+        last
+        if last
+        and last.senses[:1] in (("increase",), ("decrease",))
+        and last.text.endswith(("er", "more", "less", "点"))
+        else None
+    )
 
 
 def _object(lead: list[Term], rest: list[Term]) -> Term | None:

@@ -103,6 +103,17 @@ def _undone_word(asked: Reading, taught: Reading) -> Conflict | None:
     return None
 
 
+def _opposite_character(asked: Reading, taught: Reading) -> Conflict | None:
+    ours, theirs = asked.characters - taught.characters, taught.characters - asked.characters
+    if not ours or not theirs:
+        return None
+    # Where a known verb agrees, these are more likely parts of names.
+    if any(act.senses[0] not in lexicon.VAGUE and _has_match(act, taught) for act in asked.main_acts):
+        return None
+    pairs = [(one, other) for one in ours for other in theirs & lexicon.OPPOSITE_CHARACTERS[one]]
+    return Conflict(*min(pairs), lambda reading: min(pairs)[0] in reading.characters) if pairs else None
+
+
 def _other_choice(asked: Reading, taught: Reading) -> Conflict | None:
     sets = lexicon.SET_OF
     theirs = {sets[c]: term for c, term in taught.about.items() if c in sets and c not in asked.about}
@@ -221,6 +232,7 @@ def _other_amount(asked: Reading, taught: Reading) -> Conflict | None:
 _CHECKS = (
     _opposite_act,
     _undone_word,
+    _opposite_character,
     _other_choice,
     _exclusion,
     _negated_quote,

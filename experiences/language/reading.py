@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from experiences.language.acts import Act, about_of, acts_of
-from experiences.language.lexicon import PREPARING
+from experiences.language.lexicon import OPPOSITE_CHARACTERS, PREPARING
 from experiences.language.remembering import remembered
 from experiences.language.terms import Term, terms_of
 
@@ -24,6 +24,8 @@ class Reading:
     about: dict[str, Term]
     # The same without names.
     plain: frozenset[str]
+    # Its Chinese characters that have an opposite, outside quotes and known nouns.
+    characters: frozenset[str]
     # The words inside quotes, by concept.
     quoted: dict[str, Term]
     # What stands after "without" or "no", with those words.
@@ -47,6 +49,7 @@ def reading_of(text: str) -> Reading:
         [act for act in asked_for if act.senses[0] not in PREPARING] or asked_for,
         about,
         frozenset(concept for concept, term in about.items() if not _is_name(term)),
+        frozenset() if text.isascii() else _characters(terms),
         {term.concept: term for term in everything if term.is_quoted},
         _excluded(terms, text),
         _amounts(terms, text),
@@ -57,6 +60,13 @@ def reading_of(text: str) -> Reading:
 def _is_name(term: Term) -> bool:
     is_capital = term.start > 0 and term.text[0].isupper()
     return term.role == "word" and (is_capital or not term.text.replace(" ", "").isalpha())
+
+
+def _characters(terms: Sequence[Term]) -> frozenset[str]:
+    loose = "".join(
+        term.text for term in terms if term.senses or (len(term.text) == 1 and term.role != "filler")
+    )
+    return frozenset(OPPOSITE_CHARACTERS.keys() & set(loose))
 
 
 def _excluded(terms: Sequence[Term], text: str) -> dict[str, str]:

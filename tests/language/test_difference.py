@@ -46,6 +46,12 @@ Find the email by _ and click the trash icon to delete it
 Find the email by _ and click the star icon to mark it as important
     | Unstar _'s email; Mark _'s email as not important; Delete the important email from _
     | Star _'s email; Mark the email from _ as important; _'s email is important
+Allow apps to use the camera | Stop apps from using the camera; 禁止应用使用相机 | Let apps use the camera
+Archive the chat | Move the chat out of the archive | Move the chat to the archive
+Speed up the video | Slow the video down; Play the video slower | Play the video faster
+Turn on airplane mode | Leave airplane mode; 退出飞行模式 | Enter airplane mode; 进入飞行模式
+与Ann共享文件夹 | 取消与Ann共享文件夹 | Share the folder with Bob
+把线条弄粗 | 把线条弄细 | 线条要粗
 Add the total to the report
     | Total the sales and remove the total from the report
     | Delete the blank rows and add the total to the report

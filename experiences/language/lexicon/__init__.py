@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from experiences.language.lexicon import choices, fillers, things, verbs
+from experiences.language.lexicon import choices, fillers, relations, things, verbs, words
 
 HAN = "\u3040-\u30ff\u3400-\u9fff"
 # A file name, an address or a number is one token, so that no word is seen inside it.
@@ -85,7 +85,7 @@ def _entries() -> dict[str, Entry]:
                 entries.setdefault(inflected + space + rest, Entry(entry.senses, form, key))
     for field, text, has_plural in [
         ("thing", things.ITEMS + things.FEATURES, True),
-        ("word", things.WORDS, True),
+        ("word", words.WORDS, True),
         ("choice", choices.CHOICES, False),
         ("filler", fillers.FILLERS, False),
     ]:
@@ -107,31 +107,34 @@ def _related(groups: list[tuple[list[str], list[str]]]) -> dict[str, frozenset[s
 
 
 def _alike(text: str) -> dict[str, frozenset[str]]:
-    return _related([(_names(line), _names(line)) for line in text.splitlines()])
+    return _related([(_names(line), _names(line)) for line in re.split(r"\n(?! )", text)])
 
 
 ENTRIES = _entries()
 # The first tokens of every longer form.
 BEGINNINGS = frozenset(key[: gap.start()] for key in ENTRIES for gap in re.finditer(" ", key))
 
-_PAIRS = [pair.split("/") for pair in _names(verbs.OPPOSITES)]
+_PAIRS = [pair.split("/") for pair in _names(relations.OPPOSITES)]
 _UNDONE_BY = {one: other for pair in reversed(_PAIRS) for one, other in (pair, pair[::-1])}
 OPPOSITES = _related([([one], [other]) for one, other in _PAIRS])
-KIN = _related([([concept], others) for concept, others in _lines(verbs.KIN)])
-ALIKE_FOR_FEATURES = _alike(verbs.ALIKE_FOR_FEATURES)
-EMPTY = frozenset(_names(verbs.EMPTY))
-WEIGHTY = frozenset(_names(verbs.WEIGHTY))
-CARRYING = frozenset(_names(verbs.CARRYING))
-NEGATIVE = frozenset(_names(verbs.NEGATIVE))
-VAGUE = frozenset(_names(verbs.VAGUE))
-PREPARING = frozenset(_names(verbs.PREPARING))
-GIVING = frozenset(_names(verbs.GIVING))
-TAKING = frozenset(_names(verbs.TAKING))
-NAMED_BY_NOUN = frozenset(_names(verbs.NAMED_BY_NOUN))
+KIN = _related([([concept], others) for concept, others in _lines(relations.KIN)])
+ALIKE_FOR_FEATURES = _alike(relations.ALIKE_FOR_FEATURES)
+EMPTY = frozenset(_names(relations.EMPTY))
+WEIGHTY = frozenset(_names(relations.WEIGHTY))
+CARRYING = frozenset(_names(relations.CARRYING))
+NEGATIVE = frozenset(_names(relations.NEGATIVE))
+VAGUE = frozenset(_names(relations.VAGUE))
+PREPARING = frozenset(_names(relations.PREPARING))
+GIVING = frozenset(_names(relations.GIVING))
+TAKING = frozenset(_names(relations.TAKING))
+NAMED_BY_NOUN = frozenset(_names(relations.NAMED_BY_NOUN))
 
 ITEMS = frozenset(concept for concept, _ in _lines(things.ITEMS)) | {"row", "column"}
 FEATURES = frozenset(concept for concept, _ in _lines(things.FEATURES))
 LOOSELY_ALIKE = _alike(things.LOOSELY_ALIKE)
+OPPOSITE_CHARACTERS = _related(
+    [([one], [other]) for one, other in map(list, choices.OPPOSITE_CHARACTERS.split())]
+)
 # For each choice, the number of its set.
 SET_OF = {
     concept: number

@@ -1,5 +1,11 @@
 """Words that exclude each other. A paragraph is one set, and its lines read as in `verbs`."""
 
+# Chinese words are made of such characters, so these tell words apart that the lists lack.
+OPPOSITE_CHARACTERS = """
+升降 快慢 高低 大小 开关 加减 增减 增删 宽窄 亮暗 入出 进出 进退 买卖 长短 多少 强弱 粗细
+冷热 深浅 远近 紧松 存取 借还 启停 显隐 正反 收发 顺逆 涨跌
+"""
+
 CHOICES = """
 on: on
 off: off
@@ -75,8 +81,8 @@ height: height | 高度
 dark: dark | 深色 暗色 暗黑 夜间
 light: light | 浅色 亮色 日间
 
-public: public, publicly | 公开
-private: private, privately | 私密 私有 私人
+public: public, publicly, everyone, anyone, everybody | 公开 所有人
+private: private, privately, only me | 私密 私有 私人 仅自己 只有自己
 
 read: read | 已读
 unread: unread | 未读
@@ -87,7 +93,7 @@ offline: offline | 离线
 automatic: automatic, automatically, auto | 自动
 manual: manual, manually | 手动
 
-single-sided: single sided, one sided | 单面
+single-sided: single sided, one sided, one side | 单面
 double-sided: double sided, two sided, duplex, both sides | 双面
 
 read-only: read only, readonly | 只读

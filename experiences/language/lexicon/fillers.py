@@ -20,7 +20,7 @@ what: what, whats, which, who, whos, whom, when, where, wheres, why, how, hows, 
 not: not, dont, do not, never, no longer, doesnt, does not, shouldnt, wont, no more, isnt, arent | 不 不要
     别 勿 请勿 不再 不用 无需 不必 不想 不需要 别再 不要再
 without: without, no, except, excluding, non | 不带 不含 没有 无 除了
-to: to, into, onto, toward, towards | 到 成 为 至 给 向 往
+to: to, into, onto, toward, towards | 到 成 为 至 给 向 往 转
 as: as | 作为
 from: from, out of | 从 自 来自
 with: with, using, via | 用 通过 跟
