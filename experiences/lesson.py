@@ -59,6 +59,8 @@ class Tip(Frozen):
 LONGEST_BLANK_NAME = 40
 # Letters and digits of any alphabet, with spaces and hyphens between them.
 BLANK_NAME = rf"\w(?:[\w -]{{0,{LONGEST_BLANK_NAME - 2}}}\w)?"
+# What masking leaves of a secret.
+SECRETS = tuple(f"<{name}>" for name in "password email phone card id-number api-key token private-key".split())
 
 
 class Blank(Frozen):
@@ -87,7 +89,7 @@ class Blank(Frozen):
 
     @property
     def is_secret(self) -> bool:
-        return bool(re.fullmatch(r"<[\w-]+>", self.example))
+        return self.example in SECRETS
 
 
 class Lesson(Frozen):

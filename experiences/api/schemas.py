@@ -130,3 +130,4 @@ class ServerStatus(Schema):
     approved: int
     library_version: int
     search_ready: bool
+    built_in_plans: bool = Field(True, description="Tells a client that `/plan` takes `built_in`.")

@@ -127,6 +127,8 @@ def _value(
     if slot.is_quoted:
         opening, closing = (re.sub(f"[{_QUOTE_MARKS}]", "", marks) for marks in (opening, closing))
     stops = ".。?？!！" if is_last and not after.keys else ""
+    if slot.blank and slot.blank.is_secret:
+        stops = stops[:2]  # Many passwords end in an exclamation mark.
     if not any(mark in closing for mark in stops if text[start:end].rstrip().endswith(mark)):
         closing += "".join(mark for mark in stops if not slot.example.endswith(mark))
     start, end = _trimmed(text, start, end, opening, closing + ",，;；")

@@ -4,7 +4,7 @@ import math
 import re
 
 from experiences.blanks.patterns import Slot
-from experiences.blanks.requests import CJK
+from experiences.blanks.requests import APPLICATION, CJK
 from experiences.language import NOTHING, items_of
 
 IMPOSSIBLE = math.inf
@@ -34,6 +34,7 @@ _DESCRIPTION = re.compile(rf"{_DETERMINER} [a-z]|[这那][个些]|所有|全部|
 _PHRASE = re.compile(
     rf" (?:in|into|on|from|of|for|with|to|at|as|using|under) {_DETERMINER} | (?:that|which|whose|if|so) "
 )
+_IN_APPLICATION = re.compile(rf" (?:in|using|with) (?:Microsoft )?{APPLICATION.pattern}\Z")
 
 
 def kind_of(value: str) -> str:
@@ -72,6 +73,11 @@ def _unlike(value: str, example: str) -> float:
         found += 0.15 * abs(math.log2(_size(value) / _size(example)))
     if _DESCRIPTION.match(value) and not _DESCRIPTION.match(example):
         found += 0.5
+    # "As a PDF" gives a kind of file, and not its name.
+    if value.startswith(("a ", "an ")) and wanted not in ("text", "name"):
+        found += 1.0
+    if _IN_APPLICATION.search(value) and not _IN_APPLICATION.search(example):
+        found += 2.0
     if _PHRASE.search(value) and not _PHRASE.search(example):
         found += 0.6
     return found

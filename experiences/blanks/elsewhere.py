@@ -15,6 +15,7 @@ LONGEST_FIXED_TEXT = 3
 
 _PLACEHOLDER = re.compile(r"<[\w-]+>")
 _LONG_NUMBER = re.compile(r"\d{3}|\d[.,/:-]\d")
+_NAMES_AT_THE_END = re.compile(r"(?<= )[A-Z][\w ,'-]{0,80}\Z")
 _ID_IN_ADDRESS = re.compile(r"://[^/]+/.*(?:\d|\?)")
 
 
@@ -22,7 +23,8 @@ def open_the_doubtful(
     values: Values, uses: Sequence[Use], applications: Collection[str], taken: Collection[str]
 ) -> None:
     apps = {application_key(name) for name in applications}
-    has_unused = any(_could_be_reworded(mark, values.request, uses, apps) for mark in values.unused_marks)
+    request = values.request
+    unused = [request[mark] for mark in values.unused_marks if _could_be_reworded(mark, request, uses, apps)]
     for place, use in enumerate(uses):
         if use.how == "clicked" or place in values.repeats:
             continue
@@ -30,37 +32,40 @@ def open_the_doubtful(
         if not re.search(r"\w", rest):
             continue
         known = values.inside.get(place, [])
-        why = _doubt_about(use, rest, has_unused, bool(known), bool(values.found))
-        seen = [] if why else _seen_numbers(use, [span for span, _ in known])
+        why = _doubt_about(use, rest, unused, bool(known), bool(values.found))
+        spans = [span for span, _ in known]
+        seen = [] if why else _seen_numbers(use, spans) or _added_names(use, spans, request)
         start = len(use.text) - len(use.text.lstrip())
         for span in [Span(start, len(use.text.rstrip()))] if why else seen:
             text = use.text[span.start : span.end]
             value = next((value for value in values.found if text in value.texts), None)
             if value or len(values.found) < MOST_SLOTS:
-                value = value or values.add(text, use, None, taken, why or "screen")
+                value = value or values.add(
+                    text, use, None, taken, why or ("screen" if re.search(r"\d", text) else "request")
+                )
                 known = [*(pair for pair in known if not pair[0].overlaps(span)), (span, value)]
                 values.inside[place] = known
 
 
-def _doubt_about(use: Use, rest: str, has_unused: bool, holds_values: bool, has_values: bool) -> str:
+def _doubt_about(use: Use, rest: str, unused: list[str], holds_values: bool, has_values: bool) -> str:
     """Why the whole text is in doubt, as a key for `naming.source`. `rest` is the text less its values."""
     text = use.text.strip()
     if use.is_secret or _PLACEHOLDER.fullmatch(text):
         return "secret"
     if use.how == "addressed":
         return (
-            "request"
-            if _ID_IN_ADDRESS.search(rest) and (has_unused or has_values) and not holds_values
-            else ""
+            "request" if _ID_IN_ADDRESS.search(rest) and (unused or has_values) and not holds_values else ""
         )
     if use.how == "passed" or text.startswith("="):
         return ""
     is_short = len(re.findall(rf"[^\s{CJK}{VALUE}]*\w|[{CJK}]{{1,2}}", rest)) <= LONGEST_FIXED_TEXT
     if use.how == "typed" and len(text) > 2 and not holds_values and next(occurrences(text, use.seen), None):
         return "screen"
-    if has_unused and not holds_values:
+    if use.how == "chosen":
+        return "request" if any(_could_stand_for(text, mark) for mark in unused) else ""
+    if unused and not holds_values:
         return "request"
-    if use.how == "chosen" or (holds_values and is_short):
+    if holds_values and is_short:
         return ""
     if not is_short:
         return "written"
@@ -83,6 +88,24 @@ def _seen_numbers(use: Use, known: list[Span]) -> list[Span]:
             or any(next(occurrences(form, use.seen), None) for form in (found[0], found[0].replace(",", "")))
         )
     ]
+
+
+def _added_names(use: Use, known: list[Span], request: Request) -> list[Span]:
+    """Names that the agent put after a value, such as the town of an address. They go with that value only."""
+    if use.how != "typed" or not known or use.text.startswith("="):
+        return []
+    added = _NAMES_AT_THE_END.search(use.text, max(span.end for span in known))
+    is_new = added and not next(occurrences(added[0], request.text), None)
+    return [Span(*added.span())] if added and is_new else []
+
+
+def _could_stand_for(option: str, mark: str) -> bool:
+    """As "Texas" for TX, or "04" for April 4."""
+    letters = iter(option.casefold())
+    is_short_form = option[:1].casefold() == mark[:1].casefold() and all(
+        c in letters for c in mark.casefold()
+    )
+    return is_short_form or bool(re.search(r"\d", option) and re.search(r"\d", mark))
 
 
 def _could_be_reworded(mark: Span, request: Request, uses: Sequence[Use], apps: Collection[str]) -> bool:

@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus
 
 from experiences.blanks import naming
 from experiences.blanks.patterns import MOST_SLOTS
-from experiences.blanks.requests import CJK, Request, Span
+from experiences.blanks.requests import CJK, LIST_JOINT, Request, Span
 from experiences.blanks.steps import Use
 from experiences.language import Term, terms_of
 from experiences.language.marks import language_of
@@ -20,7 +20,6 @@ _DIRECTIONS = {"on", "off", "in", "out", "up", "down", "开", "关", "开启", "
 _PICKING = frozenset(
     term.concept for term in terms_of("Select it. Click it. Tick it. Go to it. Switch to it.")
 )
-_LIST_JOINT = re.compile(r"""["'”’]?(?:,? (?:and|&) |, ?|[、，和与及])["'“‘]?""")
 _LETTERS = {"upper": r"upper[ -]?case|capital|大写", "lower": r"lower[ -]?case|小写"}
 # A shorter value could be anything, so in other texts it counts only in quotes.
 _SHORTEST = 3
@@ -83,6 +82,17 @@ class Values:
         )
         self.found.append(Value(blank, span, list(dict.fromkeys([example, text]))))
         return self.found[-1]
+
+    def number_in_order(self) -> None:
+        """So that {name} stands before {name 2} in the request."""
+        by_stem: dict[str, list[Value]] = {}
+        for value in self.found:
+            by_stem.setdefault(value.blank.name.rstrip(" 0123456789"), []).append(value)
+        for alike in by_stem.values():
+            names = [value.blank.name for value in alike]
+            alike.sort(key=lambda value: value.span.start if value.span else len(self.request.text))
+            for value, name in zip(alike, names, strict=True):
+                value.blank = value.blank.model_copy(update={"name": name})
 
     @property
     def unused_marks(self) -> list[Span]:
@@ -158,38 +168,41 @@ def _clicked_value(
     request = values.request
     if span.mark == "quoted":
         return span
+    terms = _telling(request, span.start, span.end)
+    # Of "Tab #2", only the number changes.
+    number = re.search(r"(?<=[^\W\d])[ #]+(\d+)\Z", request[span])
+    if number and terms and terms[0].role == "thing":
+        return Span(span.start + number.start(1), span.end, "code")
     if request[span].casefold() in varying:
         return span if _is_value(span, values) else None
-    terms = [term for term in request.terms_in(span.start, span.end) if term.role != "filler"]
-    # Of "Tab #2", only the number changes.
-    if (
-        (number := re.search(r"(?<=[^\W\d])[ #]+(\d+)\Z", request[span]))
-        and terms
-        and terms[0].role == "thing"
-    ):
-        return Span(span.start + number.start(1), span.end, "code")
-    before = _telling(request, 0, span.start)[-1:]
-    gap = request.text[before[0].end : span.start] if before else ""
-    is_object = (
-        bool(before) and before[0].role in ("verb", "choice") and gap.strip() in ("", "a", "an", "the")
-    )
-    is_picked = is_object and before[0].concept in _PICKING
-    is_listed = bool(re.search(r"[,、] ?\Z", request.text[max(span.start - 2, 0) : span.start]))
-    is_unknown = all(term.role == "word" for term in terms)
-    is_owner = request.text[span.end : span.end + 2] in ("'s", "’s") or request.text[span.end :][:1] == "的"
-    if span.mark == "code" or is_owner or (is_unknown and (is_picked or is_listed)):
-        stands_out = True
-    elif span.mark == "name":
-        is_command = bool(terms) and all(term.role in ("verb", "choice") for term in terms)
-        is_receiver = bool(re.match(" (?:the|my|a|that|this) ", request.text[span.end : span.end + 6]))
-        stands_out = not is_command and (is_picked or is_receiver or not is_object)
-    else:
-        # Chinese has no capitals. A name there is a stretch of unknown words that is not the verb's object.
-        stands_out = is_unknown and not is_object and bool(re.fullmatch(f"[{CJK}]{{2,}}", request[span]))
     least = 1 if span.mark == "code" else 2
-    return (
-        span if stands_out and _is_value(span, values) and _words_left(span, values, apps) >= least else None
-    )
+    is_value = _stands_out(span, request) and _is_value(span, values)
+    return span if is_value and _words_left(span, values, apps) >= least else None
+
+
+def _stands_out(span: Span, request: Request) -> bool:
+    text, following = request[span], request.text[span.end : span.end + 6]
+    is_listed = request.text[max(span.start - 2, 0) : span.start].strip() in (",", "、")
+    if span.mark == "code" or following.startswith(("'s", "’s")):
+        return True
+    terms, before = _telling(request, span.start, span.end), _telling(request, 0, span.start)[-1:]
+    gap = request.text[before[0].end : span.start].strip() if before else ""
+    is_object = bool(before) and before[0].role in ("verb", "choice") and gap in ("", "a", "an", "the")
+    is_unknown = all(term.role == "word" and not term.senses for term in terms)
+    if is_listed and not any(term.role == "verb" for term in terms):
+        return is_unknown or span.mark == "name"
+    if is_object and before[0].concept in _PICKING:
+        # "Click Submit" and "press login" name the way, and not a value.
+        return is_unknown or (span.mark == "name" and not all(t.senses or t.role == "choice" for t in terms))
+    if span.mark == "name":
+        # A format such as PDF usually decides which controls there are to click.
+        is_the_task = is_object or bool(re.fullmatch("[A-Z]{2,5}", text))
+        is_receiver = bool(re.match(" (?:the|my|a|that|this) ", following))
+        is_command = gap in ("to", "and", "then") and all(term.senses for term in terms)
+        return is_receiver or not (is_the_task or is_command or all(term.role == "choice" for term in terms))
+    # Chinese has no capitals. A name there is a stretch of unknown words that is not the verb's object.
+    is_chinese = bool(re.fullmatch(f"[{CJK}]{{2,}}", text))
+    return is_chinese and is_unknown and (following.startswith(("的", "发")) or not is_object)
 
 
 def _find_inside(values: Values, place: int, use: Use, apps: Collection[str], taken: Collection[str]) -> None:
@@ -211,10 +224,7 @@ def _find_inside(values: Values, place: int, use: Use, apps: Collection[str], ta
     if use.how == "clicked":
         places = [(span, value) for span, value in places if value.span and _names_a_row(span, value, use)]
         # The rest of a row's name, such as an e-mail's subject, belongs to this run alone.
-        if (
-            places
-            and len(use.text.split()) > len(use.text[places[0][0].start : places[0][0].end].split()) + 2
-        ):
+        if places and _is_a_rows_name(use, places[0], place, values):
             places = [(Span(0, len(use.text)), places[0][1])]
     if places:
         values.inside[place] = places
@@ -223,6 +233,13 @@ def _find_inside(values: Values, place: int, use: Use, apps: Collection[str], ta
 def _names_a_row(span: Span, value: Value, use: Use) -> bool:
     stands_out = value.span is not None and bool(value.span.mark)
     return (stands_out or " " in value.blank.example) and (span.start == 0 or len(use.text.split()) <= 4)
+
+
+def _is_a_rows_name(use: Use, found: tuple[Span, Value], place: int, values: Values) -> bool:
+    """Whether the control is a row or a suggestion that opens with the value."""
+    span, value = found
+    was_used = any(other < place and own[0][1] is value for other, own in values.inside.items())
+    return span.start == 0 and (was_used or len(use.text[span.end :].split()) > 1)
 
 
 def _gather_lists(values: Values, uses: Sequence[Use], taken: Collection[str]) -> None:
@@ -242,7 +259,7 @@ def _gather_lists(values: Values, uses: Sequence[Use], taken: Collection[str]) -
             last
             and last.span
             and value.span
-            and _LIST_JOINT.fullmatch(values.request.text, last.span.end, value.span.start)
+            and LIST_JOINT.fullmatch(values.request.text, last.span.end, value.span.start)
         )
         if last and is_next and treatment(value) == treatment(last):
             runs[-1].append(value)
@@ -258,6 +275,10 @@ def _gather_lists(values: Values, uses: Sequence[Use], taken: Collection[str]) -
         span = Span(first.start - (first.mark == "quoted"), last.end + (last.mark == "quoted"))
         kept = run[owners[0][1]]
         values.repeats |= {place for place, number in owners if run[number] is not kept}
+        for place, _ in owners:
+            values.inside[place] = [
+                (at, kept if value in run else value) for at, value in values.inside[place]
+            ]
         values.found = [value for value in values.found if value is kept or value not in run]
         name = naming.plain_name("items", language_of(values.request.text))
         name = naming.unused_name(name, [*taken, *(value.blank.name for value in values.found)])

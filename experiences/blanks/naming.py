@@ -18,12 +18,17 @@ _NAMES = {
     "text": ("text", "内容"),
     "item": ("item", "选项"),
     "items": ("items", "各项"),
+    "recipient": ("recipient", "收件人"),
+    "date": ("date", "日期"),
     "cell": ("cell", "单元格"),
     "range": ("range", "区域"),
 }
 _SOURCES = {
     "screen": ("what the screen shows at this point of the task.", "任务进行到这里时屏幕上显示的值。"),
-    "request": ("what follows from the request.", "根据请求得出的值。"),
+    "request": (
+        "the value that this request calls for. Work it out from the request.",
+        "本次请求所需的值，请根据请求得出。",
+    ),
     "written": ("a text that you write for this request.", "为本次请求撰写的内容。"),
     "secret": ("the one that you were given. It is not kept here.", "你获得的那一个，这里不保存。"),
     "varies": ("the value for this task. It was different in each run.", "本次任务的值，每次运行都不相同。"),
@@ -34,6 +39,7 @@ _EMPTY_WORDS = re.compile(
     r"\b(?:this field is required|please|enter|type|your|the|a|an|edit|input|field|box|bar|textbox)\b|请输入|输入框?|[框栏]",
 )
 _CELL = re.compile(r"\$?[A-Z]{1,2}\$?\d{1,5}")
+_DATE = re.compile(r"\d{1,4}(?:[-/.]\d{1,4}){2}")
 _LONGEST = 24
 
 
@@ -49,7 +55,13 @@ def name_for(value: str, use: Use, request: Request, span: Span | None, language
         kind = "file"
     if kind in ("code", "text"):
         kind = "text" if use.how == "typed" else "item"
-    return field or label or plain_name(kind, language)
+    if _DATE.fullmatch(value):
+        kind = "date"
+    if field in ("to", "cc") and kind in ("email", "name"):
+        return plain_name("recipient", language)
+    # "Search" says where a value goes, and nothing of what it is.
+    is_vague = bool(re.search(r"search|filter|搜索|筛选|\A(?:from|to)\Z", field))
+    return label or plain_name(kind, language) if is_vague else field or label or plain_name(kind, language)
 
 
 def plain_name(kind: str, language: Language) -> str:
@@ -64,7 +76,7 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 
 def source(why: str, example: str, language: Language) -> str:
     """The form of a date helps the agent, and gives nothing of the value away."""
-    is_date = why == "request" and re.fullmatch(r"\d{1,4}(?:[-/.:]\d{1,4}){2}", example)
+    is_date = why == "request" and _DATE.fullmatch(example)
     form = _FORM[language == "zh"].format(re.sub(r"\d", "#", example)) if is_date else ""
     return _SOURCES[why][language == "zh"] + form
 
@@ -72,14 +84,14 @@ def source(why: str, example: str, language: Language) -> str:
 def _tidied(field: str) -> str:
     words = _EMPTY_WORDS.sub(" ", re.split(r"[(（;；,，]", field.casefold())[0])
     name = " ".join(re.findall(r"[^\W_]+", words))
-    is_telling = len(name) > (1 if re.match(f"[{CJK}]", name) else 2) and not re.search(r"\d", name)
+    is_telling = len(name) > (1 if re.match(f"[{CJK}]", name) else 1) and not re.search(r"\d", name)
     return name if is_telling and len(name) <= _LONGEST and name.count(" ") < 3 else ""
 
 
 def _label(request: Request, span: Span) -> str:
     """The thing that is named right beside the value, as in `the sheet "Budget"` or `the "OK" button`."""
     before = request.terms_in(max(span.start - _LONGEST, 0), span.start - (span.mark == "quoted"))[-1:]
-    after = request.terms_in(span.end, span.end + 3)[:1]
+    after = request.terms_in(span.end, span.end + 3)[: bool(span.mark)]
     for term in (*after, *before):
         gap = request.text[min(term.end, span.end) : max(term.start, span.start)]
         if term.role == "thing" and not re.search(r"[\w,;.，]", gap):

@@ -7,11 +7,12 @@ from functools import cached_property
 
 from experiences.blanks.requests import Request, Span
 from experiences.blanks.texts import pieces_of
-from experiences.language import VALUE
+from experiences.language import VALUE, Term
 from experiences.lesson import Blank
 
 # Comparing takes time for each slot, and no real request has more.
 MOST_SLOTS = 24
+_ARTICLE = re.compile(r"\b(?:an?|the|this|my) \Z")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Slot:
     # None for a value in the wording that no step uses, such as the number of the order that was opened.
     blank: Blank | None
     is_quoted: bool
+    has_article: bool = False
 
 
 class Pattern:
@@ -33,9 +35,18 @@ class Pattern:
         places = (Span(*found.span()) for found in re.finditer(VALUE, self.fixed.text))
         standing = (by_name[piece.blank] for piece in pieces if piece.blank)
         self.slots = [
-            Slot(span, blank.example, blank, Span(span.start, span.end, "quoted") in self._quotes)
+            Slot(
+                span,
+                blank.example,
+                blank,
+                Span(span.start, span.end, "quoted") in self._quotes,
+                self._has_article(span),
+            )
             for span, blank in zip(places, standing, strict=True)
         ]
+
+    def _has_article(self, span: Span) -> bool:
+        return bool(_ARTICLE.search(self.fixed.text, max(span.start - 6, 0), span.start))
 
     @cached_property
     def _quotes(self) -> frozenset[Span]:
@@ -45,6 +56,15 @@ class Pattern:
     def constants(self) -> list[Slot]:
         """Fixed words that look like values. Another request for the same task may change them."""
         return [Slot(span, self.fixed[span], None, span.mark == "quoted") for span in self.fixed.marked]
+
+    def with_blanks(self, part: Span) -> str:
+        """That part of the wording, as a reviewer reads it."""
+        names = (slot.blank.in_braces for slot in self.slots if slot.blank and slot.span.overlaps(part))
+        return re.sub(VALUE, lambda _: next(names), self.fixed[part])
+
+    @cached_property
+    def telling(self) -> list[Term]:
+        return [term for term in self.fixed.terms if term.role != "filler"]
 
     @cached_property
     def word_count(self) -> int:

@@ -1,14 +1,15 @@
 """Values from a request in other words: each is known by its look, and by the words beside it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from experiences.blanks.aligning import Reading
 from experiences.blanks.doubts import doubt, kind_of
 from experiences.blanks.patterns import MOST_SLOTS, Pattern, Slot
-from experiences.blanks.requests import CJK, Request, Span
+from experiences.blanks.requests import CJK, LIST_JOINT, Request, Span
 from experiences.language import VALUE, Term, terms_of
 
 # These bound the search, so that its time grows only with the length of the request.
@@ -33,7 +34,14 @@ _RECEIVER = re.compile(rf"\b(?:send|give|show|forward|email|pass|let|want|like|s
 # "Type X as the password" names the value after it.
 _NAMED_AFTER = re.compile(r"\W{0,2}(?:(?:as|for|in|into)\b|作为|填入|输入到)")
 _BREAK = re.compile(rf"[,;.，；。、]|\band\b|\bthen\b|[{VALUE}\"“”]")
-_LIST_JOINT = re.compile(r"""["'”’]?(?:,? (?:and|&) |, ?|[、，和与及])["'“‘]?""")
+_INDEFINITE = re.compile(r"\ban? \Z")
+_DETERMINER = re.compile(r"\b(?:an?|the|this|my) \Z")
+_CHINESE_EDGES = frozenset("的给为成到至把将是从和在叫用里发写")
+_CHINESE_NAME = re.compile(f"[{CJK}]{{2,4}}")
+# What follows one of these is a message, though it has no quotes.
+_SAYS = re.compile(
+    r"(?:\b(?:saying|(?:that )?says?|(?:text|message|words):)|: |：|内容[是为]|说)[:：，]? ?(?=\w)"
+)
 _UNIT = re.compile(f"[{CJK}]|[^\\W{CJK}]+|{VALUE}")
 
 
@@ -60,16 +68,23 @@ def place(
         return Reading(spans=(None,) * len(slots))
     known = frozenset().union(*(each.fixed.concepts for each in [pattern, *others]))
     contexts = [_contexts_of(slot, pattern, others) for slot in slots]
-    sides = {own[0].side for slot, own in zip(slots, contexts, strict=True) if slot.blank}
+    sides: dict[object, set[str]] = defaultdict(set)
+    for slot, own in zip(slots, contexts, strict=True):
+        sides[slot.is_quoted, kind_of(slot.example) == "number", slot.blank is None].add(own[0].side)
     candidates = {span: _context(asked, span) for span in _candidates(asked, known, slots)}
 
     readings = [Reading()]
     for slot, own in zip(slots, contexts, strict=True):
         is_clicked = slot.blank is not None and slot.blank.name in clicked
-        support = {
-            span: _support(asked, span, slot, is_clicked)
-            + max(_agreement(context, theirs, len(sides) > 1) for theirs in own)
+        # "From" and "to" need only tell apart two values that look alike.
+        has_rival = len(sides[slot.is_quoted, kind_of(slot.example) == "number", slot.blank is None]) > 1
+        beside = {
+            span: max(_agreement(context, theirs, has_rival) for theirs in own)
             for span, context in candidates.items()
+        }
+        support = {
+            span: _support(asked, span, slot, is_clicked) + beside[span] - _is_torn_out(asked, span, beside)
+            for span in candidates
         }
         options = sorted(
             (span for span in support if support[span] >= LEAST_SUPPORT), key=lambda s: -support[s]
@@ -150,14 +165,40 @@ def _support(asked: Request, span: Span, slot: Slot, is_clicked: bool) -> float:
         return -2.0
     if slot.blank is None and value.casefold() == slot.example.casefold():
         return 3.0
-    if is_quoted:
+    if is_quoted or span.mark == "said":
+        is_quoted = is_quoted or slot.is_quoted
         look = 1.3 if slot.is_quoted else 0.9
+    elif slot.is_quoted and all(term.role != "word" for term in asked.terms_in(span.start, span.end)):
+        look = 0.0
     elif span.mark and kind_of(value) == kind_of(slot.example):
         look = 0.6 if slot.is_quoted else 0.95
+    elif _CHINESE_NAME.fullmatch(value) and kind_of(slot.example) in ("name", "text"):
+        look = 0.3
     else:
         look = 0.5 * bool(span.mark)
+    # "The current date" and "a PDF" describe a value, unless the wording has the same word before its blank.
+    describing = _INDEFINITE if span.mark else _DETERMINER
+    if (
+        not is_quoted
+        and describing.search(asked.text, max(span.start - 6, 0), span.start)
+        and not slot.has_article
+    ):
+        look -= 3
+    terms = () if span.mark else asked.terms_in(span.start, span.end)
+    look -= 0.6 * any(_cuts(term) and term.role != "filler" for term in terms)
     # A blank has the first claim to a value that a constant could take as well.
     return look - doubt(value, slot, is_quoted=is_quoted, is_clicked=is_clicked) - 0.5 * (slot.blank is None)
+
+
+def _is_torn_out(asked: Request, span: Span, beside: Mapping[Span, float]) -> bool:
+    """In "the bus stop near CMU", the name is not the value: the whole phrase stands where the blank does."""
+    return span.mark != "quoted" and any(
+        whole.start <= span.start
+        and span.end <= whole.end
+        and fits >= beside[span] + 0.5
+        and len(asked.terms_in(whole.start, whole.end)) >= len(asked.terms_in(span.start, span.end)) + 3
+        for whole, fits in beside.items()
+    )
 
 
 def _candidates(asked: Request, known: frozenset[str], slots: Sequence[Slot]) -> list[Span]:
@@ -166,6 +207,13 @@ def _candidates(asked: Request, known: frozenset[str], slots: Sequence[Slot]) ->
     for span in _free_runs(asked, known):
         if len(spans) < 2 * MOST_CANDIDATES and not asked.crosses_parts(span):
             spans.setdefault((span.start, span.end), span)
+    said = _SAYS.search(asked.text, asked.start, asked.end)
+    if (
+        said
+        and not asked.is_quoted(said.start())
+        and not any(quote.end > said.start() for quote in asked.quotes)
+    ):
+        spans[said.end(), asked.end] = Span(said.end(), asked.end, "said")
     if any(slot.blank and slot.blank.is_list for slot in slots):
         for whole in _lists(asked, marked):
             spans = {edges: span for edges, span in spans.items() if not span.overlaps(whole)}
@@ -177,14 +225,29 @@ def _free_runs(asked: Request, known: frozenset[str]) -> Iterator[Span]:
     """The longest stretches that hold no word of the lesson's wordings, less small words at their edges."""
 
     def is_free(term: Term) -> bool:
-        is_fixed = term.role != "filler" and term.concept in known
+        is_fixed = term.role != "filler" and term.concept in known and not _may_be_in_a_name(term)
         return not (is_fixed or asked.is_quoted(term.start))
 
     for part in asked.parts[:MOST_CANDIDATES]:
         for free, run in groupby(asked.terms_in(part.start, part.end), is_free):
-            telling = [term for term in run if term.role != "filler"]
-            if free and telling and telling[0].role != "verb":
-                yield _widened(asked, Span(telling[0].start, telling[-1].end))
+            terms = list(run) if free else []
+            pieces = [list(piece) for is_cut, piece in groupby(terms, _cuts) if not is_cut]
+            for piece in [terms, *pieces]:
+                telling = [term for term in piece if term.role != "filler" or _may_be_in_a_name(term)]
+                if telling and (telling[0].role != "verb" or _may_be_in_a_name(telling[0])):
+                    yield _widened(asked, Span(telling[0].start, telling[-1].end))
+
+
+def _cuts(term: Term) -> bool:
+    """In "from ann to bob" there are two values, and in "the road to Rome" one. Both readings are tried."""
+    is_chinese_verb = bool(term.senses) and term.role != "thing" and not term.text.isascii()
+    is_joint = term.role == "filler" and (term.concept != "of" or not term.text.isascii())
+    return (term.role == "verb" or is_chinese_verb or is_joint) and not _may_be_in_a_name(term)
+
+
+def _may_be_in_a_name(term: Term) -> bool:
+    """Most Chinese characters are words by themselves too, so only a few show where a value ends."""
+    return len(term.text) == 1 and not term.text.isascii() and term.text not in _CHINESE_EDGES
 
 
 def _widened(asked: Request, span: Span) -> Span:
@@ -198,7 +261,7 @@ def _widened(asked: Request, span: Span) -> Span:
 def _lists(asked: Request, marked: Sequence[Span]) -> Iterator[Span]:
     runs: list[list[Span]] = []
     for span in marked:
-        if runs and _LIST_JOINT.fullmatch(asked.text, runs[-1][-1].end, span.start):
+        if runs and LIST_JOINT.fullmatch(asked.text, runs[-1][-1].end, span.start):
             runs[-1].append(span)
         else:
             runs.append([span])

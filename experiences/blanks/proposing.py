@@ -22,6 +22,7 @@ def find_values(
     taken = {found[1] for text in [request, *other_texts] for found in IN_BRACES.finditer(text)}
     values = values_in_request(request, uses, applications, varying, taken)
     open_the_doubtful(values, uses, applications, taken)
+    values.number_in_order()
     return values
 
 

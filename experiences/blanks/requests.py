@@ -7,8 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from experiences.language import QUOTED, VALUE, Term, parts_of, terms_of
+from experiences.lesson import application_key
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+LIST_JOINT = re.compile(r"""["'”’]?(?:,? (?:and|&) |, ?|[、，和与及])["'“‘]?""")
+_APPLICATION_NAMES = "Excel Word PowerPoint Outlook OneNote Notepad Edge Chrome".split()
+APPLICATION = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(_APPLICATION_NAMES)})(?![A-Za-z])")
+APPLICATIONS = frozenset(map(application_key, _APPLICATION_NAMES))
 _TOKEN = re.compile(rf"[{CJK}]|\d+|[^\W\d{CJK}]+")
 _POLITE_START = re.compile(
     r"(?:\W{0,3}(?:(?:please|kindly|hi|hey|now|(?:can|could|would|will) you|help me"
@@ -105,8 +110,9 @@ class Request:
             if self.is_quoted(found.start()) or not (mark := self._mark_of(found)):
                 continue
             start = found.start()
-            # "Carnegie Mellon University" is one name, and so is "April 2022".
-            if spans and self.text[spans[-1].end : start] == " " and "name" in (mark, spans[-1].mark):
+            # "University of Leeds" is one name, and so is "April 2022".
+            gap, marks = (self.text[spans[-1].end : start], {mark, spans[-1].mark}) if spans else ("", set())
+            if (gap == " " and "name" in marks) or (gap in (" of ", " & ") and marks == {"name"}):
                 start, mark = spans.pop().start, "name"
             spans.append(Span(start, found.end(), mark))
         quotes = [quote for quote in self.quotes if self[quote].strip() and VALUE not in self[quote]]
@@ -116,9 +122,11 @@ class Request:
         word, start = found[0], found.start()
         if _CODE.search(word):
             return "code"
+        # Amid Chinese, any word in Latin letters stands out.
+        if re.search(f"[{CJK}]", self.text[max(start - 2, 0) : found.end() + 2]):
+            return "name"
         if not word[0].isupper() or word == "I":
-            # Amid Chinese, any word in Latin letters stands out.
-            return "name" if re.match(f"[{CJK}]", self.text[max(start - 2, 0) : start].strip()[-1:]) else ""
+            return ""
         if start > self.start + 1 and not _SENTENCE_END.search(self.text[max(start - 4, 0) : start]):
             return "name"
         # Every sentence opens with a capital, so there only "Ann's" or "Ann sent" is taken for a name.

@@ -12,6 +12,6 @@ def is_for_task(asked: Request, lesson: Lesson, meaning: float, *, lenient: bool
         # Search's own judgement, with a higher bar: a wrong fold hides a draft from its reviewer.
         if fit.difference:
             return False
-        if fit.is_sure and not fit.unserved_parts and (fit.found.is_aligned or lenient):
+        if fit.is_sure and not fit.coverage.unserved_parts and (fit.found.is_aligned or lenient):
             return True
     return same_task(asked.text, example_wordings(lesson)[0], meaning, lenient=lenient)

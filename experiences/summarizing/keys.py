@@ -7,7 +7,7 @@ from experiences.summarizing.phrases import say
 from experiences.summarizing.text import Language, one_line
 
 _MODIFIERS = {
-    **dict.fromkeys(["^", "CTRL", "CONTROL", "LCONTROL", "RCONTROL"], "Ctrl"),
+    **dict.fromkeys(["^", "CTRL", "CONTROL", "LCONTROL", "RCONTROL", "CONTROLORMETA"], "Ctrl"),
     **dict.fromkeys(["+", "SHIFT", "LSHIFT", "RSHIFT"], "Shift"),
     **dict.fromkeys(["%", "ALT", "MENU", "LMENU", "RMENU"], "Alt"),
     **dict.fromkeys(["WIN", "LWIN", "RWIN"], "Win"),
@@ -15,6 +15,7 @@ _MODIFIERS = {
 }
 _NAMED = {
     **{name.upper(): name for name in ("Tab", "Home", "End", "Up", "Down", "Left", "Right", "Space")},
+    **{f"ARROW{name.upper()}": name for name in ("Up", "Down", "Left", "Right")},
     **{f"F{number}": f"F{number}" for number in range(1, 25)},
     **dict.fromkeys(["ENTER", "RETURN"], "Enter"),
     **dict.fromkeys(["ESC", "ESCAPE"], "Esc"),

@@ -10,9 +10,8 @@ from experiences.safety import flags_of_text
 # Every run of parts is a search, so both are bounded.
 MOST_PARTS = 8
 MOST_PARTS_A_LESSON = 3
-# A fragment such as "and press Submit" resembles many lessons, so it must agree with one closely.
-LEAST_FOR_A_FRAGMENT = 0.7
-LEAST_WITH_OTHER_VALUES = 0.5
+# A lesson that serves only some of a request must agree closely with it. Many lessons resemble any fragment.
+LEAST_AGREEMENT = 0.75
 PLAINLY_RIGHT = 0.6
 
 
@@ -89,7 +88,7 @@ def outline(
             others,
         )
     parts: list[Stage | str] = [whole or request]
-    is_settled = whole and whole.source.fit.found.is_aligned and not whole.source.fit.unserved_parts
+    is_settled = whole and whole.source.fit.found.is_aligned and not whole.source.fit.coverage.unserved_parts
     if search and 1 < len(spans) <= MOST_PARTS and not is_settled:
         worth, divided, warnings = _divided(request, spans, search)
         if worth > (_worth(whole, len(spans)) if whole else 0):
@@ -100,15 +99,25 @@ def outline(
 def refusal(source: Source, *, is_fragment: bool = False) -> str:
     """Why a lesson that search finds for a request is still no plan for it."""
     fit = source.fit
-    if risky := next((part for part in fit.unasked if _does_harm(part)), ""):
+    if risky := next((part for part in fit.coverage.unasked if _does_harm(part)), ""):
         return f"The closest experience also does something that was not asked for: {risky}"
+    is_close = fit.agreement >= LEAST_AGREEMENT
     if is_fragment:
-        is_plain = source.score >= PLAINLY_RIGHT and not fit.found.pattern.slots
-        serves = not fit.unasked and (fit.agreement >= LEAST_FOR_A_FRAGMENT or is_plain)
+        is_plain = (
+            source.score >= PLAINLY_RIGHT and not fit.found.pattern.slots and not fit.coverage.uncovered
+        )
+        serves = (is_close or is_plain) and len(fit.asked.parts) >= len(fit.found.pattern.fixed.parts) - 1
+        serves = serves and not fit.coverage.unasked and not _is_bare_click(fit)
     else:
-        serves = not fit.uncovered or fit.agreement >= LEAST_WITH_OTHER_VALUES
-    serves = serves and len(fit.unserved_parts) < max(len(fit.asked.parts), 1)
+        serves = not fit.coverage.uncovered or (is_close and not fit.coverage.unasked)
+    serves = serves and len(fit.coverage.unserved_parts) < max(len(fit.asked.parts), 1)
     return "" if serves else "The closest experience is for something else."
+
+
+def _is_bare_click(fit: Fit) -> bool:
+    """ "Press Submit" ends a task that went before it, unless a lesson is for exactly that."""
+    words = [term.concept for term in fit.asked.terms if term.role != "filler"]
+    return words[:1] in (["click"], ["submit"]) and len(words) <= 3 and not fit.found.is_aligned
 
 
 def _does_harm(part: str) -> bool:
@@ -127,8 +136,8 @@ def _stage(found: Sequence[Source], *, is_fragment: bool) -> Stage | None:
         return None
     # Among those that fit about as well, the one that takes the request's values and leaves least undone.
     close = [source for source in usable if source.score >= usable[0].score - 0.1]
-    best = min(close, key=lambda source: (len(source.fit.uncovered), _unfilled(source)))
-    return Stage(best, best.fit.uncovered, [source for source in found if source is not best])
+    best = min(close, key=lambda source: (len(source.fit.coverage.uncovered), _unfilled(source)))
+    return Stage(best, best.fit.coverage.uncovered, [source for source in found if source is not best])
 
 
 def _unfilled(source: Source) -> int:
@@ -146,7 +155,11 @@ def _teamwork(team: Sequence[Source | None], parts: list[str], request: str) -> 
         else:
             # What one subtask's lesson leaves, another's may do.
             fits = [each.fit for each in team if each]
-            left = [text for text in source.fit.uncovered if all(text in fit.uncovered for fit in fits)]
+            left = [
+                text
+                for text in source.fit.coverage.uncovered
+                if all(text in fit.coverage.uncovered for fit in fits)
+            ]
             is_a_gap = None in team and len(parts) == len(team)
             stages.append(Stage(source, [] if is_a_gap else [t for t in left if t in parts or not has_open]))
     return stages
@@ -168,7 +181,7 @@ def _divided(
                 continue
             found = search(request[run[0][0] : run[-1][1]])
             stage, (worth, before) = _stage(found, is_fragment=True), best[start]
-            if stage and not stage.source.fit.unserved_parts:
+            if stage and not stage.source.fit.coverage.unserved_parts:
                 is_again = bool(before) and _is_same(before[-1], stage)
                 options.append((worth + _worth(stage, len(run)), before if is_again else [*before, stage]))
             elif len(run) == 1:
@@ -180,7 +193,7 @@ def _divided(
 def _worth(stage: Stage, parts: int) -> float:
     """Serving more counts most, then agreeing closely. Of two ways that tie, the one with fewer lessons wins."""
     fit = stage.source.fit
-    served = parts - len(fit.unserved_parts)
+    served = parts - len(fit.coverage.unserved_parts)
     return (
         served * (0.5 + 0.5 * fit.agreement + 0.1 * fit.found.is_aligned) - 0.1 * len(stage.uncovered) - 0.05
     )

@@ -92,7 +92,7 @@ def tips_of(sources: Iterable[Source]) -> list[str]:
 
 def earlier_values(source: Source, steps: Sequence[str], language: Language) -> list[str]:
     """A tip, if the steps hold values of the run that the lesson came from."""
-    held = [text for text in source.fit.earlier_values if any(text in step for step in steps)]
+    held = [text for text in source.fit.coverage.earlier_values if any(text in step for step in steps)]
     quoted = ", ".join(say(language, "name", one_line(text, 60)) for text in held[:5])
     return [say(language, "earlier_values", quoted)] if held else []
 
