@@ -68,6 +68,14 @@ def to_follow(lesson: Lesson) -> Lesson:
     return lesson if step == lesson.first_step else lesson.changed(first_step=step)
 
 
+def for_version_1(served: Lesson) -> Lesson:
+    """Early UFOs do not escape typed text, so they take more characters for key codes."""
+    step = served.first_step
+    if step.function == "set_edit_text" and re.search("[+^%()]", str(step.args.get("text", ""))):
+        return served.changed(first_step=_no_action(language_of(served.request)))
+    return served
+
+
 def example_is_current(lesson: Lesson) -> bool:
     """False when agents will not get the lesson's own example."""
     values = {blank.name: blank.example or "value" for blank in lesson.blanks if not blank.source}
@@ -161,7 +169,12 @@ def _from_the_plan(lesson: Lesson) -> FirstStep:
                 args=action.arguments,
                 status="CONTINUE",
             )
-    return FirstStep(observation=observation, thought=_PHRASES["whole_plan"][language], status="CONTINUE")
+    return _no_action(language)
+
+
+def _no_action(language: Language) -> FirstStep:
+    observation, thought = _PHRASES["no_screen"][language], _PHRASES["whole_plan"][language]
+    return FirstStep(observation=observation, thought=thought, status="CONTINUE")
 
 
 def _actions_naming(step: str) -> Iterator[Action]:

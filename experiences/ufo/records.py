@@ -13,7 +13,7 @@ from experiences.summarizing import Language, describe_action, language_of
 from experiences.summarizing.actions import is_idle
 from experiences.summarizing.text import HAN
 from experiences.textfiles import storable
-from experiences.ufo.examples import example_is_current, to_follow, worked_example
+from experiences.ufo.examples import example_is_current, for_version_1, to_follow, worked_example
 from experiences.ufo.fields import CONTROL_FUNCTIONS, by_plain_key, plain_key, visible_fields
 
 __all__ = ["Record", "bulleted", "example_is_current", "from_record", "to_follow", "to_record"]
@@ -35,7 +35,7 @@ def to_record(
     """Pass `action_sequence` whenever an agent may have that setting on, as any reader of a store may."""
     if version not in VERSIONS:
         raise ValueError(f"The UFO version is {version!r}; use 1, 2 or 3.")
-    shown = to_follow(lesson)
+    shown = for_version_1(to_follow(lesson)) if version == 1 else to_follow(lesson)
     tips = bulleted(shown.tip_texts)
     if lesson.kind == "pitfall":
         tips = f"{_WARNING[language_of(shown.request)]}\n{tips}".strip()

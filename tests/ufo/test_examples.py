@@ -129,10 +129,19 @@ def test_a_value_never_becomes_key_codes_in_keys(value):
 @pytest.mark.parametrize("value", ["a{TAB}b", "a{ENTER}", "{VK_MENU}{F4}", "~/notes", "a\tb", None])
 def test_a_value_never_becomes_key_codes_in_typed_text(value):
     arguments = ("set_edit_text", {"text": "{x}"}, "Type '{x}' into 'Find'")
-    # UFO escapes these itself.
+    # UFO 2 and 3 escape these themselves.
     assert filled(*arguments, "50% (a+b)")["Args"] == {"text": "50% (a+b)"}
     example = filled(*arguments, value)
     assert (example["Args"], example["Plan"]) == ({}, [f"Type '{value or '{x}'}' into 'Find'"])
+
+
+@pytest.mark.parametrize("text", ["a+b", "^a", "50%", "f(x)"])
+def test_version_1_gets_in_words_what_it_would_not_escape(text):
+    lesson = Lesson(request="Find it", plan=[f"Type '{text}' into 'Find'"])
+    assert to_record(lesson, 2)["example"]["Args"] == {"text": text}
+    record = to_record(lesson, 1)
+    assert (record["example"]["Args"], record["example"]["Plan"]) == ({}, lesson.plan)
+    assert from_record(record) == lesson
 
 
 @versions

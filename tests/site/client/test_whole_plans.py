@@ -76,9 +76,9 @@ def test_the_host_agent_is_told_the_subtasks(version, two_lessons, make_ufo, lau
     assert {retrieval.run for retrieval in Retrieval.objects.all()} == {Run.objects.get()}
 
 
-@pytest.mark.parametrize("settings", [{"RAG_EXPERIENCE": False}, {"RAG_EXPERIENCE_RETRIEVED_TOPK": 0}])
-def test_the_host_agent_follows_ufos_settings(settings, two_lessons, make_ufo):
-    library = hooks.Library(Client(), installation.inspect(make_ufo(2, **settings).folder))
+@pytest.mark.parametrize("off", [{"RAG_EXPERIENCE": False}, {"RAG_EXPERIENCE_RETRIEVED_TOPK": 0}])
+def test_the_host_agent_follows_ufos_settings(off, two_lessons, make_ufo):
+    library = hooks.Library(Client(), installation.inspect(make_ufo(2, **off).folder))
     assert library.subtasks(REQUEST, "run") == ""
     assert not Retrieval.objects.exists()
 
