@@ -14,6 +14,8 @@ from experiences.search.words import Words, words_of
 WORDS_SHARE = 0.33
 # Texts in two scripts share only the words that the lexicon knows, so meaning may stand in for them.
 ACROSS_SCRIPTS = 0.85
+# Where they share nearly all of several concepts, those count as much as meaning.
+SAME_CONCEPTS = 0.85
 # With no meaning to go by, words must be surer.
 WORDS_ALONE = 0.6
 
@@ -135,7 +137,8 @@ def _score(asked: Words, wordings: Sequence[Words], meaning: float | None) -> tu
     else:
         score = (1 - WORDS_SHARE) * meaning + WORDS_SHARE * words
         if asked.script not in [wording.script for wording in wordings]:
-            score = max(score, ACROSS_SCRIPTS * meaning)
+            is_translation = words >= SAME_CONCEPTS and len(asked.concepts) > 1
+            score = max(score, ACROSS_SCRIPTS * meaning, (meaning + words) / 2 if is_translation else 0.0)
     # Rounded, so that noise in a vector's last digits does not decide a tie.
     return round(score, 5), words, likenesses.index(words)
 

@@ -70,6 +70,19 @@ def test_a_short_rewording_fits_in_a_library_of_one(ranked, asked):
     assert ranked(asked, "Turn on Bluetooth")[0].fits
 
 
+def test_a_translation_fits_among_requests_of_its_own_shape(ranked):
+    library = [
+        "Turn on Bluetooth",
+        "打开飞行模式",
+        "关闭自动保存",
+        "显示标尺",
+        "调高屏幕亮度",
+        "开始录屏",
+        "Lock the screen",
+    ]
+    assert [scored.wording for scored in ranked("打开蓝牙", *library) if scored.fits] == ["Turn on Bluetooth"]
+
+
 @pytest.mark.parametrize("asked", ["Get rid of the picture", "删除图片"])
 def test_words_alone_match_synonyms_and_translations(asked):
     candidates = [Candidate(1, None, ["Delete the image"]), Candidate(2, None, ["Print the invoice"])]
