@@ -21,9 +21,11 @@ function paintAll() {
   const names = declaredNames();
   if (!names.length && !document.querySelector("#lesson .marks")) return;
   for (const box of document.querySelectorAll(BOXES)) paint(box, names);
+  const secrets = document.getElementById("blanks").dataset.secrets.split(" ");
   for (const row of document.querySelectorAll("#blanks li")) {
-    row.querySelector(".secret").hidden = !/^<[\p{L}\p{N}_-]+>$/u.test(row.querySelector("[name=blank_example]").value.trim());
-    for (const select of row.querySelectorAll("select")) select.classList.toggle("unset", !select.value);
+    row.querySelector(".secret").hidden = !secrets.includes(row.querySelector("[name=blank_example]").value.trim());
+    const letters = row.querySelector("[name=blank_letters]");
+    letters.classList.toggle("unset", !letters.value);
   }
 }
 

@@ -82,7 +82,7 @@ on("submit", "#name-blank form", (form, event) => {
   naming.box.focus();
   naming.box.setSelectionRange(first, first);
   const count = [...found.values()].flat().length;
-  toast(`{${name}} now stands in ${count === 1 ? "1 place" : `${count} places`} where “${naming.value}” stood.`);
+  toast(`{${name}} now stands in ${count === 1 ? "1 place" : `${count} places`}.`);
 });
 
 function declare(name, example) {
@@ -109,11 +109,12 @@ on("change", "[name=blank_name]", () => {
 });
 
 // The server does this, as it alone knows how a list, a letter case or an address is filled.
-on("click", "[data-turn-back]", async (button) => {
+on("click", "[data-turn-back]", async (button, event) => {
+  // The second click of a double one would land on the blank that has moved up.
+  if (button.ariaDisabled || event.detail > 1) return;
   const form = byId("lesson"), typed = () => new URLSearchParams(fieldsOf(form)).toString();
   const sent = typed(), body = new URLSearchParams(sent);
   body.set("turn_back", rows().indexOf(button.closest("li")));
-  if (button.ariaDisabled) return;
   button.ariaDisabled = "true";
   try {
     const reply = await fetch(byId("blanks").dataset.turnBackUrl, { method: "POST", body, headers: { "HX-Request": "true" } });

@@ -7,6 +7,7 @@ on("htmx:confirm", "#preview form", (form, event) => form.closest("details").ope
 on("toggle", "#preview", (section, event) => {
   if (event.target !== section || !section.open) return;
   section.querySelector("input").focus();
+  section.scrollIntoView({ block: "nearest" });
   section.querySelector("form").requestSubmit();
 });
 on("keydown", "#preview", (section, event) => event.key === "Escape" && !event.isComposing && event.target.blur());

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from django.http import QueryDict
 
-from experiences.lesson import BLANK_NAME, LONGEST_BLANK_NAME, Blank
+from experiences.lesson import BLANK_NAME, LONGEST_BLANK_NAME, SECRETS, Blank
 
 # Sent by every form that has the section, so that "no blanks" differs from "nothing said about blanks".
 MARKER = "blanks_shown"
@@ -42,7 +42,7 @@ class BlankRow:
 
     @property
     def is_secret(self) -> bool:
-        return Blank(name="any", example=self.example).is_secret
+        return self.example.strip() in SECRETS
 
 
 def posted_rows(data: QueryDict) -> list[BlankRow] | None:

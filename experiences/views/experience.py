@@ -16,7 +16,6 @@ from experiences.safety import flags_of
 from experiences.services import benefit, blank_proposals, configuration, neighbours, queue, recall, review
 from experiences.services.errors import Conflict, Refused
 from experiences.views import diffs
-from experiences.views.blank_rows import NAME_RULE
 from experiences.views.checks import checks_of
 from experiences.views.common import Request, needs, number, parameter, require_role, revision_shown
 from experiences.views.lesson_form import LessonForm
@@ -78,7 +77,7 @@ def write(request: Request) -> HttpResponse:
         messages.success(request, "Saved as a draft. Agents get it once it is approved.")
         return redirect(item)
     form.plan, form.tips = form.plan or [""], form.tips or [Tip(text="")]
-    context = {"form": form, "refusal": form.problems, "can_edit": True, "name_rule": NAME_RULE}
+    context = {"form": form, "refusal": form.problems, "can_edit": True}
     return render(request, "review/write.html", context, status=422 if form.is_bound else 200)
 
 
@@ -143,7 +142,6 @@ def _page(
         # A refusal already says why a text cannot be saved.
         "checks": None if form.faults else checks_of(form),
         "values_seen": blank_proposals.values_seen(item) if head.lesson.blanks else {},
-        "name_rule": NAME_RULE,
         "about": f"?experience={item.pk}",
         "version": item.version,
         "revision": head.number,

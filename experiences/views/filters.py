@@ -10,11 +10,12 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 from django.utils.timesince import timesince
 
-from experiences.blanks import Piece, pieces_of
+from experiences.blanks import Piece, blank_problems, pieces_of
 from experiences.lesson import Lesson
 from experiences.summarizing import describe_action, short_error
 
 register = template.Library()
+register.filter("blank_problems", blank_problems)
 register.filter("in_words", describe_action)
 register.filter("short_error", short_error)
 

@@ -11,9 +11,9 @@ from django.http import QueryDict
 from pydantic import TypeAdapter
 
 from experiences.blanks.texts import IN_BRACES, rewritten
-from experiences.lesson import FirstStep, Lesson, Tip
+from experiences.lesson import SECRETS, FirstStep, Lesson, Tip
 from experiences.textfiles import storable
-from experiences.views.blank_rows import BlankRow, faults_of, posted_rows
+from experiences.views.blank_rows import NAME_RULE, BlankRow, faults_of, posted_rows
 from experiences.views.common import number
 
 _TEXTS = TypeAdapter(list[str])
@@ -39,6 +39,9 @@ class LessonForm(forms.Form):
     status = _text("Status")
     args = _text("Arguments (JSON)")
     comment = _text("Comment")
+
+    # For the page's script, which must not word these rules in its own way.
+    name_rule, secrets = NAME_RULE, sorted(SECRETS)
 
     def __init__(self, shown: Lesson, data: QueryDict | None = None) -> None:
         initial = shown.first_step.model_dump() | {

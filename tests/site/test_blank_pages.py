@@ -8,7 +8,7 @@ from experiences.models import Event, Experience, Retrieval, Revision
 from experiences.services import review
 from experiences.views import blank_rows
 from experiences.views.lesson_form import LessonForm
-from tests.site.helpers import approved, draft, form_data, lesson, with_blanks
+from tests.site.helpers import approved, draft, form_data, lesson, summarise_all, with_blanks
 
 MARKED = '<mark class="blank">{old text}</mark>'
 ASKED = 'Replace every "cat" with "dog"'
@@ -95,6 +95,17 @@ def test_a_conflict_shows_the_new_text_to_one_who_typed_nothing(desk, admin):
     assert page.context["form"].text == lesson(**with_blanks())
 
 
+def test_a_blank_shows_the_values_of_its_runs(desk, agent, embedder):
+    for city in ("Oslo", "北京"):
+        steps = [{"action": "type", "control": "City", "arguments": {"text": city}}]
+        agent.post(
+            "sessions", request=f'Show the weather in "{city}"', app="maps", outcome="success", steps=steps
+        )
+        summarise_all()
+    page = desk.get(Experience.objects.in_queue().get().get_absolute_url())
+    assert "In its runs: <q>Oslo</q>, <q>北京</q>" in page.text
+
+
 def test_write_one_takes_blanks(desk):
     typed = QueryDict(urlencode(LessonForm(lesson(**with_blanks())).typed_fields))
     desk.post("/experiences/new/", dict(typed.lists()))
@@ -139,6 +150,12 @@ def test_a_problem_that_the_page_showed_does_not_stop_an_approval(desk):
     assert "application" in desk.get(item.get_absolute_url()).context["checks"].problems[0]
     press(desk, item, "approve", tip=["Mind the case."])
     assert stored(item).state == "approved"
+
+
+def test_the_queue_points_out_a_draft_with_a_blank_that_nothing_fills(desk):
+    draft(**with_blanks())
+    draft(**with_blanks(request="Replace the words"))
+    assert desk.get("/review/").text.count("Check its blanks") == 1
 
 
 def test_a_check_tells_of_the_typed_text(desk):

@@ -1,6 +1,15 @@
 from experiences.models import Alarm, Experience, Session, Step
-from experiences.services import demo
+from experiences.services import demo, review
 from tests.site.helpers import summarise_all
+
+
+def test_the_printed_question_is_answered_and_the_tours_only_after_approval(embedder, agent):
+    user = demo.load()
+    assert "slide numbers" in agent.retrieve(demo.ANSWERED_QUESTION)[0]["request"]
+    assert agent.retrieve(demo.TOUR_QUESTION) == []
+    lesson, _ = demo.tour_lesson()
+    review.approve(lesson, by=user, seen=lesson.version)
+    assert sorted(agent.retrieve(demo.TOUR_QUESTION)[0]["values"].values()) == ["Monday", "Thursday"]
 
 
 def test_the_demo_loads_once_with_something_at_every_stage(embedder):

@@ -62,10 +62,13 @@ def test_write_one_reuses_a_name_and_declares_typed_braces(page):
     make_blank(page, step, "ann", "person")
     request.evaluate(SELECT, "subject")
     page.keyboard.press("Control+b")
-    page.keyboard.type("Hello")
+    page.keyboard.type("<password>")
+    expect(page.get_by_text("Its value is not stored").last).to_be_visible()
+    page.get_by_label("Example value").last.fill("<b>")
+    expect(page.get_by_text("Its value is not stored").last).to_be_hidden()
     saved = save(page)
     assert saved.plan == ["Type '{person}' and '{subject}'"]
-    assert saved.blanks == [Blank(name="person", example="Ann"), Blank(name="subject", example="Hello")]
+    assert saved.blanks == [Blank(name="person", example="Ann"), Blank(name="subject", example="<b>")]
 
 
 def test_a_long_plan_and_a_duplicate_name_survive_a_refusal_and_a_reload(page, admin):
