@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from experiences.lesson import Lesson
+from experiences.blanks import pruned
+from experiences.lesson import Blank, Lesson
 from experiences.readers.files import check_size, disk_file, readable
 from experiences.readers.jsontext import Damage, Row, as_list, scan_rows
 from experiences.readers.records import Limits, ReadError, Unreadable
@@ -78,6 +79,7 @@ def _blocks(entry: Entry) -> Iterator[str]:
     for title, items in {
         "Plan" if lesson.kind == "procedure" else "What was tried, and went wrong": lesson.plan,
         "Tips": lesson.tip_texts,
+        "Blanks": list(map(_described, lesson.blanks)),
         "Other wordings": lesson.wordings,
         "Example": first_step,
     }.items():
@@ -87,6 +89,16 @@ def _blocks(entry: Entry) -> Iterator[str]:
                 f"{f'{number}.' if title == 'Plan' else '-'} {_as_text(item)}"
                 for number, item in enumerate(items, 1)
             )
+
+
+def _described(blank: Blank) -> str:
+    facts = [
+        "a list" * blank.is_list,
+        f"for example {blank.example}" * bool(blank.example),
+        f"in {blank.letters} case" * bool(blank.letters),
+        blank.source or "from the request",
+    ]
+    return f"{blank.in_braces}: {'; '.join(filter(None, facts))}"
 
 
 def _as_text(text: str) -> str:
@@ -146,10 +158,11 @@ def _lesson(row: Row) -> Lesson:
     # These say where it came from; here it gets numbers of its own.
     fields.pop("id", None)
     fields.pop("revision", None)
-    for name in ("wordings", "applications", "plan", "tips"):
+    for name in ("wordings", "applications", "plan", "tips", "blanks"):
         fields[name] = [item for item in as_list(fields.get(name)) if item is not None]
     fields["tips"] = [_tidied(tip) if isinstance(tip, dict) else {"text": tip} for tip in fields["tips"]]
     fields["tips"] = [{"text": ""} | tip for tip in fields["tips"]]
+    fields["blanks"] = [_blank(blank) for blank in fields["blanks"]]
     fields["kind"] = str(fields.get("kind", "procedure")).strip().lower()
     if isinstance(fields.get("first_step"), dict):
         step = _tidied(fields["first_step"])
@@ -160,7 +173,13 @@ def _lesson(row: Row) -> Lesson:
         raise ReadError("; ".join(map(_problem, error.errors()[:5])) + ".") from error
     if not lesson.request:
         raise ReadError("request is missing or empty.")
-    return lesson
+    return pruned(lesson)
+
+
+def _blank(item: Any) -> Any:
+    """One that is written by hand may be just its name, and its example a number."""
+    fields = _tidied(item) if isinstance(item, dict) else {"name": item}
+    return {name: str(value) if type(value) in (int, float) else value for name, value in fields.items()}
 
 
 def _tidied(row: Row) -> Row:

@@ -60,7 +60,9 @@ LONGEST_BLANK_NAME = 40
 # Letters and digits of any alphabet, with spaces and hyphens between them.
 BLANK_NAME = rf"\w(?:[\w -]{{0,{LONGEST_BLANK_NAME - 2}}}\w)?"
 # What masking leaves of a secret.
-SECRETS = tuple(f"<{name}>" for name in "password email phone card id-number api-key token private-key".split())
+SECRETS = tuple(
+    f"<{name}>" for name in "password email phone card id-number api-key token private-key".split()
+)
 
 
 class Blank(Frozen):

@@ -59,7 +59,7 @@ class PlanStep(Schema):
 
 
 class Subtask(Schema):
-    request: str = Field(description="The experience's own request, with this request's values.")
+    request: str = Field(description="Its part of the request, or else the experience's own request, filled.")
     application: str
     source: int
 

@@ -69,7 +69,8 @@ def _doubt_about(use: Use, rest: str, unused: list[str], holds_values: bool, has
         return ""
     if not is_short:
         return "written"
-    return "request" if _LONG_NUMBER.search(rest) else ""
+    # Among words, only the number is in doubt.
+    return "request" if _LONG_NUMBER.search(rest) and " " not in text else ""
 
 
 def _seen_numbers(use: Use, known: list[Span]) -> list[Span]:

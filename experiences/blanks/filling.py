@@ -135,6 +135,8 @@ def _found(
     found = Found(pattern, is_aligned, reading.doubt)
     seen: dict[str, set[str]] = {}
     for slot, span in zip(slots, reading.spans, strict=True):
+        if span and slot.blank and asked[span] == slot.blank.in_braces:
+            continue  # A subtask that was handed on with its blank still open.
         if span and slot.blank:
             found.spans[span] = slot.blank.name
             found.values.setdefault(slot.blank.name, asked[span])

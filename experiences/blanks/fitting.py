@@ -82,7 +82,7 @@ class Fit:
         if self.found.is_aligned or not self.found.pattern.slots:
             return False
         overlap = self.coverage.overlap
-        if not overlap.missing and overlap.explained == 1:
+        if not overlap.missing and overlap.explained >= LEAST_EXPLAINED_WITHOUT_VALUES:
             return False
         is_other = overlap.missing and overlap.explained < LEAST_EXPLAINED_WITHOUT_VALUES
         return self.agreement < LEAST_AGREEMENT or bool(is_other and not self._has_values)

@@ -36,7 +36,7 @@ _SOURCES = {
 _FORM = (" It has the form {}.", "格式为 {}。")
 # These say what kind of control it is, and not what it holds.
 _EMPTY_WORDS = re.compile(
-    r"\b(?:this field is required|please|enter|type|your|the|a|an|edit|input|field|box|bar|textbox)\b|请输入|输入框?|[框栏]",
+    r"\b(?:this field is required|please|enter|type|your|the|a|an|edit|input|field|box|bar|textbox|keys)\b|请输入|输入框?|[框栏]",
 )
 _CELL = re.compile(r"\$?[A-Z]{1,2}\$?\d{1,5}")
 _DATE = re.compile(r"\d{1,4}(?:[-/.]\d{1,4}){2}")

@@ -185,7 +185,7 @@ def _support(asked: Request, span: Span, slot: Slot, is_clicked: bool) -> float:
     ):
         look -= 3
     terms = () if span.mark else asked.terms_in(span.start, span.end)
-    look -= 0.6 * any(_cuts(term) and term.role != "filler" for term in terms)
+    look -= 0.6 * any(_cuts(term) and term.role != "filler" for term in terms[:-1])
     # A blank has the first claim to a value that a constant could take as well.
     return look - doubt(value, slot, is_quoted=is_quoted, is_clicked=is_clicked) - 0.5 * (slot.blank is None)
 
@@ -242,7 +242,10 @@ def _cuts(term: Term) -> bool:
     """In "from ann to bob" there are two values, and in "the road to Rome" one. Both readings are tried."""
     is_chinese_verb = bool(term.senses) and term.role != "thing" and not term.text.isascii()
     is_joint = term.role == "filler" and (term.concept != "of" or not term.text.isascii())
-    return (term.role == "verb" or is_chinese_verb or is_joint) and not _may_be_in_a_name(term)
+    is_edge = term.text[:1] in _CHINESE_EDGES and (
+        len(term.text) == 1 or (term.role != "thing" and term.text[0] in "发写")
+    )
+    return (term.role == "verb" or is_chinese_verb or is_joint or is_edge) and not _may_be_in_a_name(term)
 
 
 def _may_be_in_a_name(term: Term) -> bool:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from experiences.blanks import example_wordings
+from experiences.blanks import example_wordings, pruned
 from experiences.lesson import Lesson
 from experiences.likeness import Route
 from experiences.models import Application, Episode, Evidence, Experience, Library, Revision, User
@@ -95,6 +95,8 @@ def propose(
 def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship) -> None:
     if not lesson.request:
         raise Refused("An experience needs a request: that is what agents find it by.")
+    # A blank that was edited out must not keep its run's value on record.
+    lesson = pruned(lesson)
     fields = dict(vars(authorship))
     route = fields.pop("route")
     revision = experience.revisions.create(

@@ -172,7 +172,12 @@ def _rescored(scored: Scored, fit: Fit) -> Scored:
         return replace(scored, score=min(scored.score, 0.8))
     if fit.found.is_aligned:
         words = fit.found.pattern.word_count
-        least = 0.95 + 0.04 * words / (words + 4) - 0.02 * min(fit.found.doubt, 2) - 0.02 * bool(fit.coverage.changed)
+        least = (
+            0.95
+            + 0.04 * words / (words + 4)
+            - 0.02 * min(fit.found.doubt, 2)
+            - 0.02 * bool(fit.coverage.changed)
+        )
         return replace(scored, fits=True, score=round(max(least, scored.score * (scored.score > 0.99)), 5))
     return replace(scored, fits=True, score=round(0.5 + 0.3 * fit.agreement + 0.1 * scored.score, 5))
 

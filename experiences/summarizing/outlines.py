@@ -37,6 +37,8 @@ class Stage:
     uncovered: list[str]
     # All else that was found for that stretch: pitfalls, and other ways to do it.
     others: list[Source] = field(default_factory=list)
+    # That stretch, in the asker's words. Empty if the request does not spell this subtask out.
+    part: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Outline:
             if isinstance(part, Stage) and part.source.id in ids:
                 parts.append(replace(part, others=[other for other in part.others if other.id in ids]))
             else:
-                parts.append(part.source.fit.asked.text if isinstance(part, Stage) else part)
+                parts.append((part.part or self.request) if isinstance(part, Stage) else part)
         return Outline(self.request, parts, [other for other in self.others if other.id in ids])
 
 
@@ -107,17 +109,27 @@ def refusal(source: Source, *, is_fragment: bool = False) -> str:
             source.score >= PLAINLY_RIGHT and not fit.found.pattern.slots and not fit.coverage.uncovered
         )
         serves = (is_close or is_plain) and len(fit.asked.parts) >= len(fit.found.pattern.fixed.parts) - 1
-        serves = serves and not fit.coverage.unasked and not _is_bare_click(fit)
+        serves = (
+            serves and not fit.coverage.unasked and (fit.found.is_aligned or not _is_bare_click(fit.asked))
+        )
     else:
         serves = not fit.coverage.uncovered or (is_close and not fit.coverage.unasked)
-    serves = serves and len(fit.coverage.unserved_parts) < max(len(fit.asked.parts), 1)
+    if unserved := fit.coverage.unserved_parts:
+        # The part that it does serve must be the one that gives it its values.
+        has_values = not _unfilled(source) and not any(
+            at.overlaps(part) for at in fit.found.spans for part in unserved
+        )
+        served = [part for part in fit.asked.parts if part not in unserved]
+        serves = (
+            serves and has_values and not all(_is_bare_click(Request(fit.asked[part])) for part in served)
+        )
     return "" if serves else "The closest experience is for something else."
 
 
-def _is_bare_click(fit: Fit) -> bool:
-    """ "Press Submit" ends a task that went before it, unless a lesson is for exactly that."""
-    words = [term.concept for term in fit.asked.terms if term.role != "filler"]
-    return words[:1] in (["click"], ["submit"]) and len(words) <= 3 and not fit.found.is_aligned
+def _is_bare_click(part: Request) -> bool:
+    """A part such as "press Submit" only ends the task that went before it."""
+    words = [term.concept for term in part.terms if term.role != "filler"]
+    return words[:1] in (["click"], ["submit"]) and len(words) <= 3
 
 
 def _does_harm(part: str) -> bool:
@@ -137,7 +149,12 @@ def _stage(found: Sequence[Source], *, is_fragment: bool) -> Stage | None:
     # Among those that fit about as well, the one that takes the request's values and leaves least undone.
     close = [source for source in usable if source.score >= usable[0].score - 0.1]
     best = min(close, key=lambda source: (len(source.fit.coverage.uncovered), _unfilled(source)))
-    return Stage(best, best.fit.coverage.uncovered, [source for source in found if source is not best])
+    return Stage(
+        best,
+        best.fit.coverage.uncovered,
+        [source for source in found if source is not best],
+        best.fit.asked.text,
+    )
 
 
 def _unfilled(source: Source) -> int:
@@ -160,8 +177,9 @@ def _teamwork(team: Sequence[Source | None], parts: list[str], request: str) -> 
                 for text in source.fit.coverage.uncovered
                 if all(text in fit.coverage.uncovered for fit in fits)
             ]
-            is_a_gap = None in team and len(parts) == len(team)
-            stages.append(Stage(source, [] if is_a_gap else [t for t in left if t in parts or not has_open]))
+            part = parts[place] if len(parts) == len(team) else ""
+            left = [] if None in team and part else [text for text in left if text in parts or not has_open]
+            stages.append(Stage(source, left, part=part))
     return stages
 
 

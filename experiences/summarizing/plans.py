@@ -37,10 +37,10 @@ class Plan:
     generated_by: str
     note: str = ""
     # The parts of the request that no step serves.
-    uncovered: list[str] = field(default_factory=list)
+    uncovered: list[str] = field(default_factory=list, compare=False)
     # The blanks that still stand in it.
-    open: list[str] = field(default_factory=list)
-    subtasks: list[Subtask] = field(default_factory=list)
+    open: list[str] = field(default_factory=list, compare=False)
+    subtasks: list[Subtask] = field(default_factory=list, compare=False)
 
     @property
     def complete(self) -> bool:
@@ -69,7 +69,9 @@ def built_in_plan(outline: Outline) -> Plan:
         ]
         tips += [*lesson.tip_texts, *tips_of(twins), *earlier_values(source, lesson.plan, language)]
         unfilled += filling.open
-        subtasks.append(Subtask(lesson.request, next(iter(lesson.applications), ""), source.id))
+        subtasks.append(
+            Subtask(stage.part or _subtask_of(source, lesson), next(iter(lesson.applications), ""), source.id)
+        )
     if not steps:
         tips += tips_of(source for source in outline.sources if source.fit.lesson.kind == "procedure")
     return Plan(
@@ -113,6 +115,14 @@ def applications_of(lesson: Lesson) -> Iterator[str]:
 
 def distinct(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(texts))
+
+
+def _subtask_of(source: Source, filled: Lesson) -> str:
+    """The lesson's own request, with what this request says in place of its run's values."""
+    request = filled.request
+    for span, old in source.fit.coverage.changed.items():
+        request = request.replace(old, source.fit.asked[span])
+    return request
 
 
 def _with_names_of_its_own(source: Source, taken: list[str]) -> Filling:

@@ -36,6 +36,8 @@ def test_the_nearest_comes_first_in_the_documented_shape(agent, reviewer):
         "revision": 1,
         "kind": "procedure",
         "score": 0,
+        "values": {},
+        "open": [],
         "request": FREEZE,
         "app_list": ["EXCEL.EXE"],
         "example": 0,
@@ -123,7 +125,9 @@ def test_without_a_model_the_plan_is_the_best_procedure(agent, reviewer):
     approved(reviewer, FREEZE, kind="pitfall", plan=["Click 'Split'"], tips=["Split does not freeze."])
     item = approved(reviewer, "Freeze the first row")
     plan = agent.post("plan", request=FREEZE).json()
-    assert plan["steps"] == [{"text": text, "sources": [item.pk]} for text in item.live.lesson.plan]
+    assert plan["steps"] == [
+        {"text": text, "sources": [item.pk], "application": "EXCEL.EXE"} for text in item.live.lesson.plan
+    ]
     assert plan["generated_by"] == "built-in"
     assert any("Split does not freeze." in tip for tip in plan["tips"])
     pitfall = agent.retrieve(FREEZE)[1]

@@ -35,7 +35,8 @@ def test_a_models_sources_are_checked_and_it_never_sees_a_pitfalls_steps():
     ("reply", "cause"),
     [
         (Scripted(status=429), "rate limit"),
-        ({"Steps": []}, "at least one"),
+        ({"Steps": "Print it"}, "must be a list"),
+        ({"Steps": ["Type '{count}'"]}, "{count} is not one of the blanks"),
         ({"Steps": [{}]}, "needs a Text"),
     ],
 )
