@@ -2,7 +2,6 @@
 
 from experiences.blanks.checks import blank_problems, notes_of, problems_of
 from experiences.blanks.filling import Filling, fill, filled
-from experiences.blanks.finding import Value, Values
 from experiences.blanks.fitting import Fit, fit
 from experiences.blanks.joining import as_wording, in_terms_of, reconciled, varying, without_values
 from experiences.blanks.naming import unused_name
@@ -24,6 +23,7 @@ from experiences.blanks.texts import (
     with_names,
     with_values,
 )
+from experiences.blanks.values import Value, Values
 
 __all__ = [
     "Filling",

@@ -1,12 +1,12 @@
-"""Text that a run typed and its request does not hold. Where there is reason to doubt it, it becomes an open blank."""
+"""Text that a run typed and its request does not hold. In doubt, it becomes an open blank."""
 
 import re
 from collections.abc import Collection, Sequence
 
-from experiences.blanks.finding import Values, occurrences
 from experiences.blanks.patterns import MOST_SLOTS
 from experiences.blanks.requests import CJK, Request, Span
 from experiences.blanks.steps import Use
+from experiences.blanks.values import Values, occurrences
 from experiences.language import VALUE
 from experiences.lesson import application_key
 
@@ -92,7 +92,7 @@ def _seen_numbers(use: Use, known: list[Span]) -> list[Span]:
 
 
 def _added_names(use: Use, known: list[Span], request: Request) -> list[Span]:
-    """Names that the agent put after a value, such as the town of an address. They go with that value only."""
+    """Names that the agent put after a value, such as the town of an address. Another value has others."""
     if use.how != "typed" or not known or use.text.startswith("="):
         return []
     added = _NAMES_AT_THE_END.search(use.text, max(span.end for span in known))

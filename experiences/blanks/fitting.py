@@ -42,7 +42,7 @@ class Fit:
 
     @property
     def agreement(self) -> float:
-        """From 0 to 1: how far the request and the lesson's closest wording share their words, values aside."""
+        """From 0 to 1: how far the request and the closest wording share their words, values aside."""
         return 1.0 if self.found.is_aligned else self.coverage.overlap.agreement
 
     @cached_property

@@ -6,7 +6,6 @@ from itertools import islice
 
 from experiences.blanks import naming
 from experiences.blanks.filling import find
-from experiences.blanks.finding import occurrences
 from experiences.blanks.requests import Request, Span
 from experiences.blanks.steps import Use, uses_in
 from experiences.blanks.texts import (
@@ -19,6 +18,7 @@ from experiences.blanks.texts import (
     rewritten,
     turned_back,
 )
+from experiences.blanks.values import occurrences
 from experiences.language.marks import language_of
 from experiences.lesson import Blank, Lesson
 

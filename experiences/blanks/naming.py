@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from experiences.blanks.doubts import kind_of
-from experiences.blanks.requests import CJK, Request, Span
+from experiences.blanks.requests import Request, Span
 from experiences.blanks.steps import Use
 from experiences.language.marks import Language
 from experiences.lesson import LONGEST_BLANK_NAME
@@ -36,7 +36,8 @@ _SOURCES = {
 _FORM = (" It has the form {}.", "格式为 {}。")
 # These say what kind of control it is, and not what it holds.
 _EMPTY_WORDS = re.compile(
-    r"\b(?:this field is required|please|enter|type|your|the|a|an|edit|input|field|box|bar|textbox|keys)\b|请输入|输入框?|[框栏]",
+    r"\b(?:this field is required|please|enter|type|your|the|a|an|edit|input|field|box|bar|textbox|keys)\b"
+    r"|请输入|输入框?|[框栏]",
 )
 _CELL = re.compile(r"\$?[A-Z]{1,2}\$?\d{1,5}")
 _DATE = re.compile(r"\d{1,4}(?:[-/.]\d{1,4}){2}")
@@ -84,7 +85,7 @@ def source(why: str, example: str, language: Language) -> str:
 def _tidied(field: str) -> str:
     words = _EMPTY_WORDS.sub(" ", re.split(r"[(（;；,，]", field.casefold())[0])
     name = " ".join(re.findall(r"[^\W_]+", words))
-    is_telling = len(name) > (1 if re.match(f"[{CJK}]", name) else 1) and not re.search(r"\d", name)
+    is_telling = len(name) > 1 and not re.search(r"\d", name)
     return name if is_telling and len(name) <= _LONGEST and name.count(" ") < 3 else ""
 
 

@@ -33,7 +33,7 @@ def credit(term: Term, concepts: Container[str]) -> float:
 
 
 def share(terms: Iterable[Term], concepts: Container[str], values: Iterable[bool] = ()) -> float:
-    """The part of the words that the concepts account for. `values` says for each value whether it is shared."""
+    """The share of the words that the concepts account for. `values` says of each value if it is shared."""
     by_concept = {term.concept: term for term in terms}
     parts = [
         (_SLIGHT_WEIGHT if c in _SLIGHT else 1.0, credit(term, concepts)) for c, term in by_concept.items()

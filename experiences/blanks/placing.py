@@ -175,7 +175,7 @@ def _support(asked: Request, span: Span, slot: Slot, is_clicked: bool) -> float:
     elif _CHINESE_NAME.fullmatch(value) and kind_of(slot.example) in ("name", "text"):
         look = 0.3
     else:
-        look = 0.5 * bool(span.mark)
+        look = 0.5 * (bool(span.mark) and kind_of(value) != "number")
     # "The current date" and "a PDF" describe a value, unless the wording has the same word before its blank.
     describing = _INDEFINITE if span.mark else _DETERMINER
     if (

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from experiences.blanks.elsewhere import open_the_doubtful
-from experiences.blanks.finding import Value, Values, values_in_request
+from experiences.blanks.finding import values_in_request
 from experiences.blanks.steps import Use, uses_in
 from experiences.blanks.texts import IN_BRACES, advice_texts, pruned, rewritten
+from experiences.blanks.values import Value, Values
 from experiences.lesson import Lesson
 
 

@@ -17,7 +17,8 @@ APPLICATIONS = frozenset(map(application_key, _APPLICATION_NAMES))
 _TOKEN = re.compile(rf"[{CJK}]|\d+|[^\W\d{CJK}]+")
 _POLITE_START = re.compile(
     r"(?:\W{0,3}(?:(?:please|kindly|hi|hey|now|(?:can|could|would|will) you|help me"
-    r"|i(?: want| need| would like|['’]d like)(?: you)? to)\b|请你?(?![假求])|麻烦你?|帮我|帮忙|我想要?|我要))*",
+    r"|i(?: want| need| would like|['’]d like)(?: you)? to)\b"
+    r"|请你?(?![假求])|麻烦你?|帮我|帮忙|我想要?|我要))*",
     re.IGNORECASE,
 )
 _POLITE_END = re.compile(
@@ -25,7 +26,8 @@ _POLITE_END = re.compile(
 )
 # A run of letters and digits, with the marks that join the parts of an address, a date or a code.
 _CHUNK = re.compile(
-    rf"<[\w-]+>|(?:[$€£¥￥+=]|\\\\|~?/)?[^\W{CJK}]+(?:(?:[-.:/\\@+=&?%~#]{{1,3}}|(?<=\d),(?=\d{{3}}\b))[^\W{CJK}]+)*%?"
+    rf"<[\w-]+>|(?:[$€£¥￥+=]|\\\\|~?/)?[^\W{CJK}]+"
+    rf"(?:(?:[-.:/\\@+=&?%~#]{{1,3}}|(?<=\d),(?=\d{{3}}\b))[^\W{CJK}]+)*%?"
 )
 _CODE = re.compile(r"[\d_@/\\<]|\w\.\w\w|[a-z][A-Z]")
 _SENTENCE_END = re.compile(r"(?:\A|[.!?:。！？\n])\W*\Z")

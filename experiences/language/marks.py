@@ -10,12 +10,14 @@ VALUE = "\ufffc"
 
 # No pattern can pass over a second opening mark, which keeps matching linear.
 QUOTED = re.compile(
-    r""" "[^"]*" | “[^“”]*” | ‘(?:[^‘’]|’(?=[a-z]))*+’ | 「[^「」]*」 | 『[^『』]*』 | 《[^《》]*》 | 【[^【】]*】
+    r""" "[^"]*" | “[^“”]*” | ‘(?:[^‘’]|’(?=[a-z]))*+’ | 「[^「」]*」 | 『[^『』]*』
+    | 《[^《》]*》 | 【[^【】]*】
     | `[^`]*` | (?<![A-Za-z0-9])'(?:[^']|(?<=[A-Za-z])'(?=[a-z]))*+'(?![A-Za-z0-9]) """,
     re.VERBOSE,
 )
 _SEPARATOR = re.compile(
-    rf"(?P<quoted>{QUOTED.pattern}) | (?:[,;](?!\d{{3}}\b)\ ?|\ )(?:and|&)\ | [,;](?!\d{{3}}\b) | [，、；] | 以及",
+    rf"(?P<quoted>{QUOTED.pattern}) | (?:[,;](?!\d{{3}}\b)\ ?|\ )(?:and|&)\ "
+    rf"| [,;](?!\d{{3}}\b) | [，、；] | 以及",
     re.VERBOSE,
 )
 # These also stand inside words, so they only part the last two items.

@@ -197,7 +197,7 @@ def plan(answer: Answer, *, built_in: bool = False) -> Plan:
 
 
 def preview(request: str, lesson: Lesson) -> Preview:
-    """What an agent would get from this text, were it approved and alone in the library. Nothing is recorded."""
+    """What an agent would get from this text, were it approved and alone in the library."""
     request = storable(request.strip())
     _check(request, None, configuration.current())
     fit = blanks.fit(request, lesson)

@@ -10,7 +10,7 @@ RUNS_READ = 10
 
 
 def team_of(revision: Revision, fit: Fit, app: str) -> tuple[tuple[Source, Revision] | None, ...]:
-    """If the request was matched as the whole of such a run: each subtask's approved lesson, or None, in order."""
+    """Each subtask's approved lesson, or None, in order. Empty unless the request is that of such a run."""
     pattern = fit.found.pattern
     if pattern.wording == revision.lesson.request:
         return ()

@@ -1,6 +1,6 @@
 """A run with marks in place of its values, so that whatever is drafted from it has blanks there.
 
-A mark looks like a mask's placeholder, `<blank-1>`. Braces would be read as key codes and masked as passwords.
+A mark is written `<blank-1>`. Braces would be read as key codes and masked as passwords.
 """
 
 import copy

@@ -22,7 +22,7 @@ class Source:
     id: int
     fit: Fit
     score: float = 1.0
-    # Where the request is a whole of which this was one subtask: each subtask's lesson, or None if it has none.
+    # If this was one subtask of such a request: the lesson of each subtask, or None where there is none.
     team: "tuple[Source | None, ...]" = ()
 
     @property
@@ -186,7 +186,7 @@ def _teamwork(team: Sequence[Source | None], parts: list[str], request: str) -> 
 def _divided(
     request: str, spans: list[tuple[int, int]], search: Callable[[str], Sequence[Source]]
 ) -> tuple[float, list[Stage | str], list[Source]]:
-    """The best way to share the parts out among lessons: its worth, its stages, and the warnings for the rest."""
+    """The best way to share the parts out among lessons: its worth, its stages, and further pitfalls."""
     best: list[tuple[float, list[Stage | str]]] = [(0.0, [])]
     warnings = []
     for end in range(1, len(spans) + 1):
@@ -209,7 +209,7 @@ def _divided(
 
 
 def _worth(stage: Stage, parts: int) -> float:
-    """Serving more counts most, then agreeing closely. Of two ways that tie, the one with fewer lessons wins."""
+    """Serving more counts most, then agreeing closely. In a tie, fewer lessons win."""
     fit = stage.source.fit
     served = parts - len(fit.coverage.unserved_parts)
     return (

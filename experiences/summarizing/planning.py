@@ -1,4 +1,4 @@
-"""A plan that a language model writes from the lessons. It sees blanks, and they are filled after its reply."""
+"""A plan that a language model writes from the lessons. Blanks are filled after its reply."""
 
 import re
 from collections.abc import Callable, Mapping

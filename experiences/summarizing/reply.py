@@ -75,7 +75,7 @@ def parse_reply(text: str, templates: Templates | None = None) -> Reply:
 
 
 def _named(value: Any) -> list[Named]:
-    """One that is malformed is left out. If a step uses it, the reviewer is told that its braces name no blank."""
+    """A malformed one is left out, and the reviewer is then told that its braces name no blank."""
     items = (
         [by_plain_key(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else []
     )
