@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 
-from experiences.blanks import notes_of, problems_of
+from experiences.blanks import notes_of, problems_of, pruned
 from experiences.lesson import Lesson
 from experiences.ufo.records import example_is_current
 from experiences.views.lesson_form import LessonForm
@@ -32,7 +32,9 @@ class Checks:
 def checks_of(form: LessonForm) -> Checks:
     if form.faults:
         return Checks(form.shown, faults=form.faults)
-    lesson = form.text
+    typed = form.text
+    lesson = pruned(typed)
+    unused = [blank.in_braces for blank in typed.blanks if blank not in lesson.blanks]
     if not (lesson.request and (lesson.plan or lesson.tips)):
         return Checks(lesson)  # Somebody has only begun to write it.
     problems = problems_of(lesson)
@@ -42,6 +44,6 @@ def checks_of(form: LessonForm) -> Checks:
         lesson,
         problems=problems,
         new_problems=[problem for problem in problems if problem not in before],
-        notes=notes_of(lesson),
+        notes=[*(f"{name} stands nowhere, so saving drops it." for name in unused), *notes_of(lesson)],
         is_example_outdated=has_example and not example_is_current(lesson),
     )
