@@ -18,6 +18,8 @@ Kind = Literal["procedure", "pitfall"]
 
 
 def _tidy(text: str) -> str:
+    if text.isprintable():
+        return text.strip()
     # Browsers send CRLF; no database stores NUL or half a surrogate pair.
     return re.sub("[\0\ud800-\udfff]", "", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
 

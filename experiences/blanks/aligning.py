@@ -1,5 +1,6 @@
 """Values from a request that has a wording's very words, in their order."""
 
+import functools
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
@@ -44,12 +45,8 @@ def align(
     """None unless all that is not a slot is the same in both, and every value is believable."""
     if len(slots) > MOST_SLOTS:
         return None
-    fixed = pattern.fixed
-    edges = [fixed.start, *(edge for slot in slots for edge in (slot.span.start, slot.span.end)), fixed.end]
-    stretches = [_Stretch(fixed, start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    # With one character for each word, finding a run of words is finding a substring.
-    letters: dict[str, str] = {}
-    spelt = "".join(letters.setdefault(token.key, chr(len(letters) + 1)) for token in asked.tokens)
+    stretches = _stretches(pattern, tuple(slot.span for slot in slots))
+    spelt, letters = asked.spelling
     needles = ["".join(letters.get(key, "\0") for key in stretch.keys) for stretch in stretches]
     if not slots:
         return Reading() if spelt == needles[0] else None
@@ -88,6 +85,13 @@ class _Stretch:
         self.keys = [token.key for token in tokens]
         self.opening = fixed.text[start : tokens[0].start if tokens else end]
         self.closing = fixed.text[tokens[-1].end if tokens else start : end]
+
+
+@functools.lru_cache(maxsize=4096)
+def _stretches(pattern: Pattern, slots: tuple[Span, ...]) -> list[_Stretch]:
+    fixed = pattern.fixed
+    edges = [fixed.start, *(edge for slot in slots for edge in (slot.start, slot.end)), fixed.end]
+    return [_Stretch(fixed, start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _ends(

@@ -48,7 +48,12 @@ class Filling:
     lesson: Lesson
     values: dict[str, str]
     open: list[str]
-    steps: list[list[Piece]]
+    # The text that was filled.
+    template: Lesson
+
+    @property
+    def steps(self) -> list[list[Piece]]:
+        return steps_of(self.template.plan, self.template.blanks, self.values)
 
 
 def fill(request: str, lesson: Lesson) -> Filling:
@@ -63,9 +68,7 @@ def filled(lesson: Lesson, values: dict[str, str]) -> Filling:
         plain = plain.changed(
             tips=[*plain.tips, *(Tip(text=what_to_put(blank, lesson)) for blank in unfilled)]
         )
-    return Filling(
-        plain, values, [blank.name for blank in unfilled], steps_of(lesson.plan, lesson.blanks, values)
-    )
+    return Filling(plain, values, [blank.name for blank in unfilled], lesson)
 
 
 def open_blanks(lesson: Lesson, values: dict[str, str]) -> list[Blank]:
@@ -84,7 +87,7 @@ def what_to_put(blank: Blank, lesson: Lesson) -> str:
 
 def find(asked: Request, lesson: Lesson) -> Found:
     patterns = patterns_of(lesson)
-    clicked = clicked_blanks(lesson) if lesson.blanks else set()
+    clicked = clicked_blanks(tuple(lesson.plan), tuple(lesson.blanks)) if lesson.blanks else frozenset()
     aligned = [found for pattern in patterns if (found := _aligned(asked, pattern, clicked))]
     if aligned:
         return min(
@@ -101,7 +104,7 @@ def find(asked: Request, lesson: Lesson) -> Found:
     return found
 
 
-def _placed(asked: Request, pattern: Pattern, patterns: list[Pattern], clicked: set[str]) -> Found:
+def _placed(asked: Request, pattern: Pattern, patterns: list[Pattern], clicked: frozenset[str]) -> Found:
     slots = _with_constants(pattern)
     others = [other for other in patterns if other is not pattern]
     reading = place(asked, pattern, slots, others, clicked) if slots else Reading()
@@ -113,7 +116,7 @@ def patterns_of(lesson: Lesson) -> list[Pattern]:
     return [pattern_of(wording, blanks) for wording in lesson.all_wordings[:MOST_WORDINGS]]
 
 
-def _aligned(asked: Request, pattern: Pattern, clicked: set[str]) -> Found | None:
+def _aligned(asked: Request, pattern: Pattern, clicked: frozenset[str]) -> Found | None:
     for slots in [pattern.slots, _with_constants(pattern)] if pattern.constants else [pattern.slots]:
         if reading := align(asked, pattern, slots, clicked):
             return _found(asked, pattern, slots, reading, is_aligned=True)

@@ -85,6 +85,12 @@ class Request:
         return tokens
 
     @cached_property
+    def spelling(self) -> tuple[str, dict[str, str]]:
+        """The tokens as one character each, so that finding a run of words is finding a substring."""
+        letters: dict[str, str] = {}
+        return "".join(letters.setdefault(token.key, chr(len(letters) + 1)) for token in self.tokens), letters
+
+    @cached_property
     def terms(self) -> tuple[Term, ...]:
         return terms_of(self.text)
 

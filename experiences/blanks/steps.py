@@ -1,13 +1,14 @@
 """What the words of a plan's steps say was typed and clicked."""
 
+import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from experiences.blanks.texts import names_in
 from experiences.language import QUOTED
-from experiences.lesson import Lesson
+from experiences.lesson import Blank
 
 # "Addressed" is a web address, and "passed" is any other argument, such as a command.
 How = Literal["typed", "chosen", "clicked", "addressed", "passed"]
@@ -40,7 +41,7 @@ class Use:
     is_secret: bool = False
 
 
-def uses_in(plan: list[str]) -> Iterator[Use]:
+def uses_in(plan: Sequence[str]) -> Iterator[Use]:
     for number, step in enumerate(plan, 1):
         previous = ""
         for found in QUOTED.finditer(step):
@@ -59,9 +60,11 @@ def uses_in(plan: list[str]) -> Iterator[Use]:
             yield Use(address[1], "addressed", number)
 
 
-def clicked_blanks(lesson: Lesson) -> set[str]:
+@functools.lru_cache(maxsize=1024)
+def clicked_blanks(plan: tuple[str, ...], blanks: tuple[Blank, ...]) -> frozenset[str]:
     """The blanks that only name something on the screen, and so cannot hold just any text."""
-    by_use: dict[bool, set[str]] = {True: set(), False: set()}
-    for use in uses_in(lesson.plan):
-        by_use[use.how not in ("clicked", "chosen")].update(names_in(use.text, lesson.blanks))
-    return by_use[False] - by_use[True]
+    picked: set[str] = set()
+    typed: set[str] = set()
+    for use in uses_in(plan):
+        (picked if use.how in ("clicked", "chosen") else typed).update(names_in(use.text, blanks))
+    return frozenset(picked - typed)

@@ -16,7 +16,7 @@ _IN_ADDRESS = re.compile(r"https?://[^\s/'\"]+/[^\s'\"]*\Z")
 _LONGEST_ADDRESS = 500
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Piece:
     """A stretch of a text: fixed words, a filled blank, or a blank that is still open."""
 
@@ -27,14 +27,20 @@ class Piece:
 
 def pieces_of(text: str, blanks: Sequence[Blank], values: Mapping[str, str] = {}) -> list[Piece]:
     """The text is read once, so braces inside a value stay text."""
+    if not blanks or "{" not in text:
+        return [Piece(text)] if text else []
     by_name = {blank.name: blank for blank in blanks}
     pieces, position = [], 0
-    for found in IN_BRACES.finditer(text) if blanks else ():
+    for found in IN_BRACES.finditer(text):
         if blank := by_name.get(found[1]):
             pieces.append(Piece(text[position : found.start()]))
             if blank.name in values:
                 before = text[max(found.start() - _LONGEST_ADDRESS, 0) : found.start()]
-                value = quote(values[blank.name]) if _IN_ADDRESS.search(before) else values[blank.name]
+                value = (
+                    quote(values[blank.name])
+                    if "://" in before and _IN_ADDRESS.search(before)
+                    else values[blank.name]
+                )
                 pieces.append(Piece(value, blank.name))
             else:
                 pieces.append(Piece(found[0], blank.name, is_open=True))
@@ -53,32 +59,33 @@ def names_in(text: str, blanks: Sequence[Blank]) -> list[str]:
 def steps_of(plan: Sequence[str], blanks: Sequence[Blank], values: Mapping[str, str]) -> list[list[Piece]]:
     """Steps in a row that hold a list are repeated together, once for each of its items."""
     lists = [blank for blank in blanks if blank.is_list and blank.name in values]
-    by_name = {blank.name: blank for blank in lists}
     steps = []
-    for name, block in groupby(plan, lambda step: next(iter(names_in(step, lists)), "")):
+    for name, block in groupby(plan, lambda step: next(iter(names_in(step, lists)), "") if lists else ""):
         texts = list(block)
-        for item in items_of(values[name]) if name else [""]:
-            typed = _as_typed(blanks, {**values, name: item} if name in by_name else values)
+        for own in [{**values, name: item} for item in items_of(values[name])] if name else [values]:
+            typed = _as_typed(blanks, own)
             steps += [pieces_of(text, blanks, typed) for text in texts]
     return steps
 
 
 def with_values(lesson: Lesson, values: Mapping[str, str]) -> Lesson:
     """The lesson as plain text. A blank with no value stays in its braces."""
-    if not lesson.blanks:
-        return lesson
     blanks = lesson.blanks
-    first_items = {
-        blank.name: next(iter(items_of(values[blank.name])), "")
-        for blank in blanks
-        if blank.is_list and blank.name in values
-    }
-    for_first_step = _as_typed(blanks, {**values, **first_items})
-    return rewritten(lesson, lambda text: joined(pieces_of(text, blanks, values))).changed(
+    if not blanks:
+        return lesson
+
+    def filler(own: Mapping[str, str]) -> Callable[[str], str]:
+        return lambda text: joined(pieces_of(text, blanks, own)) if "{" in text else text
+
+    lists = (blank.name for blank in blanks if blank.is_list and blank.name in values)
+    first_items = {name: next(iter(items_of(values[name])), "") for name in lists}
+    fill = filler(values)
+    return lesson.changed(
+        request=fill(lesson.request),
+        wordings=list(map(fill, lesson.wordings)),
+        first_step=_rewritten_step(lesson.first_step, filler(_as_typed(blanks, {**values, **first_items}))),
         plan=[joined(step) for step in steps_of(lesson.plan, blanks, values)],
-        first_step=_rewritten_step(
-            lesson.first_step, lambda text: joined(pieces_of(text, blanks, for_first_step))
-        ),
+        tips=_rewritten_tips(lesson.tips, fill),
         blanks=[],
     )
 
@@ -107,7 +114,7 @@ def rewritten(lesson: Lesson, change: Callable[[str], str]) -> Lesson:
         wordings=list(map(change, lesson.wordings)),
         first_step=_rewritten_step(lesson.first_step, change),
         plan=list(map(change, lesson.plan)),
-        tips=[Tip(text=change(tip.text), step=tip.step) for tip in lesson.tips],
+        tips=_rewritten_tips(lesson.tips, change),
     )
 
 
@@ -145,6 +152,10 @@ def advice_texts(lesson: Lesson) -> Iterator[str]:
 def _as_typed(blanks: Sequence[Blank], values: Mapping[str, str]) -> dict[str, str]:
     cases: dict[str, Callable[[str], str]] = {"": str, "upper": str.upper, "lower": str.lower}
     return {blank.name: cases[blank.letters](values[blank.name]) for blank in blanks if blank.name in values}
+
+
+def _rewritten_tips(tips: list[Tip], change: Callable[[str], str]) -> list[Tip]:
+    return [tip if (text := change(tip.text)) == tip.text else Tip(text=text, step=tip.step) for tip in tips]
 
 
 def _rewritten_step(step: FirstStep, change: Callable[[str], str]) -> FirstStep:

@@ -40,7 +40,7 @@ class Verdict:
     chosen: list[Scored]
     passed_over: list[tuple[Scored, str]]
     by_words_only: bool
-    # Why each that was passed over as another task is one. These may quote the request, but hold no values.
+    # Why each that was passed over as another task is one.
     differences: dict[int, str] = field(default_factory=dict)
 
 
@@ -149,17 +149,18 @@ def _by_task(
     request: str, ranked: list[Scored], lessons: Mapping[int, Lesson], relevance: str
 ) -> tuple[list[Scored], dict[int, str]]:
     """A score cannot tell a changed value from a changed task. The words that are no values can."""
-    asked, left_to_fill = blanks.Request(request), MOST_FILLED
+    asked, left_to_fill, has_exact = blanks.Request(request), MOST_FILLED, False
     judged, differences = [], {}
     for scored in ranked:
         fit = Fit(asked, lessons[scored.id])
         if fit.lesson.blanks:
-            is_filled = left_to_fill > 0 and (scored.fits or fit.is_worth_a_look)
-            left_to_fill -= is_filled
-            scored = _rescored(scored, fit) if is_filled else replace(scored, fits=relevance == "off")
-        else:
-            is_filled = True
-        if is_filled and scored.fits and fit.difference:
+            if not (left_to_fill and (scored.fits or (not has_exact and fit.is_worth_a_look))):
+                judged.append(replace(scored, fits=relevance == "off"))
+                continue
+            scored, left_to_fill = _rescored(scored, fit), left_to_fill - 1
+            # A wording that is mostly blank has the very words of many requests.
+            has_exact |= fit.found.is_aligned and fit.found.pattern.word_count > 3
+        if scored.fits and fit.difference:
             differences[scored.id] = fit.difference
             scored = replace(scored, fits=relevance == "off")
         judged.append(scored)
@@ -170,16 +171,12 @@ def _rescored(scored: Scored, fit: Fit) -> Scored:
     """Other values lower a score, and the example's own raise it. Neither says anything about the task."""
     if not fit.is_sure:
         return replace(scored, score=min(scored.score, 0.8))
-    if fit.found.is_aligned:
-        words = fit.found.pattern.word_count
-        least = (
-            0.95
-            + 0.04 * words / (words + 4)
-            - 0.02 * min(fit.found.doubt, 2)
-            - 0.02 * bool(fit.coverage.changed)
-        )
-        return replace(scored, fits=True, score=round(max(least, scored.score * (scored.score > 0.99)), 5))
-    return replace(scored, fits=True, score=round(0.5 + 0.3 * fit.agreement + 0.1 * scored.score, 5))
+    if not fit.found.is_aligned:
+        return replace(scored, fits=True, score=round(0.5 + 0.3 * fit.agreement + 0.1 * scored.score, 5))
+    # Of two wordings that both have the request's very words, the one with more of them is the better.
+    words, doubt = fit.found.pattern.word_count, min(fit.found.doubt, 2) + bool(fit.coverage.changed)
+    exact = round(0.95 + 0.04 * words / (words + 4) - 0.02 * doubt, 5)
+    return replace(scored, fits=True, score=scored.score if scored.score > 0.99 else exact)
 
 
 def _calibration(vector: Vectors | None) -> Calibration | None:

@@ -24,6 +24,8 @@ from experiences.textfiles import decode
 from experiences.ufo.shown import Shown, shown_in
 
 _SERVED_VERSION = Subquery(Library.objects.values("served_version"))
+MOST_NOTED = 2000
+_noted: set[tuple[object, ...]] = set()
 
 
 @transaction.atomic
@@ -44,9 +46,7 @@ def record(
             run.save(update_fields=["shown", "arm"])
         if run.arm == Run.Arm.CONTROL:
             found = None
-        if app and not run.applications.filter(key=application_key(app)).exists():
-            run.applications.add(*Application.objects.named([app]))
-        _expose(run, [revision for revision, _ in found or []])
+        _note(run, app, [revision for revision, _ in found or []])
     results = Retrieval.Result
     result = results.WITHHELD if found is None else results.HIT if found else results.MISS
     retrieval = Retrieval.objects.create(
@@ -58,6 +58,19 @@ def record(
     )
     AgentKey.objects.filter(pk=key.pk).update(retrieved_version=_SERVED_VERSION)
     return retrieval
+
+
+def _note(run: Run, app: str, revisions: list[Revision]) -> None:
+    """UFO asks the same at every step, so what this process has committed for a run is not written again."""
+    noted = (run.pk, run.created_at, app, *(revision.pk for revision in revisions))
+    if noted in _noted:
+        return
+    if app and not run.applications.filter(key=application_key(app)).exists():
+        run.applications.add(*Application.objects.named([app]))
+    _expose(run, revisions)
+    if len(_noted) > MOST_NOTED:
+        _noted.clear()
+    transaction.on_commit(lambda: _noted.add(noted))
 
 
 def _draw_arm(key: AgentKey, run_id: str, control_percent: int) -> str:
