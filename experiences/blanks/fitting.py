@@ -84,6 +84,8 @@ class Fit:
         overlap = self.coverage.overlap
         if not overlap.missing and overlap.explained >= LEAST_EXPLAINED_WITHOUT_VALUES:
             return False
+        if overlap.has_another_object:
+            return True
         is_other = overlap.missing and overlap.explained < LEAST_EXPLAINED_WITHOUT_VALUES
         return self.agreement < LEAST_AGREEMENT or bool(is_other and not self._has_values)
 

@@ -76,6 +76,23 @@ class Overlap:
             t for t in self._words_of(self.found.pattern) if t.concept not in _SLIGHT and not credit(t, meant)
         ]
 
+    @property
+    def has_another_object(self) -> bool:
+        """Whether the request lacks a thing that the wording is about, and no shared verb makes up for that."""
+        verbs = [
+            t for t in self._words_of(self.found.pattern) if t.role == "verb" and t.concept not in _SLIGHT
+        ]
+        meant = _meanings(self.asked.terms)
+        if all(term.role == "verb" for term in self.missing) or any(
+            credit(verb, meant) == 1 for verb in verbs
+        ):
+            return False
+        own = self.words_in(Span(0, len(self.asked.text)))
+        has_its_own = any(
+            t.role != "verb" and t.concept not in _SLIGHT and not credit(t, self.told) for t in own
+        )
+        return has_its_own or any(term.role == "verb" for term in self.missing)
+
     def words_in(self, span: Span) -> list[Term]:
         taken = [*self.found.spans, *self.found.constants]
         terms = self._telling(self.asked.terms_in(span.start, span.end))

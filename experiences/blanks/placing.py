@@ -161,13 +161,19 @@ def _agreement(ours: _Context, theirs: _Context, sides_matter: bool) -> float:
 def _support(asked: Request, span: Span, slot: Slot, is_clicked: bool) -> float:
     """What speaks for the value by its look alone."""
     value, is_quoted = asked[span], span.mark == "quoted"
-    if slot.blank is None and not span.mark:
-        return -2.0
+    if (slot.blank is None and not span.mark) or (
+        span.mark == "list" and not (slot.blank and slot.blank.is_list)
+    ):
+        return -3.0
     if slot.blank is None and value.casefold() == slot.example.casefold():
         return 3.0
     if is_quoted or span.mark == "said":
         is_quoted = is_quoted or slot.is_quoted
         look = 1.3 if slot.is_quoted else 0.9
+    elif span.mark == "list":
+        look = 1.3
+    elif span.mark and " " not in value and kind_of(slot.example) == "text" and _goes_on(asked, span):
+        look = -0.3
     elif slot.is_quoted and all(term.role != "word" for term in asked.terms_in(span.start, span.end)):
         look = 0.0
     elif span.mark and kind_of(value) == kind_of(slot.example):
@@ -190,6 +196,14 @@ def _support(asked: Request, span: Span, slot: Slot, is_clicked: bool) -> float:
     return look - doubt(value, slot, is_quoted=is_quoted, is_clicked=is_clicked) - 0.5 * (slot.blank is None)
 
 
+def _goes_on(asked: Request, span: Span) -> bool:
+    """Whether an unknown word follows, as in "Launch prep" or "5 minutes", and may belong to the value."""
+    following = asked.terms_in(span.end, span.end + 2)
+    return any(
+        term.role in ("word", "thing") and not term.after_pause and not term.is_quoted for term in following
+    )
+
+
 def _is_torn_out(asked: Request, span: Span, beside: Mapping[Span, float]) -> bool:
     """In "the bus stop near CMU", the name is not the value: the whole phrase stands where the blank does."""
     return span.mark != "quoted" and any(
@@ -207,6 +221,10 @@ def _candidates(asked: Request, known: frozenset[str], slots: Sequence[Slot]) ->
     for span in _free_runs(asked, known):
         if len(spans) < 2 * MOST_CANDIDATES and not asked.crosses_parts(span):
             spans.setdefault((span.start, span.end), span)
+    for number in (span for span in marked if asked[span].isdigit() and _goes_on(asked, span)):
+        end = asked.terms_in(number.end, number.end + 2)[0].end
+        if any(re.fullmatch(r"\d+ ?[^\W\d]+", slot.example) for slot in slots):
+            spans[number.start, end] = Span(number.start, end, "code")
     said = _SAYS.search(asked.text, asked.start, asked.end)
     if (
         said
@@ -269,4 +287,4 @@ def _lists(asked: Request, marked: Sequence[Span]) -> Iterator[Span]:
         else:
             runs.append([span])
     for first, *_, last in (run for run in runs if len(run) > 1):
-        yield Span(first.start - (first.mark == "quoted"), last.end + (last.mark == "quoted"), "name")
+        yield Span(first.start - (first.mark == "quoted"), last.end + (last.mark == "quoted"), "list")

@@ -10,7 +10,7 @@ from experiences.language import QUOTED, VALUE, Term, parts_of, terms_of
 from experiences.lesson import application_key
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-LIST_JOINT = re.compile(r"""["'”’]?(?:,? (?:and|&) |, ?|[、，和与及])["'“‘]?""")
+LIST_JOINT = re.compile(r"""["'”’]?(?:,? (?:and|&|\+) |, ?|[、，和与及])["'“‘]?""")
 _APPLICATION_NAMES = "Excel Word PowerPoint Outlook OneNote Notepad Edge Chrome".split()
 APPLICATION = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(_APPLICATION_NAMES)})(?![A-Za-z])")
 APPLICATIONS = frozenset(map(application_key, _APPLICATION_NAMES))

@@ -10,6 +10,8 @@ from experiences.lesson import application_key
 
 # A name after one of these is a value. After "turn on" or "insert" it is the task.
 _PICKING = ("select", "click", "go")
+_PLACE_BEFORE = re.compile(r"(?:\b(?:in|into|to|from|under) (?:the|my|our) |在)\Z")
+_LEADS_IN = frozenset("给把将从按向到为跟和与对")
 
 
 def may_be_a_value(span: Span, values: Values) -> bool:
@@ -54,6 +56,11 @@ def _stands_out(span: Span, request: Request) -> bool:
     if is_object and before[0].concept in _PICKING:
         # "Click Submit" and "press login" name the way, and not a value.
         return is_unknown or (span.mark == "name" and not all(t.senses or t.role == "choice" for t in terms))
+    # "In the sales channel" and 在下载里 name one place among many.
+    if _PLACE_BEFORE.search(request.text, max(span.start - 12, 0), span.start) and _names_a_place(
+        span, request
+    ):
+        return not any(term.role in ("verb", "choice") for term in terms)
     if span.mark == "name":
         # A format such as PDF usually decides which controls there are to click.
         is_the_task = is_object or bool(re.fullmatch("[A-Z]{2,5}", text))
@@ -62,7 +69,15 @@ def _stands_out(span: Span, request: Request) -> bool:
         return is_receiver or not (is_the_task or is_command or all(term.role == "choice" for term in terms))
     # Chinese has no capitals. A name there is a stretch of unknown words that is not the verb's object.
     is_chinese = bool(re.fullmatch(f"[{CJK}]{{2,}}", text))
-    return is_chinese and is_unknown and (following.startswith(("的", "发")) or not is_object)
+    is_led_in = request.text[max(span.start - 1, 0) : span.start] in _LEADS_IN
+    return is_chinese and is_unknown and (following.startswith(("的", "发")) or is_led_in)
+
+
+def _names_a_place(span: Span, request: Request) -> bool:
+    following = request.terms_in(span.end, span.end + 2)[:1]
+    return request.text[span.end : span.end + 1] in ("里", "中") or any(
+        term.role in ("thing", "word") for term in following
+    )
 
 
 def _words(request: Request, start: int, end: int) -> list[Term]:

@@ -16,7 +16,7 @@ QUOTED = re.compile(
     re.VERBOSE,
 )
 _SEPARATOR = re.compile(
-    rf"(?P<quoted>{QUOTED.pattern}) | (?:[,;](?!\d{{3}}\b)\ ?|\ )(?:and|&)\ "
+    rf"(?P<quoted>{QUOTED.pattern}) | (?:[,;](?!\d{{3}}\b)\ ?|\ )(?:and|&|\+)\ "
     rf"| [,;](?!\d{{3}}\b) | [，、；] | 以及",
     re.VERBOSE,
 )

@@ -2,6 +2,8 @@ import uuid
 
 from django.db import models
 
+from experiences.models.prepared import Prepared
+
 
 class Library(models.Model):
     """The one row that counts changes to experiences."""
@@ -20,12 +22,15 @@ class Library(models.Model):
 
     @classmethod
     def get(cls) -> "Library":
-        return cls.objects.get_or_create(pk=1)[0]
+        return next(iter(_the_library()), None) or cls.objects.get_or_create(pk=1)[0]
 
     @classmethod
     def lock(cls) -> "Library":
         """Inside a transaction: wait for other writers, so that versions are committed in order."""
         return cls.objects.select_for_update().get_or_create(pk=1)[0]
+
+
+_the_library = Prepared(lambda: Library.objects.filter(pk=1))
 
 
 class Vector(models.Model):

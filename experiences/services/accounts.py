@@ -15,6 +15,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from experiences.models import AgentKey, Library, LoginLink, Role, User
+from experiences.models.prepared import Prepared
 from experiences.services import activity
 from experiences.services.errors import Refused
 
@@ -96,9 +97,12 @@ def revoke_key(key: AgentKey, *, by: User) -> None:
     AgentKey.objects.active().filter(pk=key.pk).update(revoked_at=timezone.now())
 
 
+_key_with_digest = Prepared(lambda digest: AgentKey.objects.active().filter(digest=digest))
+
+
 def authenticate_key(secret: str) -> AgentKey | None:
     """Also counts the request, and raises TooManyRequests when the key has none left this minute."""
-    key = AgentKey.objects.active().filter(digest=_digest(secret.strip())).first()
+    key = next(iter(_key_with_digest(_digest(secret.strip()))), None)
     if key:
         _count_request(key)
     return key

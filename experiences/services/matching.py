@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from django.db.models import Case, Value, When
@@ -23,6 +24,8 @@ TERMS_LOOKED_FOR = 16
 MOST_TO_EMBED = 50
 # In this many lessons with blanks, the nearest first, the request's values are looked for.
 MOST_FILLED = 10
+# A lesson under the floor may still be the task, with other values, if this much of its words is shared.
+LEAST_WORDS = 0.08
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,16 @@ class Verdict:
     by_words_only: bool
     # Why each that was passed over as another task is one.
     differences: dict[int, str] = field(default_factory=dict)
+
+
+class _Lessons(dict[int, Lesson]):
+    """Each is read only when it is wanted, since most candidates are turned down by their score."""
+
+    def __init__(self, contents: Mapping[int, Any]) -> None:
+        self._contents = contents
+
+    def __missing__(self, pk: int) -> Lesson:
+        return self.setdefault(pk, Lesson.model_validate(self._contents[pk]))
 
 
 def query_vector(text: str) -> Vectors | None:
@@ -126,10 +139,13 @@ def _by_words(question: Question) -> Verdict:
 
 
 def _judge(question: Question, vector: Vectors | None, nearest: Mapping[int, Vectors | None]) -> Verdict:
-    rows = Revision.objects.filter(pk__in=nearest).values_list("pk", "content")
-    lessons = {pk: Lesson.model_validate(content) for pk, content in rows}
+    rows = Revision.objects.filter(pk__in=nearest).values_list("pk", "request", "content")
+    lessons = _Lessons({pk: content for pk, _, content in rows})
     candidates = {
-        pk: Candidate(pk, nearest[pk], blanks.example_wordings(lesson)) for pk, lesson in lessons.items()
+        pk: Candidate(
+            pk, nearest[pk], blanks.example_wordings(lessons[pk]) if content.get("wordings") else [request]
+        )
+        for pk, request, content in rows
     }
     calibration = _calibration(vector)
     ranked = search.rank(question.request, vector, list(candidates.values()), calibration, question.relevance)
@@ -152,9 +168,12 @@ def _by_task(
     asked, left_to_fill, has_exact = blanks.Request(request), MOST_FILLED, False
     judged, differences = [], {}
     for scored in ranked:
+        if not scored.fits and (has_exact or scored.words < LEAST_WORDS):
+            judged.append(scored)
+            continue
         fit = Fit(asked, lessons[scored.id])
         if fit.lesson.blanks:
-            if not (left_to_fill and (scored.fits or (not has_exact and fit.is_worth_a_look))):
+            if not (left_to_fill and (scored.fits or fit.is_worth_a_look)):
                 judged.append(replace(scored, fits=relevance == "off"))
                 continue
             scored, left_to_fill = _rescored(scored, fit), left_to_fill - 1

@@ -5,7 +5,6 @@ from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Subquery
 
 from experiences.lesson import application_key
 from experiences.models import (
@@ -19,11 +18,15 @@ from experiences.models import (
     Run,
     Served,
 )
+from experiences.models.prepared import Prepared
 from experiences.readers.records import SessionRecord
 from experiences.textfiles import decode
 from experiences.ufo.shown import Shown, shown_in
 
-_SERVED_VERSION = Subquery(Library.objects.values("served_version"))
+_locked_run = Prepared(
+    lambda key, name: Run.objects.select_for_update(no_key=True).filter(key=key, name=name)
+)
+_application_of = Prepared(lambda run, key: Application.objects.filter(runs=run, key=key))
 MOST_NOTED = 2000
 _noted: set[tuple[object, ...]] = set()
 
@@ -40,7 +43,7 @@ def record(
     """Write down one answer to an agent. It is withheld if `found` is None, or the run is a control."""
     run = None
     if run_id:
-        run = Run.objects.locked(key, run_id)
+        run = next(iter(_locked_run(key.pk, run_id)), None) or Run.objects.locked(key, run_id)
         if run.shown != Run.Shown.RECORDED:
             run.shown, run.arm = Run.Shown.RECORDED, _draw_arm(key, run_id, control_percent)
             run.save(update_fields=["shown", "arm"])
@@ -56,7 +59,8 @@ def record(
         Served(retrieval=retrieval, revision=revision, rank=rank, score=score)
         for rank, (revision, score) in enumerate(found or [], start=1)
     )
-    AgentKey.objects.filter(pk=key.pk).update(retrieved_version=_SERVED_VERSION)
+    if key.retrieved_version != (served_version := Library.get().served_version):
+        AgentKey.objects.filter(pk=key.pk).update(retrieved_version=served_version)
     return retrieval
 
 
@@ -65,7 +69,7 @@ def _note(run: Run, app: str, revisions: list[Revision]) -> None:
     noted = (run.pk, run.created_at, app, *(revision.pk for revision in revisions))
     if noted in _noted:
         return
-    if app and not run.applications.filter(key=application_key(app)).exists():
+    if app and not _application_of(run.pk, application_key(app)):
         run.applications.add(*Application.objects.named([app]))
     _expose(run, revisions)
     if len(_noted) > MOST_NOTED:

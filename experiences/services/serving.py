@@ -11,6 +11,7 @@ from experiences.blanks import Filling, Fit
 from experiences.config import Config
 from experiences.lesson import Lesson
 from experiences.models import AgentKey, Retrieval, Revision
+from experiences.models.prepared import Prepared
 from experiences.search import Scored, shared_words
 from experiences.services import (
     budget,
@@ -280,10 +281,13 @@ def _search(question: Question, explain: bool) -> Answer:
     return answer
 
 
+_servable_of = Prepared(lambda *ids: indexing.servable_among(Revision.objects.filter(pk__in=ids)))
+
+
 def _servable(found: Sequence[Scored]) -> dict[int, Revision]:
     if not found:
         return {}
-    return indexing.servable_among(Revision.objects.filter(pk__in=[scored.id for scored in found])).in_bulk()
+    return {revision.pk: revision for revision in _servable_of(*{scored.id for scored in found})}
 
 
 def _why_nothing(question: Question, verdict: Verdict) -> str:
