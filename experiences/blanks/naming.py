@@ -54,7 +54,7 @@ def name_for(value: str, use: Use, request: Request, span: Span | None, language
     kind = kind_of(value)
     if kind == "address" and "/" not in value and "\\" not in value:
         kind = "file"
-    if kind in ("code", "text"):
+    if kind in ("code", "text") or use.how == "chosen":
         kind = "text" if use.how == "typed" else "item"
     if _DATE.fullmatch(value):
         kind = "date"

@@ -56,7 +56,11 @@ def _joints(terms: Sequence[Term], text: str) -> Iterator[tuple[int, int, bool]]
         # The verbs of "copy and paste the text" share their object.
         is_pair = verb is not None and joints == {"and"} and not text[verb.end : term.start].strip()
         is_joint = (joints or term.after_pause) and not is_dictated and not (is_pair and term.text.isascii())
-        if verb and ("then" in joints or (is_joint and _asks(terms, first, text))):
+        # ", then" ends a part even if the lists lack its verb.
+        is_certain = "then" in joints and bool(
+            verb or (place and term.after_pause and terms[0].concept != "if")
+        )
+        if is_certain or (verb and is_joint and _asks(terms, first, text)):
             is_earlier = "after" in joints and term.text.isascii()
             yield term.start, terms[first - 1].end if joints else term.start, is_earlier
             verb, is_dictated = None, False

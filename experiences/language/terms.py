@@ -152,6 +152,8 @@ def _is_chinese_verb(token: Token, before: Token | None, after: Token | None, is
         return before.concept in _TAKES_A_VERB and " " in token.key
     if before.concept in _BEFORE_A_CHINESE_NOUN or before.key == "在":
         return False
+    if after and after.entry.thing and " " in after.key and not token.entry.thing:
+        return True
     # One character is mostly a piece of a longer word, unless a known word ends just before it.
     return " " in token.key or is_expected or before.role != "word" or not before.is_chinese or after is None
 

@@ -47,6 +47,11 @@ FOUND = [
         "Delete the email from {name}",
         ["Click '{name}'", "Click 'Trash'"],
     ),
+    (
+        ['Post "Hi" in the sales channel', "sales", typed("Hi", "Message")],
+        'Post "{message}" in the {item} channel',
+        ["Click '{item}'", "Type '{message}' into 'Message'"],
+    ),
     (["Go to Page #3 of the list", "Page #3"], "Go to Page #{page} of the list", ["Click 'Page #{page}'"]),
     (
         ["Tick Apple, Pear and Fig and click Submit", "Pear", "Apple", "Fig", "Submit"],
