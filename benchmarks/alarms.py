@@ -8,7 +8,7 @@ import statistics
 from collections import deque
 from collections.abc import Callable, Iterable
 
-from experiences.statistics import BASELINE_RUNS, RECENT_RUNS, Rate, looks_harmful
+from experiences.lib.statistics import BASELINE_RUNS, RECENT_RUNS, Rate, looks_harmful
 
 EXPERIENCES = 500
 RUNS_IN_A_MONTH = 600 * 30

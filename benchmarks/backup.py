@@ -44,7 +44,7 @@ def measure(*arguments: str, meanwhile: Callable[[], None] = lambda: None, **set
 def main() -> None:
     scratch.set_up()
     from experiences.models import Event, Screenshot, Step
-    from experiences.services import ingest
+    from experiences.services.intake import ingest
 
     ingest.import_paths([scratch.ROOT / "experiences" / "demo_sessions" / "export-pdf"], ingest.Delivery())
     step, waits = Step.objects.all()[0], []

@@ -29,7 +29,9 @@ TIME_ONE = """() => new Promise((done) => {
 
 def fill_queue(steps: int) -> None:
     from experiences.readers.records import Action, Attachment, EpisodeRecord, SessionRecord, StepRecord
-    from experiences.services import demo, drafting, ingest
+    from experiences.services import demo
+    from experiences.services.desk import drafting
+    from experiences.services.intake import ingest
 
     def screenshot(number: int) -> Attachment:
         # A new image for each draft's first step, so that the browser's cache does not flatter the figure.

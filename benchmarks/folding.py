@@ -22,7 +22,8 @@ def faces_of(rows: list[dict[str, Any]]) -> list[int]:
     """For each row, the row whose draft stands for it in the queue."""
     from experiences.models import Evidence
     from experiences.readers.records import EpisodeRecord, SessionRecord, StepRecord
-    from experiences.services import drafting, ingest
+    from experiences.services.desk import drafting
+    from experiences.services.intake import ingest
 
     scratch.empty()
     for number, row in enumerate(rows):

@@ -21,7 +21,8 @@ def show(name: str, work: Callable[[], object], repeats: int) -> None:
 
 def main() -> None:
     scratch.set_up()
-    from experiences.services import accounts, health, metrics
+    from experiences.services import accounts
+    from experiences.services.operations import health, metrics
 
     scale.teach_one()
     scale.multiply(scale.EXPERIENCES)

@@ -55,7 +55,8 @@ def read_tasks(path: Path) -> list[Task]:
 def ask(tasks: list[Task], reviewer: Any) -> Iterator[Result]:
     """Store these tasks, and ask for each one's opposites and rewordings."""
     from experiences.lesson import Lesson
-    from experiences.services import review, serving, vectors
+    from experiences.services.desk import review
+    from experiences.services.retrieval import serving, vectors
 
     lessons = [Lesson(request=t.request, applications=["desktop"], plan=[t.request]) for t in tasks]
     stored = [common.approve(lesson, reviewer) for lesson in lessons]

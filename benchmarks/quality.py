@@ -67,7 +67,8 @@ class Product:
     def answer(self, stored: Stored, asked: list[Request]) -> list[Reply]:
         from experiences.lesson import Lesson
         from experiences.models import Setting
-        from experiences.services import review, serving
+        from experiences.services.desk import review
+        from experiences.services.retrieval import serving
 
         group_of = {}
         for group, (first, *others) in stored.items():
@@ -178,7 +179,7 @@ def main() -> None:
     sets = common.read_sets(options.folders)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         systems: dict[str, Any] = {common.PRODUCT: Product(options.relevance)}
-        from experiences.services import vectors
+        from experiences.services.retrieval import vectors
 
         vectors.search_embedder().embed(["Ready"])  # Fail now, or words alone would be measured.
         if not options.no_peers:

@@ -46,7 +46,10 @@ def teach_one() -> Any:
     from experiences import models as m
     from experiences.readers import Limits
     from experiences.readers.plain import read_session
-    from experiences.services import accounts, drafting, ingest, review, serving
+    from experiences.services import accounts
+    from experiences.services.desk import drafting, review
+    from experiences.services.intake import ingest
+    from experiences.services.retrieval import serving
 
     admin = accounts.add_user("admin", "admin")
     keys = [accounts.add_key(f"pc-{number}")[0] for number in range(20)]
@@ -68,7 +71,7 @@ def multiply(experiences: int) -> None:
     from django.db import transaction
 
     from experiences import models as m
-    from experiences.services import indexing, vectors
+    from experiences.services.retrieval import approved_index, vectors
 
     sessions = 3 * experiences
     text = "'Task ' || n || IIF(n % 10, ': tidy the sheet and print it', ': freeze the top row')"
@@ -155,7 +158,7 @@ def multiply(experiences: int) -> None:
                 )
             )
         m.Vector.objects.bulk_create(made, batch_size=2000, ignore_conflicts=True)
-    indexing.sync_index()
+    approved_index.sync_index()
 
 
 def time_pages(admin: Any, repeats: int = REPEATS) -> None:

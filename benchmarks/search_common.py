@@ -60,7 +60,7 @@ def start_product() -> Any:
 
 def approve(lesson: Any, reviewer: Any) -> Any:
     from experiences.models import Revision
-    from experiences.services import changes, review
+    from experiences.services.desk import changes, review
 
     draft = changes.create(lesson, changes.Authorship(Revision.Origin.IMPORT))
     return review.approve(draft, by=reviewer, seen=draft.version)

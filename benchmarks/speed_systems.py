@@ -101,11 +101,12 @@ class Product(InProcess):
     def __init__(self, bulk: Bulk, folder: Path) -> None:
         self.reviewer, self.bulk = common.start_product(), bulk
         self.filled: list[bool] = []
-        from experiences.services import accounts, indexing, vectors
+        from experiences.services import accounts
+        from experiences.services.retrieval import approved_index, vectors
 
         self.vectors = bulk.vectors(vectors.search_embedder().embed, folder.with_name("product.npy"))
         self._fill()
-        indexing.sync_index()
+        approved_index.sync_index()
         self.headers = {"Authorization": f"Bearer {accounts.add_key('benchmark')[1]}"}
         self.port = scratch.free_port()
         command = [*self._manage, "serve", "--bind", f"127.0.0.1:{self.port}"]
@@ -125,7 +126,7 @@ class Product(InProcess):
 
         from experiences.lesson import Blank, FirstStep, Lesson, Tip
         from experiences.models import Experience, Library, Revision, Vector
-        from experiences.services import vectors
+        from experiences.services.retrieval import vectors
 
         step = FirstStep(observation="The window is open. " * 8, thought="I need the menu. " * 8)
         shape = Lesson(
@@ -190,11 +191,11 @@ class Product(InProcess):
 
     def agreement(self, requests: list[str]) -> float:
         """How often, in percent, the index's first result is that of an exact search, with no filter."""
-        from experiences.services import indexing, serving
+        from experiences.services.retrieval import approved_index, serving
 
-        indexing.catch_up()
+        approved_index.catch_up()
         queries = [serving.query_vector(request) for request in requests]
-        found = [next(iter(indexing.neighbours(query, 1, "").values())) @ query for query in queries]
+        found = [next(iter(approved_index.neighbours(query, 1, "").values())) @ query for query in queries]
         return 100 * np.isclose(found, (np.stack(queries) @ self.vectors.T).max(axis=1), atol=1e-6).mean()
 
     def seconds_to_searchable(self, request: str) -> float:

@@ -102,7 +102,7 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
-                "experiences.views.filters",
+                "experiences.templatetags.filters",
                 "template_partials.templatetags.partials",
             ],
         },
@@ -154,7 +154,7 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "experiences.logs.Formatter"}},
+    "formatters": {"plain": {"()": "experiences.lib.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

@@ -3,7 +3,7 @@ from typing import IO
 
 from django.core.files.storage import FileSystemStorage
 
-from experiences.atomic import write_atomically
+from experiences.lib.atomic import write_atomically
 
 
 class AtomicStorage(FileSystemStorage):

@@ -8,7 +8,8 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "experience_site.settings")
 application = get_wsgi_application()
 
-from experiences.services import indexing, neighbours  # noqa: E402  Models load only once Django has.
+# Models load only once Django has.
+from experiences.services.retrieval import approved_index, review_index  # noqa: E402
 
 
 def _warm(load: Callable[[], None]) -> None:
@@ -17,7 +18,8 @@ def _warm(load: Callable[[], None]) -> None:
 
 
 # This runs after gunicorn has forked: a model loaded before a fork hangs.
-warming = [threading.Thread(target=_warm, args=(m.warm_up,), daemon=True) for m in (indexing, neighbours)]
+indexes = (approved_index, review_index)
+warming = [threading.Thread(target=_warm, args=(index.warm_up,), daemon=True) for index in indexes]
 for thread in warming:
     thread.start()
-threading.Thread(target=indexing.keep_up, daemon=True).start()
+threading.Thread(target=approved_index.keep_up, daemon=True).start()

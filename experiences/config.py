@@ -18,9 +18,9 @@ from pydantic import (
     ValidationError,
 )
 
+from experiences.lib.settings_files import read_settings, with_tidy_names
 from experiences.readers.records import Limits
 from experiences.safety import Masker
-from experiences.settings_files import read_settings, with_tidy_names
 from experiences.summarizing import Endpoint
 
 MEGABYTE = 1024**2
@@ -221,7 +221,7 @@ def sources_for(home: Path, environment: Mapping[str, str] = os.environ) -> list
     """The environment, then UFO's own files where UFO_CONFIG names them, then config.yaml."""
     sources = [from_environment(environment), from_file(home / "config.yaml")]
     if folder := combine(sources).UFO_CONFIG:
-        from experiences.ufo.settings import read_ufo_config
+        from experiences.ufo_config import read_ufo_config
 
         # A path typed in the shell starts from there; one in config.yaml, from the home folder.
         start = Path.cwd() if "UFO_CONFIG" in sources[0].values else home

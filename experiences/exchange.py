@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from experiences.blanks import pruned
 from experiences.lesson import Blank, Lesson
+from experiences.lib.textfiles import decode
 from experiences.readers.files import check_size, disk_file, readable
 from experiences.readers.jsontext import Damage, Row, as_list, scan_rows
 from experiences.readers.records import Limits, ReadError, Unreadable
-from experiences.textfiles import decode
 
 VERSION = "experience-base/1"
 

@@ -20,8 +20,8 @@ from experiences.readers.images import inspect_image
 from experiences.readers.records import Limits, ReadError
 from experiences.summarizing.templates import read_yaml
 from experiences.ufo import read_store
-from experiences.ufo.settings import read_ufo_config
 from experiences.ufo.updating import add_to_yaml
+from experiences.ufo_config import read_ufo_config
 
 MB = 1024**2
 # On top of what the imports take.

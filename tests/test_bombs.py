@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from experiences.yamltext import load_yaml
+from experiences.lib.yamltext import load_yaml
 from tests.bombs import BOMBS
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -18,7 +18,7 @@ from django.conf import settings
 
 from experiences.management.processes import web_command
 from experiences.management.welcome import curl
-from experiences.services.indexing import index_file
+from experiences.services.retrieval.approved_index import index_file
 from tests.servers import MANAGE, PATIENCE, free_address, own_environment, running
 
 INDEX = index_file().relative_to(settings.HOME)

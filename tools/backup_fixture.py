@@ -38,16 +38,10 @@ def fill() -> None:
     from django.contrib.sessions.models import Session as Login
 
     from experiences import models
-    from experiences.services import (
-        accounts,
-        configuration,
-        drafting,
-        erasing,
-        ingest,
-        review,
-        runs,
-        wordings,
-    )
+    from experiences.services import accounts, configuration
+    from experiences.services.desk import drafting, review, wordings
+    from experiences.services.intake import erasing, ingest
+    from experiences.services.retrieval import runs
 
     admin = accounts.add_user("admin", "admin", PASSWORD)
     key = models.AgentKey.objects.create(

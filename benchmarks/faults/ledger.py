@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiences.models import Decision, Episode, Experience, Revision, Session, Step
-from experiences.services import files
+from experiences.services.intake import files
 
 # A request, a plan and tips.
 Text = tuple[str, tuple[str, ...], tuple[str, ...]]

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from benchmarks.faults.machine import Postgres, fill_disk, wait_for
 from benchmarks.faults.trial import Trial, look
 from experiences.models import Decision, Episode, Experience, Library, Screenshot
-from experiences.services import indexing
+from experiences.services.retrieval import approved_index
 from tests.fake_model import Scripted
 
 # The longest wait, in seconds, between the start of such work and the kill.
@@ -79,7 +79,7 @@ def _wait_for_start(trial: Trial, phase: str) -> None:
 
 def _is_syncing() -> bool:
     try:
-        with FileLock(indexing.index_file().with_suffix(".lock")).acquire(blocking=False):
+        with FileLock(approved_index.index_file().with_suffix(".lock")).acquire(blocking=False):
             return False
     except Timeout:
         return True
@@ -146,7 +146,7 @@ def index(trial: Trial) -> None:
         at = data.rindex(b"PK\x03\x04") - 20
         return data[:at] + bytes([data[at] ^ 0xFF]) + data[at + 1 :]
 
-    folder = indexing.index_file().parent
+    folder = approved_index.index_file().parent
     changes = [flip, lambda data: data[: len(data) // 2], lambda data: trial.chance.randbytes(len(data))]
     for change in [*changes, None]:
         for stopped in (False, True):

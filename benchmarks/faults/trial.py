@@ -18,7 +18,7 @@ from benchmarks.faults.machine import Server, wait_for
 from benchmarks.faults.traffic import Traffic
 from experiences.models import Episode, Revision
 from experiences.search import SavedIndex
-from experiences.services import indexing
+from experiences.services.retrieval import approved_index
 from tests.fake_model import GOOD_REPLY, FakeModel, Request
 
 
@@ -107,7 +107,7 @@ class Trial:
         wait_for("every episode to be drafted", lambda: look(undrafted.exists) is False, pause=0.5)
 
     def index_is_level(self) -> bool:
-        saved = SavedIndex.open(indexing.index_file())
+        saved = SavedIndex.open(approved_index.index_file())
         try:
             held = saved.load().ids()
         except (OSError, ValueError):

@@ -81,7 +81,7 @@ def fastest(work: Work, case: Case, length: int, rounds: int) -> float:
 def measure() -> None:
     scratch.set_up(EXPERIENCE_MAX_QUERY_CHARACTERS=str(LENGTHS[-1]))
     from experiences import blanks
-    from experiences.services import serving
+    from experiences.services.retrieval import serving
 
     print("Milliseconds by the request's characters. Growth is the exponent: 1 is linear, and 2 quadratic.")
     _report("Filling alone", blanks.fill, ROUNDS)

@@ -82,7 +82,7 @@ class Library:
     def nearest_unchanged(self, request: str, app: str) -> Plan:
         """The application's top-ranked lesson, served or not, with the values of its own run."""
         from experiences import blanks
-        from experiences.services import serving
+        from experiences.services.retrieval import serving
 
         answer = serving.retrieve(request, app=app, explain=True)
         ranked = [*answer.matches, *(miss for miss in answer.near_misses if miss.reason != "application")]
@@ -94,7 +94,7 @@ class Library:
     def explain(self, request: str, app: str, plan: Plan) -> list[str]:
         """Lines that show where a plan came from, or what was passed over."""
         from experiences.models import Experience
-        from experiences.services import serving
+        from experiences.services.retrieval import serving
 
         lines = []
         for experience in Experience.objects.filter(pk__in=plan.sources):

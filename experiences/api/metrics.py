@@ -5,7 +5,7 @@ from prometheus_client import generate_latest
 
 from experiences.api.auth import key_or, no_key
 from experiences.models import Role
-from experiences.services.metrics import Figures
+from experiences.services.operations.metrics import Figures
 
 
 @login_not_required

@@ -6,7 +6,8 @@ from ninja import Router
 from experiences.api.auth import AgentRequest
 from experiences.api.schemas import Planned, PlanQuery, Problem, Query, Retrieved, RetrieveQuery, ServerStatus
 from experiences.models import Experience, Library
-from experiences.services import configuration, serving, vectors
+from experiences.services import configuration
+from experiences.services.retrieval import serving, vectors
 from experiences.ufo.records import to_follow, to_record
 
 router = Router(tags=["Learning"])

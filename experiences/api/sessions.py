@@ -10,7 +10,8 @@ from experiences.api.schemas import ImportReport, NothingImported, Problem, Repo
 from experiences.readers import parse_json
 from experiences.readers.plain import PlainSession, PlainStep, read_session
 from experiences.readers.records import ReadError, Unreadable
-from experiences.services import ingest, outcomes
+from experiences.services.feedback import outcomes
+from experiences.services.intake import ingest
 
 router = Router(tags=["Teaching"])
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from experiences.api.auth import AgentRequest
 from experiences.api.schemas import Problem
-from experiences.services import ufo_store
+from experiences.services.retrieval import ufo_store
 
 router = Router(tags=["Learning"])
 

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Protocol
 
+from experiences.lib.textfiles import storable
 from experiences.readers import anthropic, atif, browser_use, cua, openai, osworld, plain, ufo
 from experiences.readers.files import (
     File,
@@ -23,7 +24,6 @@ from experiences.readers.files import (
 from experiences.readers.jsontext import row_hash
 from experiences.readers.records import Limits, ReadError, SessionRecord, UnknownFormat, Unreadable
 from experiences.readers.zips import Unpacked, is_zip, open_zip
-from experiences.textfiles import storable
 
 Found = Iterator[SessionRecord | Unreadable]
 

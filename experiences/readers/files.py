@@ -13,8 +13,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
+from experiences.lib.textfiles import decode, storable
 from experiences.readers.records import Attachment, Limits, ReadError
-from experiences.textfiles import decode, storable
 
 CHUNK_BYTES = 32 * 1024
 # What zipfile raises for a damaged archive.

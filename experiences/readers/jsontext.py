@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from experiences.lib.textfiles import decode, storable
 from experiences.readers.records import Limits, ReadError
-from experiences.textfiles import decode, storable
 
 Row = dict[str, Any]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from experiences.lib.textfiles import decode
 from experiences.readers.files import File
 from experiences.readers.jsontext import Damage, Row, TooManyValues, parse_json, scan_rows
 from experiences.readers.originals import text_less_images
 from experiences.readers.records import Limits, ReadError
-from experiences.textfiles import decode
 
 _BYTES_TO_JUDGE = 8 * 1024**2
 _JSON_START = re.compile(r'(?:\s|//.*\n|```\w*\n)*+[\[\s]*+\{\s*"')

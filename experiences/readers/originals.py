@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from experiences.lib.textfiles import decode, wide_encoding
 from experiences.readers.files import File
 from experiences.readers.records import ReadError
-from experiences.textfiles import decode, wide_encoding
 
 _IMAGE_START = re.compile(rb"data:image\\?/[\w.+-]{1,30};base64,")
 # Some JSON writers escape "/", "+" and "=".

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from experiences.lib.textfiles import decode, storable
 from experiences.readers.files import File, Folder
 from experiences.readers.images import inline_image
 from experiences.readers.jsontext import as_text, checked, parse_json, row_hash
@@ -30,7 +31,6 @@ from experiences.readers.records import (
     SessionRecord,
     StepRecord,
 )
-from experiences.textfiles import decode, storable
 
 DESCRIPTION = 'a plain JSON session (an object with "request" and "steps")'
 FILE_PATTERNS = ()

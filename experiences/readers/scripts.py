@@ -5,9 +5,9 @@ import re
 import warnings
 from typing import Any
 
+from experiences.lib.textfiles import storable
 from experiences.readers.records import Action
 from experiences.readers.targets import named_target
-from experiences.textfiles import storable
 
 _LONGEST_SCRIPT = 20_000
 _POINT = ("x", "y")

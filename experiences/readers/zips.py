@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
+from experiences.lib.textfiles import decode, storable
 from experiences.readers.files import File, Folder, check_contents, check_size, is_junk, path_parts, reading
 from experiences.readers.records import Limits, ReadError
-from experiences.textfiles import decode, storable
 
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from experiences.atomic import write_atomically
+from experiences.lib.atomic import write_atomically
 from experiences.search import runtimes
 from experiences.search.runtimes import GRAPH, QUICK_GRAPH, RESULT, TOKENIZER, NoModel, OnnxModel, TorchModel
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from experiences.atomic import write_atomically
+from experiences.lib.atomic import write_atomically
 from experiences.search.index import VectorIndex
 
 logger = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
+from experiences.lib.textfiles import storable
 from experiences.models import AgentKey, Event, Experience, Session, User
 from experiences.services.errors import Refused
-from experiences.textfiles import storable
 
 Verb = Event.Verb
 # No user name has a space, so any other actor gets one.

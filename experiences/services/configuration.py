@@ -7,8 +7,9 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
-from experiences import config, logs
-from experiences.atomic import write_atomically
+from experiences import config
+from experiences.lib import logs
+from experiences.lib.atomic import write_atomically
 from experiences.models import Setting, User
 from experiences.services import activity
 

@@ -5,7 +5,9 @@ from pathlib import Path
 from django.conf import settings
 
 from experiences.models import AgentKey, Episode, Evidence, Experience, Retrieval, Role, Session, User
-from experiences.services import accounts, demo_history, drafting, ingest, review, saving
+from experiences.services import accounts, demo_history
+from experiences.services.desk import drafting, review, save_policy
+from experiences.services.intake import ingest
 
 SESSIONS = Path(__file__).resolve().parent.parent / "demo_sessions"
 # These stay in the queue for the newcomer; the other drafts are approved.
@@ -34,7 +36,7 @@ def load() -> User:
     # The tour's lesson is then the oldest draft.
     folders.sort(key=lambda folder: folder.name != LEFT_TO_REVIEW[0])
     ingest.import_paths(folders, ingest.Delivery(key=key))
-    saving.answer(Session.objects.filter(name=FAILED_BUT_SAVED), save=True)
+    save_policy.answer(Session.objects.filter(name=FAILED_BUT_SAVED), save=True)
     while drafting.summarise_next(fold=False):  # Folding needs the embedding model, which may be far off yet.
         pass
     for draft in Experience.objects.in_queue().exclude(head__episode__session__name__in=LEFT_TO_REVIEW):

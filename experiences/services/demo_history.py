@@ -20,7 +20,11 @@ from experiences.models import (
 )
 from experiences.readers import Limits
 from experiences.readers.plain import read_session
-from experiences.services import accounts, benefit, changes, drafting, ingest, review, runs
+from experiences.services import accounts
+from experiences.services.desk import changes, drafting, review
+from experiences.services.feedback import alarms
+from experiences.services.intake import ingest
+from experiences.services.retrieval import runs
 
 BAD_TIP = "If it asks whether to save, choose Don't Save to close the dialog."
 UNCOVERED = [
@@ -88,7 +92,7 @@ def make_up(user: User) -> None:
     _send_draft_that_followed_the_tip(keys[5 % 3], "close-5")
     _spread_review_work(user, chance, now)
     bad.current.decisions.update(created_at=now - timedelta(minutes=80))
-    benefit.check(bad)
+    alarms.check(bad)
 
 
 def _run(

@@ -13,20 +13,13 @@ from django.utils import timezone
 
 from experiences.models import Experience, Library
 from experiences.search import EmbeddingError
-from experiences.services import (
-    benefit,
-    budget,
-    configuration,
-    drafting,
-    indexing,
-    neighbours,
-    outages,
-    queue,
-    retention,
-    ufo_store,
-    vectors,
-)
+from experiences.services import budget, configuration
+from experiences.services.desk import drafting, queue
 from experiences.services.errors import Refused
+from experiences.services.feedback import alarms
+from experiences.services.intake import retention
+from experiences.services.operations import outages
+from experiences.services.retrieval import approved_index, review_index, ufo_store, vectors
 from experiences.summarizing import ModelError
 
 logger = logging.getLogger(__name__)
@@ -80,17 +73,17 @@ class KeepIndexLevel:
 
     def __call__(self) -> bool:
         version = Library.get().version
-        is_intact = indexing.uses_pgvector() or (self.files and self.files == self._files())
+        is_intact = approved_index.uses_pgvector() or (self.files and self.files == self._files())
         if version == self.version and is_intact:
             return False
-        indexing.sync_index()
+        approved_index.sync_index()
         self.version, self.files = version, self._files()
         return True
 
     @staticmethod
     def _files() -> set[tuple[object, ...]]:
         """Changes when one of them is deleted or written over."""
-        found = {path: path.stat() for path in indexing.index_file().parent.glob("*.zip")}
+        found = {path: path.stat() for path in approved_index.index_file().parent.glob("*.zip")}
         return {(path, status.st_size, status.st_mtime_ns) for path, status in found.items()}
 
 
@@ -106,7 +99,7 @@ class KeepQueueOrdered:
         if version != self.version:
             changed = Experience.objects.filter(version__gt=self.version)
             vectors.for_lessons([draft.current.lesson for draft in changed.in_queue().select_related("head")])
-            neighbours.embed_missing()
+            review_index.embed_missing()
             queue.mark_look_alikes(changed)
             self.version = version
         if time.monotonic() - self.demand_counted_at > SECONDS_BETWEEN_DEMAND_COUNTS:
@@ -148,10 +141,10 @@ class WatchOutcomes:
     def __call__(self) -> bool:
         if time.monotonic() >= self.due:
             started = timezone.now()
-            benefit.check_since(self.checked_to)
+            alarms.check_since(self.checked_to)
             # An outcome is stamped a moment before it is committed.
             self.checked_to = started - timedelta(seconds=5)
-            benefit.notify()
+            alarms.notify()
             self.due = time.monotonic() + 2
         return False
 
@@ -169,7 +162,7 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
         KeepQueueOrdered()()
     with suppress(Refused):
         WatchOutcomes()()
-    indexing.sync_index()
+    approved_index.sync_index()
     ufo_store.refresh_saved()
     if Library.get().ufo_store_wanted:
         ufo_store.embed_missing()

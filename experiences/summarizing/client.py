@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from experiences.lib.textfiles import storable
 from experiences.summarizing.endpoint import Endpoint
 from experiences.summarizing.errors import ModelError, ReplyError
 from experiences.summarizing.text import shorten
 from experiences.summarizing.transport import Refusal, complete
 from experiences.summarizing.usage import Usage, usage_of
-from experiences.textfiles import storable
 
 T = TypeVar("T")
 Message = dict[str, Any]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import SplitResult, parse_qs, urlsplit
 
-from experiences.settings_files import with_tidy_names
+from experiences.lib.settings_files import with_tidy_names
 
 AZURE_API_VERSION = "2024-10-21"
 # Each type's OpenAI-compatible address, used when API_BASE is empty.

@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from experiences.lesson import FirstStep
+from experiences.lib.textfiles import storable
 from experiences.summarizing.errors import ReplyError
 from experiences.summarizing.named_blanks import Named
 from experiences.summarizing.templates import Templates
-from experiences.textfiles import storable
 
 MOST_WORDINGS = 4
 _REQUIRED = ("Observation", "Thought", "Function", "Plan", "Tips")

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import yaml
 
-from experiences.textfiles import decode
-from experiences.yamltext import load_yaml
+from experiences.lib.textfiles import decode
+from experiences.lib.yamltext import load_yaml
 
 PROMPTS = Path(__file__).parent / "prompts"
 

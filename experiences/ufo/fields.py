@@ -5,9 +5,9 @@ import json
 import re
 from typing import Any
 
+from experiences.lib.textfiles import storable
 from experiences.readers.records import ReadError
 from experiences.summarizing.reply import unnumbered
-from experiences.textfiles import storable
 
 # From UFO 3 on, these take their control as the arguments `id` and `name`.
 CONTROL_FUNCTIONS = {"click_input", "set_edit_text", "keyboard_input", "wheel_mouse_input", "texts"}

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from experiences.lesson import Lesson
+from experiences.lib.textfiles import decode
 from experiences.readers.files import File, Folder, check_size, disk_file, disk_folder, readable, reading
 from experiences.readers.records import Limits, ReadError, Unreadable
 from experiences.readers.zips import Unpacked, is_zip, open_zip
-from experiences.textfiles import decode
 from experiences.ufo.fields import is_record
 from experiences.ufo.pickles import load_documents
 from experiences.ufo.records import from_record

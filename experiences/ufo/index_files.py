@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from experiences.atomic import patiently, write_atomically
+from experiences.lib.atomic import patiently, write_atomically
 from experiences.readers.records import Limits, ReadError
 from experiences.search.embedder import Vectors
 from experiences.ufo.pickles import Document, dump_documents, load_documents

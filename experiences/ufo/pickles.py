@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from experiences.lib.textfiles import storable
 from experiences.readers.jsontext import TooManyValues
 from experiences.readers.records import Limits, ReadError
-from experiences.textfiles import storable
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from experiences.lesson import FirstStep, Lesson, Tip, application_key
+from experiences.lib.textfiles import storable
 from experiences.readers.records import Action, ReadError
 from experiences.summarizing import Language, describe_action, language_of
 from experiences.summarizing.actions import is_idle
 from experiences.summarizing.text import HAN
-from experiences.textfiles import storable
 from experiences.ufo.examples import example_is_current, for_version_1, to_follow, worked_example
 from experiences.ufo.fields import CONTROL_FUNCTIONS, by_plain_key, plain_key, visible_fields
 

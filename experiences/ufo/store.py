@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 from filelock import FileLock
 
+from experiences.lib.textfiles import decode
 from experiences.search.embedder import Vectors
-from experiences.textfiles import decode
 from experiences.ufo.index_files import (
     DOCUMENTS,
     VECTORS,

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import yaml
 
-from experiences.atomic import write_atomically
+from experiences.lib.atomic import write_atomically
+from experiences.lib.textfiles import decode, storable
+from experiences.lib.yamltext import TooMuchYaml, load_yaml
 from experiences.readers.records import ReadError
-from experiences.textfiles import decode, storable
 from experiences.ufo.index_files import DOCUMENTS, VECTORS, index_files, read_index, stage, swap_index
 from experiences.ufo.pickles import Document
 from experiences.ufo.records import bulleted
 from experiences.ufo.retriever import embed
 from experiences.ufo.store import dump_yaml, lock
-from experiences.yamltext import TooMuchYaml, load_yaml
 
 Summaries = Sequence[Mapping[str, Any]]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
+from experiences.lib.textfiles import storable
 from experiences.readers.jsontext import check_values
 from experiences.readers.records import Limits, ReadError
-from experiences.textfiles import storable
 from experiences.ufo.fields import is_record, plain_key
 
 RECORD_NAME = re.compile(r"""^["']?example[ _-]?\d+""", re.IGNORECASE | re.MULTILINE)

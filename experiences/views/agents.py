@@ -10,8 +10,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from experiences.models import AgentKey, Library, Role
-from experiences.services import accounts, configuration, wheel
+from experiences.services import accounts, configuration
 from experiences.services.errors import Refused
+from experiences.services.operations import wheel
 from experiences.views.common import Request, needs, require_role
 
 

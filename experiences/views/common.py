@@ -17,8 +17,8 @@ from django.views.decorators.http import require_POST
 from django_htmx.middleware import HtmxDetails
 
 from experiences.models import Decision, Experience, Revision, Role, User
-from experiences.services import health
 from experiences.services.errors import Refused
+from experiences.services.operations import health
 
 UNDO_WINDOW = timedelta(minutes=15)
 View = Callable[..., HttpResponse]

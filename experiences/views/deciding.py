@@ -5,7 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from experiences.models import Decision, Experience, Revision
-from experiences.services import activity, drafting, folding, review
+from experiences.services import activity
+from experiences.services.desk import drafting, folding, review
 from experiences.services.errors import Refused
 from experiences.views.common import Request, go_back, number, reviewer_action
 

@@ -9,8 +9,8 @@ from experiences.blanks import with_values
 from experiences.lesson import Lesson
 from experiences.models import Experience, Role
 from experiences.search import EmbeddingError
-from experiences.services import serving
 from experiences.services.errors import Refused
+from experiences.services.retrieval import serving
 from experiences.ufo.records import VERSIONS
 from experiences.ufo.shown import as_in_prompt
 from experiences.views.checks import checks_of

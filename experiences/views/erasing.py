@@ -4,8 +4,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
 from experiences.models import Role, Session
-from experiences.services import erasing
 from experiences.services.errors import Refused
+from experiences.services.intake import erasing
 from experiences.views.common import Request, needs
 
 

@@ -6,7 +6,7 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from experiences.services import outages
+from experiences.services.operations import outages
 
 
 def problem(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:

@@ -13,8 +13,11 @@ from django.views.decorators.http import require_http_methods
 from experiences.lesson import Lesson, Tip
 from experiences.models import Episode, Event, Experience, Role
 from experiences.safety import flags_of
-from experiences.services import benefit, blank_proposals, configuration, neighbours, queue, recall, review
+from experiences.services import configuration
+from experiences.services.desk import blank_proposals, queue, review
 from experiences.services.errors import Conflict, Refused
+from experiences.services.feedback import alarms, recall
+from experiences.services.retrieval import review_index
 from experiences.views import diffs
 from experiences.views.checks import checks_of
 from experiences.views.common import Request, needs, number, parameter, require_role, revision_shown
@@ -130,7 +133,7 @@ def _page(
     request: Request, item: Experience, form: LessonForm, status: int = 200, **extra: Any
 ) -> HttpResponse:
     head, config = item.current, configuration.current()
-    near = neighbours.of(item)
+    near = review_index.of(item)
     turned_down = [n.experience for n in near if n.is_same_task and n.experience.is_turned_down]
     if not turned_down and item.resembles and item.resembles.is_turned_down:
         turned_down = [item.resembles]
@@ -174,8 +177,8 @@ def _reach(item: Experience) -> dict[str, Any]:
     return {
         "has_reach": True,
         "alarm": item.alarms.open().first(),
-        "success": benefit.success_of(item),
-        "baseline": benefit.baseline_of(item),
+        "success": alarms.success_of(item),
+        "baseline": alarms.baseline_of(item),
         "run_count": item.exposures.values("run").distinct().count(),
         "machines": recall.machines_of(item),
     }

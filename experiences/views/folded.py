@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Evidence, Experience, Suggestion
-from experiences.services import folding, wordings
+from experiences.services.desk import folding, wordings
 from experiences.views.common import Request, go_back, number, reviewer_action
 from experiences.views.lists import page_of
 

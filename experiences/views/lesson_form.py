@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from experiences.blanks.texts import IN_BRACES, rewritten
 from experiences.lesson import SECRETS, FirstStep, Lesson, Tip
-from experiences.textfiles import storable
+from experiences.lib.textfiles import storable
 from experiences.views.blank_rows import NAME_RULE, BlankRow, faults_of, posted_rows
 from experiences.views.common import number
 

@@ -9,7 +9,8 @@ from django.views.decorators.http import require_safe
 
 from experiences.lesson import application_key
 from experiences.models import Application, Experience
-from experiences.services import blank_proposals, finding
+from experiences.services.desk import blank_proposals
+from experiences.services.retrieval import library_search
 from experiences.views.common import Request, parameter, reviewer_action
 from experiences.views.lists import MOST_MATCHES, facets, latest_ids, page_of, search_words
 
@@ -27,7 +28,7 @@ def library(request: Request) -> HttpResponse:
     if words := search_words(request):
         holding = found.filter(*(Q(search_text__contains=word) for word in words))
         exact = latest_ids(holding, state=state)
-        ranked = finding.best_first(parameter(request, "q"), exact, app)
+        ranked = library_search.best_first(parameter(request, "q"), exact, app)
         found = found.filter(pk__in={*ranked, *exact})
         order.insert(
             0, Case(*(When(pk=pk, then=place) for place, pk in enumerate(ranked)), default=len(ranked))

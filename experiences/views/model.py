@@ -11,7 +11,8 @@ from django.views.decorators.http import require_http_methods
 
 from experiences.config import Config, source_of
 from experiences.models import Role
-from experiences.services import budget, configuration, drafting, model_access
+from experiences.services import budget, configuration, model_access
+from experiences.services.desk import drafting
 from experiences.summarizing import PRESETS, Endpoint, ModelError
 from experiences.views.common import Request, needs
 

@@ -7,12 +7,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Alarm, Library
-from experiences.services import overview as numbers
-from experiences.services import status
+from experiences.services.operations import overview as numbers
+from experiences.services.operations import status
+from experiences.templatetags.filters import dollars, percent
 from experiences.views import slow
 from experiences.views.charts import bar_chart
 from experiences.views.common import Request
-from experiences.views.filters import dollars, percent
 
 
 @require_safe

@@ -6,8 +6,9 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
 from experiences.models import Episode, Experience, Outcome, Role, Session
-from experiences.services import budget, configuration, drafting, review, saving
-from experiences.services import queue as order
+from experiences.services import budget, configuration
+from experiences.services.desk import drafting, review, save_policy
+from experiences.services.desk import queue as order
 from experiences.views.common import Request, go_back, needs, number, reviewer_action
 from experiences.views.lists import page_of
 
@@ -35,7 +36,7 @@ def queue(request: Request) -> HttpResponse:
             failed=Count("pk", filter=Q(outcome=Outcome.FAILURE)),
             unjudged=Count("pk", filter=Q(outcome=Outcome.UNKNOWN)),
         ),
-        "why_waiting": saving.why_waiting(),
+        "why_waiting": save_policy.why_waiting(),
         "summarising": summarising.count(),
         "delayed": summarising.exclude(error="").first(),
         "failed_count": failed.count(),
@@ -50,7 +51,7 @@ def save_waiting(request: Request) -> HttpResponse:
     """Answer for the sessions that were counted on the page, and none that came since."""
     save = request.POST.get("save") == "yes"
     counted = Session.objects.awaiting_answer().filter(pk__lte=number(request.POST.get("newest")))
-    count = saving.answer(counted, save=save, by=request.user, priced=True)
+    count = save_policy.answer(counted, save=save, by=request.user, priced=True)
     verb = "will be summarised" if save else "will be kept but not summarised"
     messages.success(request, f"{count} session{pluralize(count)} {verb}.")
     return redirect("queue")

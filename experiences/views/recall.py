@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
 from experiences.models import AgentKey, Alarm, Application, Episode, Experience, Role, Run, User
-from experiences.services import benefit, outcomes, recall
+from experiences.services.feedback import alarms, outcomes, recall
 from experiences.views.common import (
     Request,
     go_back,
@@ -81,6 +81,6 @@ def correct(request: Request, pk: int) -> HttpResponse:
 
 @reviewer_action
 def dismiss(request: Request, pk: int) -> HttpResponse:
-    benefit.dismiss(get_object_or_404(Alarm, pk=pk), by=request.user)
+    alarms.dismiss(get_object_or_404(Alarm, pk=pk), by=request.user)
     messages.success(request, "Kept. Only later runs can raise another alarm.")
     return go_back(request, "overview")

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from experiences.models import Screenshot
-from experiences.services import files
+from experiences.services.intake import files
 from experiences.views.common import Request
 
 

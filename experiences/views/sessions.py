@@ -9,7 +9,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from experiences.lesson import application_key
 from experiences.models import Application, Episode, OriginalLog, Outcome, Role, Session
-from experiences.services import files, ingest, saving
+from experiences.services.desk import save_policy
+from experiences.services.intake import files, ingest
 from experiences.views.common import Request, go_back, needs, number, parameter
 from experiences.views.lists import MOST_MATCHES, facets, latest_ids, page_of, search_words
 from experiences.views.stage import stage_context
@@ -75,7 +76,7 @@ def stage(request: Request, pk: int) -> HttpResponse:
 def answer(request: Request, pk: int) -> HttpResponse:
     session = get_object_or_404(Session, pk=pk)
     save = request.POST.get("save") == "yes"
-    saving.answer(Session.objects.filter(pk=pk), save=save, by=request.user)
+    save_policy.answer(Session.objects.filter(pk=pk), save=save, by=request.user)
     messages.success(
         request, "Saved. Its drafts will appear in Review." if save else "Kept, but not summarised."
     )

@@ -11,7 +11,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from experiences.models import Episode, Experience
-from experiences.services import demo, serving
+from experiences.services import demo
+from experiences.services.retrieval import serving
 from experiences.views.common import Request
 
 

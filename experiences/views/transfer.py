@@ -8,8 +8,10 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from experiences import exchange
 from experiences.models import Experience, Role
-from experiences.services import files, transfer, ufo_store
+from experiences.services.desk import transfer
 from experiences.services.errors import NotReady
+from experiences.services.intake import files
+from experiences.services.retrieval import ufo_store
 from experiences.views.common import Request, needs, parameter
 
 

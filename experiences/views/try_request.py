@@ -7,8 +7,10 @@ from django.views.decorators.http import require_safe
 
 from experiences.models import Application, Experience, Revision
 from experiences.search import EmbeddingError
-from experiences.services import configuration, finding, serving, wordings
+from experiences.services import configuration
+from experiences.services.desk import wordings
 from experiences.services.errors import Refused
+from experiences.services.retrieval import library_search, serving
 from experiences.views.common import Request, number, parameter, reviewer_action
 
 
@@ -60,7 +62,7 @@ def _findings(request: Request, *, has_model: bool) -> dict[str, Any]:
     return {
         "answer": answer,
         "in_parts": in_parts,
-        "misses": finding.near_misses(answer, parameter(request, "app")),
+        "misses": library_search.near_misses(answer, parameter(request, "app")),
         # A model's plan is slow, so the page asks for that one after it has loaded.
         "plan": None if has_model and in_parts.matches else serving.plan(in_parts),
     }

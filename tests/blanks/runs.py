@@ -2,7 +2,7 @@
 
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
 from experiences.safety import Masker
-from experiences.services import run_values
+from experiences.services.desk import run_values
 from experiences.summarizing import draft_builtin
 
 

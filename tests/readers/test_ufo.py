@@ -5,9 +5,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from experiences.lib.textfiles import storable
 from experiences.readers import Limits, SessionRecord, read_path
 from experiences.readers.originals import without_images
-from experiences.textfiles import storable
 from tests.ufo_logs import CONTROL_BOX, REQUEST, Step, Subtask, png, write_run
 
 every_generation = pytest.mark.parametrize("generation", "ABC")

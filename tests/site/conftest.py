@@ -3,7 +3,8 @@ from django.test import Client
 
 from experiences import config
 from experiences.search import EmbeddingError, embedder_named
-from experiences.services import accounts, vectors
+from experiences.services import accounts
+from experiences.services.retrieval import vectors
 from experiences.ufo import store
 from tests.site.helpers import PASSWORD, Agent
 

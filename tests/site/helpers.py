@@ -9,7 +9,9 @@ from django.test import Client
 
 from experiences.lesson import Blank, FirstStep, Lesson, Tip
 from experiences.models import Revision, Session
-from experiences.services import accounts, changes, drafting, ingest, review
+from experiences.services import accounts
+from experiences.services.desk import changes, drafting, review
+from experiences.services.intake import ingest
 from experiences.views.lesson_form import LessonForm
 
 PASSWORD = "correct horse battery"

@@ -1,5 +1,6 @@
 from experiences.models import Alarm, Experience, Session, Step
-from experiences.services import demo, review
+from experiences.services import demo
+from experiences.services.desk import review
 from tests.site.helpers import summarise_all
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from experiences.models import Retrieval, Session
-from experiences.services import ufo_store
+from experiences.services.retrieval import ufo_store
 from tests.site.helpers import approved
 
 CHECKS = "not_a_server_error,status_code_conformance,response_schema_conformance,ignored_auth"

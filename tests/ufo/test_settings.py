@@ -1,6 +1,6 @@
 import pytest
 
-from experiences.ufo.settings import read_ufo_config
+from experiences.ufo_config import read_ufo_config
 
 
 def write(folder, **files):

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from experiences.lib.textfiles import decode
 from experiences.management.base import ProductCommand
 from experiences.models import Role
 from experiences.services import accounts, configuration
-from experiences.textfiles import decode
 
 
 class Command(ProductCommand):

@@ -5,7 +5,8 @@ from django.core.management import CommandParser
 from experiences import blanks
 from experiences.management.base import ProductCommand
 from experiences.models import Experience, Role
-from experiences.services import accounts, review
+from experiences.services import accounts
+from experiences.services.desk import review
 from experiences.services.errors import Refused
 
 

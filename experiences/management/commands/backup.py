@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand, path_argument
-from experiences.services.backups import making
 from experiences.services.errors import Refused
+from experiences.services.operations.backups import making
 
 
 class Command(ProductCommand):

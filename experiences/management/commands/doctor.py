@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from experiences.management.base import ProductCommand
-from experiences.services import doctor
+from experiences.services.operations import doctor
 
 
 class Command(ProductCommand):

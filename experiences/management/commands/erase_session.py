@@ -4,8 +4,9 @@ from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
 from experiences.models import Role, Session
-from experiences.services import accounts, erasing
+from experiences.services import accounts
 from experiences.services.errors import Refused
+from experiences.services.intake import erasing
 
 
 class Command(ProductCommand):

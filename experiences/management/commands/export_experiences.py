@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 
 from experiences import exchange
 from experiences.management.base import ProductCommand
-from experiences.services import transfer
+from experiences.services.desk import transfer
 
 
 class Command(ProductCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand, path_argument
-from experiences.services import ufo_store
+from experiences.services.retrieval import ufo_store
 
 
 class Command(ProductCommand):

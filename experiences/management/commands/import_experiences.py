@@ -6,7 +6,8 @@ from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand, path_argument
 from experiences.models import Role
-from experiences.services import accounts, transfer
+from experiences.services import accounts
+from experiences.services.desk import transfer
 
 
 class Command(ProductCommand):

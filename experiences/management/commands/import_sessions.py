@@ -6,7 +6,8 @@ from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand, path_argument
 from experiences.models import Session
-from experiences.services import ingest, saving
+from experiences.services.desk import save_policy
+from experiences.services.intake import ingest
 
 
 class Command(ProductCommand):
@@ -43,5 +44,5 @@ class Command(ProductCommand):
         self.stdout.write(f"{report}.")
         if waiting := Session.objects.awaiting_answer().count():
             self.stdout.write(
-                f"Waiting for Save or Don't save on the Review page: {waiting}. {saving.why_waiting()}"
+                f"Waiting for Save or Don't save on the Review page: {waiting}. {save_policy.why_waiting()}"
             )

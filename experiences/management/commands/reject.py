@@ -4,7 +4,8 @@ from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
 from experiences.models import Role
-from experiences.services import accounts, review
+from experiences.services import accounts
+from experiences.services.desk import review
 
 
 class Command(ProductCommand):

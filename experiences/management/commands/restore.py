@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand, path_argument
-from experiences.services.backups import restoring
+from experiences.services.operations.backups import restoring
 
 
 class Command(ProductCommand):

@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
-from experiences.services import configuration, serving
+from experiences.services import configuration
+from experiences.services.retrieval import serving
 
 
 class Command(ProductCommand):

@@ -3,8 +3,9 @@ from typing import Any
 from django.conf import settings
 
 from experiences.management.base import ProductCommand
-from experiences.services import configuration, indexing, model_access, pgvector
+from experiences.services import configuration, model_access
 from experiences.services.errors import Refused
+from experiences.services.retrieval import approved_index, pgvector
 from experiences.summarizing import TemplateError
 
 
@@ -18,7 +19,7 @@ class Command(ProductCommand):
             model_access.templates(config)
         except TemplateError as error:
             raise Refused(str(error)) from error
-        if indexing.uses_pgvector():
+        if approved_index.uses_pgvector():
             pgvector.table_id()  # So that a missing extension stops the start, not the first request.
         drafter = (
             config.endpoints[0].model if config.endpoints else "the built-in drafter (no model is named)"

@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
-from experiences.services import indexing, status
+from experiences.services.operations import status
+from experiences.services.retrieval import approved_index
 
 LABELS = {
     "sessions": "Sessions",
@@ -22,7 +23,7 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
-        counts: dict[str, Any] = status.counts() | {"indexed": indexing.indexed_count()}
+        counts: dict[str, Any] = status.counts() | {"indexed": approved_index.indexed_count()}
         if json:
             self.print_json(counts)
             return

@@ -4,8 +4,9 @@ from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
 from experiences.models import Experience, Role
-from experiences.services import accounts, recall
+from experiences.services import accounts
 from experiences.services.errors import Refused
+from experiences.services.feedback import recall
 
 
 class Command(ProductCommand):

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
-from experiences.services import indexing
+from experiences.services.retrieval import approved_index
 
 
 class Command(ProductCommand):
@@ -13,7 +13,7 @@ class Command(ProductCommand):
         parser.add_argument("--rebuild", action="store_true", help="start from an empty index")
 
     def handle(self, *args: Any, rebuild: bool, **options: Any) -> None:
-        report = indexing.sync_index(
+        report = approved_index.sync_index(
             rebuild=rebuild, progress=lambda done, total: self.show_progress(f"Indexed {done} of {total}")
         )
         self.show_progress("")

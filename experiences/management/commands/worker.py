@@ -6,7 +6,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
-from experiences.services import budget, configuration, status, worker
+from experiences.services import budget, configuration, worker
+from experiences.services.operations import status
 
 
 class Command(ProductCommand):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+from experiences.lib.textfiles import decode
 from experiences.readers.files import File, Folder
 from experiences.readers.jsontext import Damage, Row, scan_rows
 from experiences.readers.originals import text_less_images
@@ -26,7 +27,6 @@ from experiences.readers.ufo.outcomes import (
 from experiences.readers.ufo.plans import recover_plans
 from experiences.readers.ufo.rows import Turn, is_row
 from experiences.readers.ufo.runs import ENDED, Run, split_episodes, split_runs
-from experiences.textfiles import decode
 
 DESCRIPTION = "a UFO log folder (with a response.log)"
 # Files that show a folder to be UFO's even when its response.log is missing.

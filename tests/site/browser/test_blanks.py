@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from experiences.lesson import Blank, FirstStep
 from experiences.models import Experience
-from experiences.services import review
+from experiences.services.desk import review
 from tests.site.helpers import draft, lesson, with_blanks
 
 SELECT = """(box, text) => {

@@ -5,7 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from experiences.models import Alarm, Experience, Session
-from experiences.services import accounts, demo, review
+from experiences.services import accounts, demo
+from experiences.services.desk import review
 from tests.site.helpers import draft, import_folder, lesson, summarise_all, taught
 from tests.ufo_logs import write_run
 

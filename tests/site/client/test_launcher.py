@@ -6,7 +6,7 @@ from experience_client import Client, hooks, installation, outbox
 from experience_client.cli import main
 
 from experiences.models import Retrieval, Run, Session
-from experiences.services import review
+from experiences.services.desk import review
 from tests import ufo_logs
 from tests.site.client.stand_in import REQUEST
 from tests.site.helpers import approved, with_blanks

@@ -11,7 +11,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 
 from experiences.models import Experience, Run, Session
-from experiences.services import wheel
+from experiences.services.operations import wheel
 from tests.site.helpers import approved, draft, summarise_all
 
 SOURCE = str(Path(experience_client.__file__).parents[1])

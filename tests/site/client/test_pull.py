@@ -13,7 +13,8 @@ from experience_client.cli import main
 from experience_client.pull import MANIFEST, STORE_FILES, pull
 
 from experiences.search import Embedder
-from experiences.services import review, ufo_store
+from experiences.services.desk import review
+from experiences.services.retrieval import ufo_store
 from tests.site.helpers import approved
 
 

@@ -1,0 +1,39 @@
+"""A YAML file of settings, ours or UFO's, as people type and paste it."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from experiences.lib.textfiles import decode
+from experiences.lib.yamltext import load_yaml
+
+
+def read_settings(path: Path, *, missing_ok: bool = False) -> dict[str, Any]:
+    """Raises ValueError, naming the file and the cause."""
+    try:
+        values = load_yaml(_as_meant(decode(path.read_bytes())))
+    except OSError as error:
+        if missing_ok and isinstance(error, FileNotFoundError):
+            return {}
+        raise ValueError(f"{path} cannot be read: {error.strerror}.") from None
+    except (yaml.YAMLError, ValueError) as error:
+        # The parser's whole message quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else str(path)
+        raise ValueError(f"{place}: {getattr(error, 'problem', None) or 'not valid YAML'}.") from None
+    if not isinstance(values, dict | None):
+        raise ValueError(f"{path} must hold lines of the form NAME: value, with a space after the colon.")
+    return with_tidy_names(values or {})
+
+
+def with_tidy_names(values: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(name).strip().upper(): value for name, value in values.items()}
+
+
+def _as_meant(text: str) -> str:
+    """Without code fences, no-break spaces, tabs for indents, and the end mark that Windows' `copy` adds."""
+    text = re.sub(r"^```.*$", "", re.sub("[\u00a0\u3000]", " ", text.rstrip("\x1a")), flags=re.MULTILINE)
+    return re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(4), text, flags=re.MULTILINE)

@@ -1,0 +1,293 @@
+"""Episodes into drafts. The worker claims an episode with a lease, so a killed worker loses nothing."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db import Error, connection, transaction
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.utils import timezone
+
+from experiences.lesson import Lesson
+from experiences.lib.textfiles import storable
+from experiences.likeness import Route
+from experiences.models import Episode, Evidence, Experience, Library, Revision, User
+from experiences.models.sessions import EpisodeQuerySet
+from experiences.services import activity, budget, configuration, model_access
+from experiences.services.desk import changes, folding, run_values
+from experiences.services.desk.changes import Authorship
+from experiences.services.errors import Refused
+from experiences.services.retrieval import vectors
+from experiences.summarizing import ModelError, TemplateError, draft_builtin, draft_with_model, probe
+from experiences.summarizing.marking import Marked
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=30)
+MOST_ATTEMPTS = 5
+FIRST_BACKOFF = timedelta(seconds=5)
+LONGEST_BACKOFF = timedelta(hours=24)
+# A failed episode gets one more attempt after each of these, as soon as the model answers.
+LATER_ATTEMPTS = (timedelta(minutes=1), timedelta(minutes=30), timedelta(hours=6))
+MOST_IN_ALL = MOST_ATTEMPTS + len(LATER_ATTEMPTS)
+
+
+def summarise_next(*, fold: bool = True) -> bool:
+    """Summarise one waiting episode. False when none can be claimed now."""
+    episode = claim()
+    if episode is None:
+        return False
+    if episode.attempts > MOST_IN_ALL:
+        _fail(episode, "The worker stopped every time it tried to summarise this episode.")
+        return True
+    try:
+        with _lease_renewed(episode):
+            _summarise(episode, fold=fold and not episode.kept_apart)
+    except ModelError as error:
+        if error.transient and episode.attempts < MOST_ATTEMPTS:
+            _postpone(episode, error)
+        else:
+            _fail(episode, str(error))
+        _hold_queue(error)
+    except TemplateError as error:
+        _fail(episode, str(error))
+    except Error:
+        raise  # Not the episode's fault: it is claimed again when the lease runs out.
+    except Exception as error:
+        logger.exception("Episode %s could not be summarised", episode.pk)
+        _fail(episode, f"{type(error).__name__}: {error}")
+    return True
+
+
+def fold_next(*, wait_for_download: bool = False) -> bool:
+    """Fold one draft that was written before the embedding model came. False when none can be now."""
+    waiting = Episode.objects.filter(awaits_folding=True, state=Episode.State.SUMMARISED)
+    waiting = waiting.exclude(evidence__experience__claimed_until__gt=timezone.now())
+    episode = waiting.order_by("pk").first()
+    if episode is None or not vectors.search_embedder().is_ready(wait_for_download=wait_for_download):
+        return False
+    marked = run_values.for_drafting(episode.to_record(), configuration.current().masker)
+    alikes = folding.look_alikes(marked.as_asked, Route.of(marked.record))
+    with transaction.atomic():
+        Library.lock()
+        if waiting.filter(pk=episode.pk).update(awaits_folding=False) and (own := _own_experience(episode)):
+            folding.place_again(own, alikes)
+    return True
+
+
+def claim() -> Episode | None:
+    lease = uuid.uuid4().hex
+    if not Episode.objects.claimable().exists():
+        return None
+    for pk in (
+        budget.allowed(configuration.current())
+        .claimable()
+        .order_by("run_after", "pk")
+        .values_list("pk", flat=True)[:10]
+    ):
+        # Counting the attempt now means that an episode which kills its worker ends up failed.
+        candidate = Episode.objects.claimable().filter(pk=pk)
+        if candidate.update(lease=lease, run_after=timezone.now() + LEASE, attempts=F("attempts") + 1):
+            return Episode.objects.filter(pk=pk, lease=lease).first()
+    return None
+
+
+def retry(episodes: EpisodeQuerySet, *, by: User) -> int:
+    count = episodes.failed().enqueue()
+    activity.record(by, activity.Verb.DRAFTING, detail=f"Tried {count:,} failed episodes again.")
+    return count
+
+
+def revive() -> None:
+    """Queue failed episodes again. Raises ModelError while the model is out, which uses up no attempt."""
+    # A redraft that came hours late could bury what its reviewer has written since.
+    due = Episode.objects.failed().filter(
+        attempts__lt=MOST_IN_ALL, run_after__lte=timezone.now(), redraft_of=None
+    )
+    if not due.exists() or budget.cap_reached(config := configuration.current()):
+        return
+    if client := model_access.client(config):
+        probe(client)
+    logger.info("Trying %s failed episodes again.", due.update(state=Episode.State.WAITING, released=True))
+
+
+@transaction.atomic
+def redraft(experience: Experience, instruction: str, *, by: User) -> None:
+    """Have the model write it again. The result arrives as a revision to review."""
+    changes.refuse_if_folded(experience)
+    _need_a_model()
+    episode = Episode.objects.filter(pk=experience.current.episode_id or 0)
+    if not episode.enqueue(redraft_of=experience, instruction=storable(instruction.strip()), released=True):
+        raise Refused("This has no session, so there is nothing to redraft it from.")
+    activity.record(by, activity.Verb.DRAFTING, experience, f"Asked for a redraft. {instruction}".strip())
+
+
+def behind_builtin_drafts() -> EpisodeQuerySet:
+    """The episodes whose built-in draft waits in the queue, untouched."""
+    return Episode.objects.filter(
+        state=Episode.State.SUMMARISED, pk__in=_builtin_drafts().values("head__episode")
+    )
+
+
+@transaction.atomic
+def redraft_builtin(newest: int, *, by: User) -> int:
+    """Redraft those, up to the newest episode that was counted when their cost was shown."""
+    _need_a_model()
+    draft = _builtin_drafts().filter(head__episode=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    episodes = behind_builtin_drafts().filter(pk__lte=newest)
+    count = episodes.enqueue(redraft_of=Subquery(draft), instruction="", released=True)
+    activity.record(by, activity.Verb.DRAFTING, detail=f"Asked for a redraft of {count:,} built-in drafts.")
+    return count
+
+
+def _builtin_drafts() -> QuerySet[Experience]:
+    return Experience.objects.in_queue().filter(live=None, head__origin=Revision.Origin.BUILTIN)
+
+
+def _need_a_model() -> None:
+    if not configuration.current().endpoints:
+        raise Refused("Redrafting needs a model. An admin can name one under Settings.")
+
+
+def _summarise(episode: Episode, *, fold: bool) -> None:
+    config = configuration.current()
+    record = episode.to_record()
+    marked = run_values.for_drafting(record, config.masker)
+    alikes = _look_alikes(episode, marked) if fold and not episode.redraft_of_id else []
+    if alikes:
+        marked = run_values.for_drafting(record, config.masker, [alike.current.lesson for alike in alikes])
+    route, lesson = Route.of(marked.record), marked.with_blanks(draft_builtin(marked.record))
+    if _file_as_repeat(episode, marked, lesson, route, alikes):
+        return
+    client = model_access.client(config, episode)
+    if client is None:
+        authorship = Authorship(Revision.Origin.BUILTIN)
+    else:
+        draft = draft_with_model(
+            marked.record, client, model_access.templates(config), episode.instruction, marked.blanks
+        )
+        # A model can read a secret off a screenshot.
+        lesson = marked.with_blanks(config.masker.lesson(draft.lesson))
+        authorship = Authorship(
+            Revision.Origin.MODEL,
+            model=draft.model[:200],
+            note=f"Redrafted. {episode.instruction}".strip() if episode.redraft_of_id else "",
+            repaired_reply=config.masker.text(draft.raw_reply) if draft.repaired else "",
+        )
+    finish(episode, lesson, replace(authorship, episode=episode, route=route), alikes)
+
+
+def _look_alikes(episode: Episode, marked: Marked) -> list[Experience]:
+    if vectors.search_embedder().is_ready():
+        return folding.look_alikes(marked.as_asked, Route.of(marked.record))
+    Episode.objects.filter(pk=episode.pk).update(awaits_folding=True)
+    return folding.asking_the_same(marked.as_asked)
+
+
+@transaction.atomic
+def _file_as_repeat(
+    episode: Episode, marked: Marked, lesson: Lesson, route: Route, alikes: list[Experience]
+) -> bool:
+    """Before any model is paid."""
+    Library.lock()
+    known = folding.repeated(route, folding.still_standing(alikes))
+    if known is None or _own_experience(episode):
+        return False
+    if _mark_done(episode):
+        folding.detach(episode)
+        folding.add_repeat(known, episode, marked.as_asked, lesson)
+    return True
+
+
+@transaction.atomic
+def finish(episode: Episode, lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> None:
+    Library.lock()
+    if not _mark_done(episode):
+        return
+    if (target := episode.redraft_of) and not target.folded_into_id:
+        changes.propose(target, lesson, authorship, seen=None)
+        return
+    own = _own_experience(episode)
+    summaries = own.revisions.filter(episode=episode).exclude(origin=Revision.Origin.PERSON) if own else []
+    last = max(summaries, key=lambda revision: revision.number, default=None)
+    if last and last.route == authorship.route and last.lesson.plan == lesson.plan:
+        return
+    folding.detach(episode)
+    if own := _own_experience(episode):
+        changes.recount(own)
+    if own and _takes_proposals(own):
+        changes.propose(own, lesson, authorship, seen=None)
+    else:
+        folding.place(lesson, authorship, [alike for alike in alikes if alike != own])
+
+
+def _mark_done(episode: Episode) -> bool:
+    """False if the lease was lost, and the work with it."""
+    done = {
+        "state": Episode.State.SUMMARISED,
+        "lease": "",
+        "error": "",
+        "redraft_of": None,
+        "instruction": "",
+    }
+    return bool(_held(episode).update(**done))
+
+
+def _own_experience(episode: Episode) -> Experience | None:
+    own = Experience.objects.filter(evidence__episode=episode, evidence__how=Evidence.How.ORIGIN)
+    return own.order_by("pk").last()
+
+
+def _takes_proposals(experience: Experience) -> bool:
+    """A new summary never buries a person's unreviewed edit, or reopens what they turned down."""
+    edited = experience.waiting_since and experience.current.origin == Revision.Origin.PERSON
+    return experience.state in (Experience.State.PENDING, Experience.State.APPROVED) and not edited
+
+
+def _held(episode: Episode) -> EpisodeQuerySet:
+    return Episode.objects.awaiting_summary().filter(pk=episode.pk, lease=episode.lease)
+
+
+@contextmanager
+def _lease_renewed(episode: Episode) -> Iterator[None]:
+    """A short lease, renewed, outlasts a slow model and still frees a dead worker's episode soon."""
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(LEASE.total_seconds() / 3):
+            with suppress(Error):
+                _held(episode).update(run_after=timezone.now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def _postpone(episode: Episode, error: ModelError) -> None:
+    until = timezone.now() + FIRST_BACKOFF * 3 ** (episode.attempts - 1)
+    # Released, so that what piles up during an outage is not taken for a backlog that needs a person.
+    _held(episode).update(run_after=until, lease="", error=str(error), released=True)
+    logger.warning("Episode %s will be tried again: %s", episode.pk, error)
+
+
+def _hold_queue(error: ModelError) -> None:
+    """Retry-After speaks for the whole endpoint."""
+    if error.transient and error.retry_after:
+        free_at = timezone.now() + timedelta(seconds=min(error.retry_after, LONGEST_BACKOFF.total_seconds()))
+        Episode.objects.awaiting_summary().filter(lease="", run_after__lt=free_at).update(run_after=free_at)
+
+
+def _fail(episode: Episode, cause: str) -> None:
+    attempts = max(episode.attempts, MOST_ATTEMPTS)
+    wait = LATER_ATTEMPTS[attempts - MOST_ATTEMPTS] if attempts < MOST_IN_ALL else timedelta()
+    _held(episode).update(
+        state=Episode.State.FAILED, lease="", error=cause, attempts=attempts, run_after=timezone.now() + wait
+    )
+    logger.warning("Episode %s was not summarised: %s", episode.pk, cause)

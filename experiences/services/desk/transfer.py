@@ -1,0 +1,105 @@
+"""Experiences written elsewhere, into the review queue; and the approved ones, out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from experiences import exchange
+from experiences.lesson import Lesson
+from experiences.lib.textfiles import storable
+from experiences.models import Experience, Library, Revision, User
+from experiences.readers.records import Unreadable
+from experiences.services.desk import changes, review
+from experiences.services.errors import Refused
+from experiences.ufo import read_store
+
+EXPORT_BATCH = 500
+
+
+@dataclass
+class Report:
+    imported: list[dict[str, Any]] = field(default_factory=list)
+    unchanged: list[dict[str, Any]] = field(default_factory=list)
+    failed: list[Unreadable] = field(default_factory=list)
+
+    @property
+    def not_approved(self) -> list[dict[str, Any]]:
+        """Those that stay drafts because their approval was refused. Each has the reason."""
+        return [row for row in [*self.imported, *self.unchanged] if "not_approved" in row]
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{len(items)} {name}" for name, items in vars(self).items())
+        return f"{counts}; {len(self.not_approved)} could not be approved" if self.not_approved else counts
+
+
+def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: User | None = None) -> Report:
+    """`files` are paths, each with the name it was uploaded under, if it was.
+
+    They arrive as drafts unless a reviewer vouches for them.
+    """
+    report = Report()
+    for path, name in files:
+        read = exchange.read_jsonl if exchange.is_jsonl(path) else read_store
+        for item in read(path, settings.CONFIG.limits, name=name):
+            if isinstance(item, Unreadable):
+                report.failed.append(item)
+                continue
+            experience, is_new, refusal = _import(item, storable(f"From {name or path.name}"), approve_as)
+            summary = {"id": experience.pk, "request": item.request, "state": experience.state}
+            if refusal:
+                summary["not_approved"] = refusal
+            (report.imported if is_new else report.unchanged).append(summary)
+    return report
+
+
+def export_experiences(format: str) -> Iterator[str]:
+    """The approved texts, piece by piece, in one of `exchange.FORMATS`."""
+    return exchange.FORMATS[format].write(_approved())
+
+
+def _approved() -> Iterator[exchange.Entry]:
+    """A query for each batch, so that a slow download holds no cursor open."""
+    servable = Revision.objects.servable().order_by("experience_id").only("experience", "number", "content")
+    last = 0
+    while batch := list(servable.filter(experience_id__gt=last)[:EXPORT_BATCH]):
+        yield from (exchange.Entry(row.experience_id, row.number, row.lesson) for row in batch)
+        last = batch[-1].experience_id
+
+
+@transaction.atomic
+def _import(lesson: Lesson, note: str, approve_as: User | None) -> tuple[Experience, bool, str]:
+    """The experience, whether it is new, and why its approval was refused, if it was."""
+    Library.lock()
+    known = Experience.objects.filter(revisions__digest=lesson.digest).order_by("pk").first()
+    experience = known or changes.create(lesson, changes.Authorship(Revision.Origin.IMPORT, note=note))
+    # Vouching for a file never overrules a rejection or a recall, or approves words that are not in it.
+    if (
+        approve_as
+        and experience.state == Experience.State.PENDING
+        and experience.current.digest == lesson.digest
+        and experience.waiting_since
+        and experience.endorsed_by != approve_as
+        and not _was_turned_down(lesson)
+    ):
+        try:
+            experience = review.approve(experience, by=approve_as, seen=experience.version)
+        except Refused as refusal:
+            if not approve_as.can_review:
+                raise
+            return experience, known is None, str(refusal)
+    return experience, known is None, ""
+
+
+def _was_turned_down(lesson: Lesson) -> bool:
+    alike = Revision.objects.asking(lesson.request) | Revision.objects.filter(
+        advice_digest=lesson.advice_digest
+    )
+    recalled = Revision.objects.recalled().filter(advice_digest=lesson.advice_digest)
+    return (
+        recalled.exists()
+        or Experience.objects.turned_down().filter(pk__in=alike.values("experience")).exists()
+    )

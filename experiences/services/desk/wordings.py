@@ -1,0 +1,107 @@
+"""Other ways to ask for an experience. They are part of its text, so a person approves each."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Q
+
+from experiences import blanks
+from experiences.lesson import Lesson
+from experiences.lib.textfiles import storable
+from experiences.models import Experience, Library, Revision, Suggestion, User
+from experiences.services import activity
+from experiences.services.desk import changes, review
+from experiences.services.desk.changes import Authorship
+from experiences.services.errors import Refused
+
+# More than this add little to a search and much to a reviewer's reading.
+MOST_ON_A_DRAFT = 6
+MOST_SUGGESTED = 10
+
+
+def suggest(experience: Experience, texts: Iterable[str], *, by: User | None = None) -> int:
+    """Collect wordings outside the queue. One that was dismissed stays so, unless a person asks again."""
+    added = 0
+    for text in _new(experience, (blanks.as_wording(text, experience.current.lesson) for text in texts)):
+        if by:
+            experience.suggestions.filter(text=text).delete()
+        elif experience.suggestions.open().count() >= MOST_SUGGESTED:
+            break
+        if not experience.suggestions.filter(text=text).exists():
+            experience.suggestions.create(text=text, by=by)
+            added += 1
+    return added
+
+
+def adopt(face: Experience, texts: Iterable[str]) -> None:
+    """Put a folded draft's wordings into its group's text, unless somebody is at work on that."""
+    face.refresh_from_db()
+    lesson, new = face.current.lesson, _new(face, texts)
+    if not face.is_untouched:
+        suggest(face, new)
+    elif new and len(lesson.wordings) < MOST_ON_A_DRAFT:
+        _revise(
+            face,
+            lesson.changed(wordings=[*lesson.wordings, *new][:MOST_ON_A_DRAFT]),
+            "Wording added from a repeat.",
+        )
+
+
+def reconcile(experience: Experience, other: Lesson) -> None:
+    """Correct its blanks by what another run shows, unless a person has settled them."""
+    experience.refresh_from_db()
+    lesson = blanks.reconciled(experience.current.lesson, other)
+    known = experience.revisions.filter(Q(digest=lesson.digest) | Q(origin=Revision.Origin.PERSON))
+    if not known.exists():
+        _revise(experience, lesson, "Blanks corrected by another run.")
+
+
+def withdraw(face: Experience, lent: Lesson) -> None:
+    """Take back the wordings and tips of a draft that has left. For served text, that is a proposal."""
+    face.refresh_from_db()
+    lent = blanks.in_terms_of(face.current.lesson, lent)
+    face.suggestions.filter(text__in=lent.all_wordings).delete()
+    own, lesson = face.revisions.get(number=1).lesson, face.current.lesson
+    kept = lesson.changed(
+        wordings=[text for text in lesson.wordings if text in own.wordings or text not in lent.all_wordings],
+        tips=[tip for tip in lesson.tips if tip.text in own.tip_texts or tip.text not in lent.tip_texts],
+    )
+    if kept != lesson and not (face.is_turned_down or face.folded_into_id):
+        _revise(face, blanks.pruned(kept), "Without the words of a draft that was split off.")
+
+
+@transaction.atomic
+def accept(suggestion: Suggestion, *, by: User) -> Experience:
+    """Add it to the text. An approved text with nothing else proposed is approved with it at once."""
+    Library.lock()
+    experience = Experience.objects.get(pk=suggestion.experience_id)
+    if not Suggestion.objects.filter(pk=suggestion.pk).delete()[0]:
+        raise Refused("Somebody has dealt with that wording already.")
+    lesson = experience.current.lesson
+    lesson = lesson.changed(wordings=[*lesson.wordings, suggestion.text])
+    if experience.served_id == experience.head_id and lesson != experience.current.lesson:
+        return review.approve(experience, by=by, seen=experience.version, edited=lesson)
+    return review.edit(experience, lesson, by=by, seen=experience.version, note="Wording accepted.")
+
+
+def dismiss(suggestion: Suggestion) -> None:
+    Suggestion.objects.filter(pk=suggestion.pk).update(dismissed=True)
+
+
+def _new(experience: Experience, texts: Iterable[str]) -> list[str]:
+    known = {"", *(text.casefold() for text in experience.current.lesson.all_wordings)}
+    return [t for t in dict.fromkeys(storable(text).strip() for text in texts) if t.casefold() not in known]
+
+
+def _revise(face: Experience, lesson: Lesson, note: str) -> None:
+    basis = face.current
+    authorship = Authorship(
+        Revision.Origin(basis.origin),
+        # A person's text stays protected as one, but this change is not theirs.
+        model=activity.WORKER if basis.author else basis.model,
+        note=note,
+        repaired_reply=basis.repaired_reply,
+        episode=basis.episode,
+        route=basis.route,
+    )
+    changes.propose(face, lesson, authorship, seen=None)

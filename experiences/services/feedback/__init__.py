@@ -1,0 +1,1 @@
+"""What happened after an experience was served."""

@@ -1,0 +1,104 @@
+"""How runs ended. A report, a session and a reviewer's correction may come in any order."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from experiences.lib.textfiles import storable
+from experiences.models import AgentKey, Episode, Library, Outcome, OutcomeSource, Run, Session, User
+from experiences.services import activity
+from experiences.services.desk import changes, folding, save_policy
+from experiences.services.errors import Refused
+
+rank = OutcomeSource.values.index
+
+
+@transaction.atomic
+def report(key: AgentKey, run_id: str, outcome: str, source: str, steps: int | None = None) -> Run:
+    Library.lock()
+    run = Run.objects.locked(key, storable(run_id.strip()))
+    if not run.name:
+        raise Refused("run_id is empty.")
+    if outcome != Outcome.UNKNOWN and rank(source) >= rank(run.outcome_source):
+        run.is_reported = True
+        run.judge(outcome, source)
+    run.steps = run.steps if steps is None else steps
+    _settle(run)
+    return run
+
+
+@transaction.atomic
+def correct(run: Run, outcome: str, *, by: User, reason: str = "") -> None:
+    Library.lock()
+    run.refresh_from_db()
+    run.judge(_checked(outcome), OutcomeSource.PERSON, storable(reason.strip()))
+    _settle(run)
+    detail = f"Run {run}: {run.get_outcome_display()}. {reason}".strip()
+    activity.record(by, activity.Verb.JUDGED, run.sessions.last(), detail)
+
+
+@transaction.atomic
+def correct_episode(episode: Episode, outcome: str, *, by: User, reason: str = "") -> None:
+    """A subtask can succeed in a run that fails, and the reverse."""
+    Library.lock()
+    episode.refresh_from_db()
+    _judge_episodes(
+        episode.session, [episode], _checked(outcome), OutcomeSource.PERSON, storable(reason.strip())
+    )
+    detail = f"Episode {episode.position + 1}: {episode.get_outcome_display()}. {reason}".strip()
+    activity.record(by, activity.Verb.JUDGED, episode.session, detail)
+
+
+def join(session: Session) -> None:
+    """After a session has arrived or changed. What was reported beats what a log claims with equal right."""
+    run = Run.objects.get(pk=session.run_id)
+    run.applications.add(*session.applications.all())
+    if not run.is_reported and run.outcome_source == OutcomeSource.AGENT:
+        run.outcome_source = OutcomeSource.NOBODY  # It came from this log, which may have gone on since.
+    if not run.is_reported or rank(session.outcome_source) > rank(run.outcome_source):
+        run.judge(session.outcome, session.outcome_source, session.outcome_reason)
+    _settle(run)
+    session.refresh_from_db()
+
+
+def _checked(outcome: str) -> str:
+    if outcome not in Outcome.values:
+        raise Refused("Choose an outcome.")
+    return outcome
+
+
+def _settle(run: Run) -> None:
+    """Save the run's outcome, and have its sessions, their episodes, drafts and evidence follow."""
+    run.judged_at = timezone.now()
+    run.save(
+        update_fields=["outcome", "outcome_source", "outcome_reason", "is_reported", "steps", "judged_at"]
+    )
+    for session in run.sessions.all():
+        before = (session.outcome, session.outcome_source, session.outcome_reason)
+        if not session.judge(run.outcome, run.outcome_source, run.outcome_reason):
+            continue
+        session.save(update_fields=["outcome", "outcome_source", "outcome_reason"])
+        # The last episode ended the run. The earlier ones share only its success, for want of their own.
+        episodes = list(session.episodes.all())
+        judged = episodes[-1:]
+        if run.outcome == Outcome.SUCCESS:
+            judged += [e for e in episodes[:-1] if e.outcome == Outcome.UNKNOWN]
+        elif before[:2] == (Outcome.SUCCESS, run.outcome_source):
+            shared = [e for e in episodes[:-1] if (e.outcome, e.outcome_source, e.outcome_reason) == before]
+            _judge_episodes(session, shared, Outcome.UNKNOWN, run.outcome_source, "")
+        _judge_episodes(session, judged, run.outcome, run.outcome_source, run.outcome_reason)
+
+
+def _judge_episodes(
+    session: Session, episodes: list[Episode], outcome: str, source: str, reason: str
+) -> None:
+    overturned = []
+    for episode in episodes:
+        before = episode.outcome
+        episode.judge(outcome, source, reason)
+        episode.save(update_fields=["outcome", "outcome_source", "outcome_reason"])
+        if episode.outcome != before:
+            overturned.append(episode)
+            folding.detach(episode)
+            for link in episode.evidence.all():
+                changes.recount(link.experience)
+    save_policy.follow_changes(session, overturned)

@@ -1,0 +1,287 @@
+"""Erasing a session for good, with the copies of its text that nobody has approved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from experiences import blanks
+from experiences.lesson import Lesson
+from experiences.models import (
+    Decision,
+    Episode,
+    Event,
+    Experience,
+    Library,
+    Retrieval,
+    Revision,
+    Run,
+    Screenshot,
+    Session,
+    Step,
+    Suggestion,
+    User,
+)
+from experiences.services import activity, configuration
+from experiences.services.desk import changes, folding
+from experiences.services.errors import Refused
+from experiences.services.intake import files, tombstones
+from experiences.services.retrieval import vectors
+from experiences.ufo.store import embedding_text
+
+ERASED = Lesson(request="(erased with its session)")
+_WAS_APPROVED = Exists(Decision.objects.filter(revision=OuterRef("pk"), verdict=Decision.Verdict.APPROVED))
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What erasing a session takes and leaves."""
+
+    session: Session
+    logs: int
+    retrievals: int
+    screenshots: list[str]
+    shared_screenshots: int
+    # Never approved, and so deleted whole.
+    drafts: list[Experience]
+    # Their unapproved revisions lose what came from the session.
+    trimmed: list[Experience]
+    # They have a revision from the session that a person approved.
+    staying: list[Experience]
+    # The new text of each of those revisions, by id.
+    rewritten: dict[int, Lesson]
+    # Its requests, and the wordings that were made of them.
+    wordings: set[str]
+
+
+def plan(session: Session) -> Erasure:
+    own = list(Revision.objects.filter(episode__session=session).annotate(was_approved=_WAS_APPROVED))
+    requests = {
+        session.request,
+        *(t for pair in session.episodes.values_list("round_request", "subtask") for t in pair),
+    }
+    masker = configuration.current().masker
+    wordings = requests | {masker.text(text).strip() for text in requests}
+    wordings |= _with_blanks(session, wordings)
+    # A later revision may have borrowed its wordings from other sessions, so only first drafts count.
+    wordings |= {text for r in own if r.number == 1 for text in _asked_as(r.lesson)}
+    begun = {r.experience_id for r in own if r.number == 1}
+    wordings = (wordings | {r.request for r in own if r.experience_id in begun}) - {""}
+    tips = {text for r in own for text in r.lesson.tip_texts}
+
+    ids = {r.experience_id for r in own} | {r.experience_id for r in _saying(wordings) if r.number > 1}
+    drafts, trimmed, staying = [], [], []
+    rewritten: dict[int, Lesson] = {}
+    own_ids = {r.pk for r in own}
+    for experience in Experience.objects.filter(pk__in=ids).select_related("head", "live").order_by("pk"):
+        revisions = list(experience.revisions.annotate(was_approved=_WAS_APPROVED).order_by("number"))
+        approved = [r for r in revisions if r.was_approved]
+        if not approved and revisions[0].pk in own_ids:
+            drafts.append(experience)
+            continue
+        if new := _rewritten(experience, revisions, approved, session, own_ids, wordings, tips):
+            trimmed.append(experience)
+            rewritten |= new
+        # A wording that the session only repeated is in the first revision, which came from elsewhere.
+        lent = wordings - set(revisions[0].lesson.all_wordings)
+        if any(r.pk in own_ids or lent.intersection(r.lesson.wordings) for r in approved):
+            staying.append(experience)
+
+    shown = _screenshots_of(session)
+    shared = shown.filter(
+        Exists(Step.objects.filter(screenshot=OuterRef("pk")).exclude(episode__session=session))
+        | Exists(Episode.objects.filter(final_screenshot=OuterRef("pk")).exclude(session=session))
+    )
+    alone = list(shown.exclude(pk__in=shared).values_list("pk", flat=True))
+    return Erasure(
+        session=session,
+        logs=session.originals.count(),
+        retrievals=_retrievals_of(session, wordings).count(),
+        screenshots=alone,
+        shared_screenshots=shared.count(),
+        drafts=drafts,
+        trimmed=trimmed,
+        staying=staying,
+        rewritten=rewritten,
+        wordings=wordings,
+    )
+
+
+def erase(session: Session, *, by: User) -> Erasure:
+    if not by.is_admin:
+        raise Refused(f"{by} is not an admin.")
+    with transaction.atomic():
+        Library.lock()
+        fresh = Session.objects.filter(pk=session.pk).first()
+        if fresh is None:
+            raise Refused(f"Session {session.pk} has been erased already.")
+        erasure = plan(fresh)
+        retrievals = _retrievals_of(fresh, erasure.wordings)
+        embedded = erasure.wordings | set(retrievals.values_list("request", flat=True))
+        embedded |= {
+            text for draft in erasure.drafts for r in draft.revisions.all() for text in _asked_as(r.lesson)
+        }
+        backed = list(
+            Experience.objects.filter(evidence__episode__session=fresh).values_list("pk", flat=True)
+        )
+        logs = list(fresh.originals.values_list("digest", flat=True))
+
+        retrievals.delete()
+        _delete_drafts(erasure.drafts)
+        _trim(erasure)
+        Suggestion.objects.filter(text__in=erasure.wordings).delete()
+        fresh.events.all().delete()
+        tombstones.remember(fresh)
+        Session.objects.filter(pk=fresh.pk).delete()
+        Run.objects.filter(pk=fresh.run_id).update(outcome_reason="")
+        for experience in Experience.objects.filter(Q(pk__in=backed) | Q(pk__in=_faces(backed))):
+            changes.recount(experience)
+        _delete_vectors(embedded)
+        activity.record(by, activity.Verb.ADMINISTERED, detail=f"Erased session {fresh.pk}.")
+        # Before the commit, since afterwards nothing would say which files they were.
+        files.discard_originals(fresh.pk, logs)
+        transaction.on_commit(_empty_write_ahead_log)
+    try:
+        files.discard_screenshots(erasure.screenshots)
+    except OSError as error:
+        raise Refused(
+            f"The session is erased, but its screenshots are left for the worker: {error}"
+        ) from error
+    return erasure
+
+
+def _screenshots_of(session: Session) -> QuerySet[Screenshot]:
+    steps = Step.objects.filter(episode__session=session).values_list("screenshot", flat=True)
+    return Screenshot.objects.filter(
+        pk__in={*steps, *session.episodes.values_list("final_screenshot", flat=True)}
+    )
+
+
+def _retrievals_of(session: Session, requests: set[str]) -> QuerySet[Retrieval]:
+    """Its run's, and those in which its machine asked for the same without naming a run."""
+    of_run = Q(run=session.run_id)
+    if session.run.sessions.exclude(pk=session.pk).exists():
+        of_run &= Q(request__in=requests)
+    # A session that a person imported may be from any machine.
+    its_machine = Q(key=session.key_id) if session.key_id else Q()
+    return Retrieval.objects.filter(of_run | Q(its_machine, run=None, request__in=requests))
+
+
+def _saying(texts: set[str]) -> list[Revision]:
+    """The revisions that have one of these as their request or as a wording."""
+    starts = sorted({text[:100].casefold() for text in texts})
+    found = []
+    for first in range(0, len(starts), 100):
+        any_of = reduce(or_, (Q(search_text__contains=start) for start in starts[first : first + 100]))
+        alike = Revision.objects.filter(any_of).only("experience", "number", "content")
+        found += [r for r in alike.iterator() if texts & _asked_as(r.lesson)]
+    return found
+
+
+def _with_blanks(session: Session, requests: set[str]) -> set[str]:
+    """The wordings that those requests became in the experiences that the session backs."""
+    found = set()
+    for experience in Experience.objects.filter(evidence__episode__session=session).select_related("head"):
+        lesson = experience.current.lesson
+        for text in (
+            [*lesson.wordings, *experience.suggestions.values_list("text", flat=True)]
+            if lesson.blanks
+            else []
+        ):
+            alone = Lesson(request=text, blanks=lesson.blanks)
+            if any(blanks.fit(request, alone).found.is_aligned for request in requests):
+                found.add(text)
+    return found
+
+
+def _asked_as(lesson: Lesson) -> set[str]:
+    return {*lesson.all_wordings, *blanks.example_wordings(lesson)}
+
+
+def _rewritten(
+    experience: Experience,
+    revisions: Sequence[Revision],
+    approved: Sequence[Revision],
+    session: Session,
+    own_ids: set[int],
+    wordings: set[str],
+    tips: set[str],
+) -> dict[int, Lesson]:
+    """Its unapproved revisions without the session's words, except those that it has from elsewhere too."""
+    first_drafts = Revision.objects.filter(
+        Q(experience=experience) | Q(experience__folded_into=experience), number=1
+    )
+    sound = [r.lesson for r in [*first_drafts.exclude(episode__session=session), *approved]]
+    wordings = wordings - {text for lesson in sound for text in lesson.all_wordings}
+    tips = tips - {text for lesson in sound for text in lesson.tip_texts}
+    plans = [(r.lesson.plan, r.lesson.first_step) for r in revisions if r.pk in own_ids]
+    plans = [pair for pair in plans if pair not in [(lesson.plan, lesson.first_step) for lesson in sound]]
+    new = {}
+    for revision in revisions:
+        lesson = revision.lesson
+        if any(lesson.digest == r.digest for r in approved):
+            continue
+        if revision.pk in own_ids or (lesson.plan, lesson.first_step) in plans:
+            new[revision.pk] = ERASED
+        elif wordings.intersection(lesson.wordings) or tips.intersection(lesson.tip_texts):
+            new[revision.pk] = lesson.changed(
+                wordings=[text for text in lesson.wordings if text not in wordings],
+                tips=[tip for tip in lesson.tips if tip.text not in tips],
+            )
+    return new
+
+
+def _faces(ids: list[int]) -> QuerySet[Experience, int]:
+    return Experience.objects.filter(pk__in=ids).values_list("folded_into", flat=True)
+
+
+def _delete_drafts(drafts: list[Experience]) -> None:
+    doomed = Experience.objects.filter(pk__in=[draft.pk for draft in drafts])
+    doomed.update(folded_into=None)
+    for draft in doomed.all():
+        folding.dissolve(draft)
+    Event.objects.filter(experience__in=doomed).delete()
+    Decision.objects.filter(revision__experience__in=doomed).delete()
+    doomed.update(head=None)
+    doomed.delete()
+
+
+def _trim(erasure: Erasure) -> None:
+    """The one place where a revision is changed. One that was ever approved keeps its text."""
+    for own in Revision.objects.filter(episode__session=erasure.session):
+        # A route is joined from those of the revisions before it.
+        own.experience.revisions.filter(number__gte=own.number).update(route_content=None, repaired_reply="")
+    for stale in erasure.trimmed:
+        with changes.changing(stale) as experience:
+            for revision in experience.revisions.filter(pk__in=erasure.rewritten):
+                lesson = erasure.rewritten[revision.pk]
+                Revision.objects.filter(pk=revision.pk).update(**changes.columns_of(lesson))
+            head = experience.revisions.get(pk=experience.current.pk)
+            if head.lesson == ERASED or (experience.live and head.digest == experience.live.digest):
+                left = experience.revisions.exclude(digest=ERASED.digest)
+                head = experience.live or left.latest("number")
+                if experience.live:
+                    experience.waiting_since = None
+            changes.set_head(experience, head)
+
+
+def _delete_vectors(texts: set[str]) -> None:
+    texts = texts - {text for revision in _saying(texts) for text in _asked_as(revision.lesson)}
+    flattened = {embedding_text(text) for text in texts} - texts
+    flattened -= {text for revision in _saying(flattened) for text in _asked_as(revision.lesson)}
+    vectors.forget(texts | flattened)
+
+
+def _empty_write_ahead_log() -> None:
+    """SQLite's log still holds the old pages. If a long reader is in the way, later writes replace them."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout = 2000")
+            try:
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout = {patience}")

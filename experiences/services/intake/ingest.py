@@ -1,0 +1,312 @@
+"""Sessions from readers into the database. Sending one twice adds nothing; a longer copy updates it."""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.utils import timezone
+
+from experiences.models import (
+    AgentKey,
+    Application,
+    Episode,
+    ErasedSession,
+    Library,
+    OriginalLog,
+    Run,
+    Screenshot,
+    Session,
+    Step,
+    User,
+)
+from experiences.readers import read_path
+from experiences.readers.records import Attachment, EpisodeRecord, ReadError, SessionRecord, Unreadable
+from experiences.services import activity
+from experiences.services.desk import save_policy
+from experiences.services.feedback import outcomes
+from experiences.services.intake import files, tombstones
+from experiences.services.retrieval import runs
+
+# By the `id` of the attachment that each came from.
+Screenshots = dict[int, Screenshot]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Who sent the sessions, and what they said about them."""
+
+    key: AgentKey | None = None
+    user: User | None = None
+    run_id: str = ""
+    # For formats that store no request.
+    request: str = ""
+    save: bool | None = None
+
+
+@dataclass
+class Report:
+    imported: list[dict[str, Any]] = field(default_factory=list)
+    updated: list[dict[str, Any]] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    failed: list[Unreadable] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return ", ".join(f"{len(items)} {name}" for name, items in vars(self).items())
+
+    @property
+    def all_failed(self) -> bool:
+        return bool(self.failed) and not (self.imported or self.updated or self.unchanged)
+
+
+def import_paths(
+    paths: Iterable[Path], delivery: Delivery, progress: Callable[[Report], None] | None = None
+) -> Report:
+    records = (
+        record
+        for path in paths
+        for record in read_path(path, settings.CONFIG.limits, request=delivery.request)
+    )
+    return import_records(records, delivery, progress)
+
+
+def import_uploads(uploads: Iterable[UploadedFile], delivery: Delivery) -> Report:
+    def read() -> Generator[SessionRecord | Unreadable, None, None]:
+        for path, name in copies:
+            yield from read_path(path, settings.CONFIG.limits, name=name, request=delivery.request)
+
+    # After a failure too, the reader lets go of its file first: Windows cannot delete an open one.
+    with closing(files.on_disk(uploads)) as copies, closing(read()) as records:
+        return import_records(records, delivery)
+
+
+def import_records(
+    records: Iterable[SessionRecord | Unreadable],
+    delivery: Delivery,
+    progress: Callable[[Report], None] | None = None,
+) -> Report:
+    report = Report()
+    for record in records:
+        if isinstance(record, Unreadable):
+            report.failed.append(record)
+        else:
+            try:
+                _import(record, delivery, report)
+            except ReadError as error:
+                report.failed.append(Unreadable(record.path, str(error)))
+        if progress:
+            progress(report)
+    return report
+
+
+def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
+    if record.is_earlier_run:
+        delivery = replace(delivery, run_id="", save=None if delivery.run_id else delivery.save)
+    run_id = delivery.run_id or record.run_id
+    if len(run_id) > 200:
+        raise ReadError("run_id is longer than 200 characters.")
+    rows = [row_hash[:16] for row_hash in record.row_hashes]
+    place = (delivery.key.pk if delivery.key else None, run_id, record.name[:255])
+    erasures = ErasedSession.objects.count()
+    if erasures and tombstones.covers(rows, *place):
+        report.unchanged.append(record.path)  # Not a failure, which its sender would try again.
+        return
+    screenshots = _store_screenshots(record)
+    originals = [files.store_original(attachment) for attachment in record.originals]
+    inferred = runs.infer_shown(record)
+    save = record.save if delivery.save is None else delivery.save
+
+    with transaction.atomic():
+        Library.lock()  # Two copies of one session may arrive at once.
+        # Erasing or retention may have deleted some of its files since they were stored above.
+        if ErasedSession.objects.count() != erasures:
+            if tombstones.covers(rows, *place):
+                files.discard_unused_originals({original.digest for original in originals})
+                files.discard_screenshots({screenshot.pk for screenshot in screenshots.values()})
+                report.unchanged.append(record.path)
+                return
+            originals = [files.store_original(attachment) for attachment in record.originals]
+        digests = {screenshot.pk for screenshot in screenshots.values()}
+        if Screenshot.objects.filter(pk__in=digests).update(sent_at=timezone.now()) < len(digests):
+            screenshots = _store_screenshots(record)
+        run = Run.objects.locked(delivery.key, run_id) if run_id else None
+        session = _find(record, rows, run, delivery)
+        is_new = session is None
+        if session is None:
+            session = Session(
+                name=record.name[:255], format=record.format, key=delivery.key, uploaded_by=delivery.user
+            )
+            session.row_hashes = []
+            session.run = run or Run.objects.create(key=delivery.key)
+        elif run and session.run != run:
+            unnamed, session.run = session.run, run
+            session.save()
+            unnamed.delete()
+        runs.note_inferred(session.run, inferred)
+        # A person's answer on the page is not undone by an agent that sends its log again.
+        answered = save not in (None, session.save_answer) and not (delivery.key and session.save_answered_by)
+        if answered:
+            session.save_answer = save
+        is_older_copy = len(rows) < len(session.row_hashes)
+        logs = {original.digest for original in [*originals, *([] if is_new else session.originals.all())]}
+        changed = not is_older_copy and _update(session, record, rows, screenshots, originals)
+        session.save()
+        files.note_other_copies(session.pk, logs - {original.digest for original in session.originals.all()})
+        outcomes.join(session)
+        if is_new or changed:
+            detail = "" if is_new else "An update."
+            activity.record(delivery.key or delivery.user, activity.Verb.IMPORTED, session, detail)
+        if answered:
+            save_policy.answer(Session.objects.filter(pk=session.pk), save=bool(save), by=delivery.user)
+        if not is_new:
+            # Nothing shows those that filled no gap, so erasing the session would not find them.
+            files.discard_screenshots(
+                Screenshot.objects.unused().filter(pk__in=digests).values_list("pk", flat=True)
+            )
+
+    if is_new or changed or answered:
+        (report.imported if is_new else report.updated).append(_summary(session, record))
+    else:
+        report.unchanged.append(record.path)
+
+
+def _store_screenshots(record: SessionRecord) -> Screenshots:
+    """A screenshot that cannot be used costs a warning, not the session."""
+    stored = {}
+    for episode in record.episodes:
+        for attachment in filter(
+            None, [*(step.screenshot for step in episode.steps), episode.final_screenshot]
+        ):
+            try:
+                stored[id(attachment)] = files.store_screenshot(attachment, settings.CONFIG.limits)
+            except ReadError as error:
+                if (warning := f"{attachment.name} was left out: {error}") not in record.warnings:
+                    record.warnings.append(warning)
+    return stored
+
+
+def _digest(rows: list[str]) -> str:
+    return hashlib.sha256("".join(rows).encode()).hexdigest()
+
+
+def _find(record: SessionRecord, rows: list[str], run: Run | None, delivery: Delivery) -> Session | None:
+    """The stored session that these rows repeat, continue, or are an older copy of."""
+    sessions = Session.objects.order_by("pk")
+    if run:
+        sessions = sessions.filter(run=run) | sessions.filter(run__name="", key=delivery.key)
+    for same in sessions.filter(digest=_digest(rows)):
+        # With no run or folder to say otherwise, the same steps with another ending are another attempt.
+        if (
+            (run and same.run == run)
+            or record.name
+            or {same.outcome, record.outcome} != {"success", "failure"}
+        ):
+            return same
+    same_place = sessions.filter(key=delivery.key, uploaded_by=delivery.user, name=record.name[:255])
+    if not record.name:
+        same_place = sessions.none()  # Two attempts at one request may well begin alike.
+    if run:
+        same_place |= sessions.filter(run=run)
+    for session in same_place.filter(request=record.request).reverse().iterator():
+        shared = min(len(rows), len(session.row_hashes))
+        if rows[:shared] == session.row_hashes[:shared]:
+            return session
+    return None
+
+
+def _update(
+    session: Session,
+    record: SessionRecord,
+    rows: list[str],
+    screenshots: Screenshots,
+    originals: list[OriginalLog],
+) -> bool:
+    """Add what the record has and the session lacks. Says whether there was any."""
+    grown = len(rows) > len(session.row_hashes)
+    if grown:
+        session.digest, session.row_hashes = _digest(rows), rows
+        session.request, session.cost, session.warnings = record.request, record.cost, record.warnings
+        session.step_count = sum(len(episode.steps) for episode in record.episodes)
+        if session.outcome_source == "agent":
+            session.outcome_source = ""  # It went on, so what it claimed earlier no longer stands.
+    # A log that is sent again does not take back what its run has reported since.
+    overruled = not grown and session.run.is_reported and record.outcome_source == session.outcome_source
+    judged = not overruled and session.judge(record.outcome, record.outcome_source, record.outcome_reason)
+    session.save()
+    session.applications.add(*Application.objects.named(record.applications))
+
+    kept = set(session.originals.values_list("name", flat=True))
+    for original in originals:
+        if grown or judged or original.name not in kept:
+            session.originals.update_or_create(name=original.name, defaults={"digest": original.digest})
+
+    stale, illustrated = [], False
+    for position, episode_record in enumerate(record.episodes):
+        episode, _ = session.episodes.get_or_create(position=position)
+        if not overruled and _update_episode(episode, episode_record):
+            stale.append(episode)
+        illustrated |= _attach_screenshots(episode, episode_record, screenshots)
+    if grown or judged or stale:
+        save_policy.follow_changes(session, stale)
+    return grown or judged or illustrated
+
+
+def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
+    """Says whether a summary of it would now be out of date."""
+    new_steps = list(enumerate(record.steps, start=1))[episode.step_count :]
+    Step.objects.bulk_create(
+        Step(episode=episode, number=number, content=asdict(replace(step, screenshot=None)))
+        for number, step in new_steps
+    )
+    outcome_before = episode.outcome
+    if new_steps and episode.outcome_source == "agent":
+        episode.outcome_source = ""
+    episode.judge(record.outcome, record.outcome_source, record.outcome_reason)
+    episode.round_request, episode.subtask = record.round_request, record.subtask
+    episode.step_count += len(new_steps)
+    episode.has_failed_step = any(step.failed for step in record.steps)
+    episode.save(
+        update_fields=[
+            "round_request",
+            "subtask",
+            "step_count",
+            "has_failed_step",
+            "outcome",
+            "outcome_source",
+            "outcome_reason",
+        ]
+    )
+    return bool(new_steps) or (outcome_before == "failure") != (episode.outcome == "failure")
+
+
+def _attach_screenshots(episode: Episode, record: EpisodeRecord, screenshots: Screenshots) -> bool:
+    """Fill the gaps only: a later run in the same folder overwrites the files of this one."""
+
+    def stored(attachment: Attachment | None) -> Screenshot | None:
+        return screenshots.get(id(attachment))
+
+    filled = 0
+    for number in episode.steps.filter(screenshot=None).values_list("number", flat=True):
+        if number <= len(record.steps) and (screenshot := stored(record.steps[number - 1].screenshot)):
+            filled += episode.steps.filter(number=number).update(screenshot=screenshot)
+    if final := stored(record.final_screenshot):
+        filled += Episode.objects.filter(pk=episode.pk, final_screenshot=None).update(final_screenshot=final)
+    return bool(filled)
+
+
+def _summary(session: Session, record: SessionRecord) -> dict[str, Any]:
+    return {
+        "id": session.pk,
+        "request": session.request,
+        "applications": record.applications,
+        "outcome": session.outcome,
+        "episodes": [
+            {"request": episode.request, "steps": len(episode.steps)} for episode in record.episodes
+        ],
+        "warnings": record.warnings,
+    }

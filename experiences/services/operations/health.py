@@ -1,0 +1,105 @@
+"""What is amiss just now, cheap enough to ask on every page."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Subquery
+from django.utils import timezone
+
+from experiences.models import Decision, Episode, Library, Revision
+from experiences.services.errors import Refused
+from experiences.services.retrieval import approved_index, vectors
+
+WORKER_SILENCE = timedelta(minutes=1)
+INDEX_DELAY = timedelta(minutes=5)
+GIGABYTE = 1024**3
+
+
+@dataclass(frozen=True)
+class Pulse:
+    # None if no worker has ever run.
+    worker_silence: timedelta | None = None
+    work_is_overdue: bool = False
+    index_lags: bool = False
+
+    @property
+    def worker_is_up(self) -> bool:
+        return self.worker_silence is not None and self.worker_silence < WORKER_SILENCE
+
+    @property
+    def worker_is_down(self) -> bool:
+        """One that has never run may be starting, so it is missed only once work waits for it."""
+        return self.work_is_overdue if self.worker_silence is None else not self.worker_is_up
+
+
+def pulse() -> Pulse:
+    now = timezone.now()
+    approvals = Decision.objects.filter(
+        Exists(Revision.objects.servable().filter(pk=OuterRef("revision"))),
+        verdict=Decision.Verdict.APPROVED,
+        created_at__lt=now - INDEX_DELAY,
+    )
+    row = Library.objects.values_list(
+        "worker_seen_at",
+        Exists(Episode.objects.awaiting_summary().filter(run_after__lt=now - WORKER_SILENCE)),
+        Subquery(approvals.order_by("-pk").values("revision")[:1]),
+    ).first()
+    seen_at, overdue, last_due = row or (None, False, None)
+    lags = last_due is not None and not _is_indexed(last_due)
+    return Pulse(now - seen_at if seen_at else None, overdue, lags)
+
+
+def _is_indexed(revision_id: int) -> bool:
+    if approved_index.uses_pgvector():
+        try:
+            return approved_index.holds(revision_id)
+        except Refused:  # The extension is missing.
+            return False
+    written = []
+    for file in approved_index.index_file().parent.glob("*.zip"):
+        with suppress(OSError):
+            written.append((file, file.stat().st_mtime_ns))
+    return _files_hold(revision_id, frozenset(written))
+
+
+@lru_cache(maxsize=1)
+def _files_hold(revision_id: int, written: frozenset[tuple[Path, int]]) -> bool:
+    """The files are read again only when they have been written."""
+    return bool(written) and approved_index.holds(revision_id)
+
+
+def disk_warning() -> str:
+    disk = shutil.disk_usage(settings.HOME)
+    if disk.free >= max(GIGABYTE, min(disk.total // 20, 20 * GIGABYTE)):
+        return ""
+    return f"The server's disk is filling: {disk.free / GIGABYTE:.1f} GB is left."
+
+
+def warnings() -> list[str]:
+    found = []
+    state = pulse()
+    if state.worker_is_down:
+        found.append(
+            "The worker is not running, so new sessions get no drafts. "
+            "Start it on the server with the serve or worker command."
+        )
+    if problem := vectors.search_embedder().problem:
+        found.append(
+            f"Search matches by words alone for now, and only identical requests are folded. {problem}"
+        )
+    if progress := approved_index.progress():
+        found.append(
+            f"The index is being built: {progress[0]:,} of {progress[1]:,}. Search may miss some until then."
+        )
+    elif state.index_lags:
+        found.append(
+            "The saved index is behind the approvals, so search may miss some. Run sync_index on the server."
+        )
+    if filling := disk_warning():
+        found.append(f"{filling} Free some space, or set EXPERIENCE_SCREENSHOT_DAYS.")
+    return found

@@ -1,0 +1,104 @@
+"""The figures on the Overview page."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
+
+from experiences.lib.statistics import FEWEST_RUNS, Rate
+from experiences.models import AgentKey, Decision, Experience, Exposure, ModelCall, Retrieval, Run
+from experiences.services.feedback import alarms
+
+DAYS = 14
+LISTED = 5
+SILENT_AFTER = timedelta(days=1)
+AGES = [("Today", 1), ("1–2 d", 3), ("3–6 d", 7), ("Older", 36_500)]
+
+
+@dataclass(frozen=True)
+class Record:
+    experience: Experience
+    runs: int
+    rate: Rate
+
+
+def figures() -> dict[str, Any]:
+    days = [timezone.now().date() - timedelta(days=back) for back in reversed(range(DAYS))]
+    since = _midnight(days[0])
+    asked = Retrieval.objects.exclude(result=Retrieval.Result.WITHHELD)
+    hits = _daily(asked, days, hits=Count("pk", filter=Q(result=Retrieval.Result.HIT)), all=Count("pk"))
+    decided = Decision.objects.filter(verdict__in=[Decision.Verdict.APPROVED, Decision.Verdict.REJECTED])
+    spend = _daily(
+        ModelCall.objects.all(),
+        days,
+        spent=Sum("cost", default=0.0),
+        tokens=Sum("input_tokens", default=0) + Sum("output_tokens", default=0),
+        unpriced=Count("pk", filter=Q(cost=None)),
+        calls=Count("pk"),
+    )
+    runs = Run.objects.filter(created_at__gte=since).exclude(shown=Run.Shown.UNKNOWN)
+    got_any = Exists(Exposure.objects.filter(run=OuterRef("pk")))
+    return {
+        "as_of": timezone.now(),
+        "days": days,
+        "backlog": _backlog(),
+        "oldest": Experience.objects.in_queue().aggregate(oldest=Min("waiting_since"))["oldest"],
+        "decisions": [day["count"] for day in _daily(decided, days, count=Count("pk"))],
+        "hit_rates": [Rate(day["hits"], day["all"]) for day in hits],
+        "hit_rate": Rate(sum(day["hits"] for day in hits), sum(day["all"] for day in hits)),
+        "spend": spend,
+        "spend_total": {name: sum(day[name] for day in spend) for name in spend[0]},
+        "with_experience": alarms.rate_of(runs.filter(got_any)),
+        "without_experience": alarms.rate_of(runs.filter(~got_any)),
+        "effect": alarms.effect(runs),
+        "gaps": list(Retrieval.objects.filter(created_at__gte=since).gaps()[:LISTED]),
+        **_records(since),
+    }
+
+
+def silent_machines() -> QuerySet[AgentKey]:
+    long_ago = timezone.now() - SILENT_AFTER
+    quiet = Q(last_seen_at__lt=long_ago) | Q(last_seen_at=None, created_at__lt=long_ago)
+    return AgentKey.objects.active().filter(quiet).order_by(F("last_seen_at").asc(nulls_first=True))
+
+
+def _midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time()))
+
+
+def _daily(rows: QuerySet[Any], days: list[date], **sums: Any) -> list[dict[str, Any]]:
+    # A range a day uses the index; SQLite would call back into Python to truncate every row's date.
+    spans = [(_midnight(day), _midnight(day + timedelta(days=1))) for day in days]
+    return [rows.filter(created_at__gte=start, created_at__lt=end).aggregate(**sums) for start, end in spans]
+
+
+def _backlog() -> list[tuple[str, int]]:
+    now, counts, younger = timezone.now(), [], 0
+    for label, days in AGES:
+        count = Experience.objects.in_queue().filter(waiting_since__gt=now - timedelta(days=days)).count()
+        counts.append((label, count - younger))
+        younger = count
+    return counts
+
+
+def _records(since: datetime) -> dict[str, list[Record]]:
+    def runs(**which: Any) -> Count:
+        return Count("run", distinct=True, filter=Q(**which))
+
+    exposures = Exposure.objects.filter(created_at__gte=since, experience__state=Experience.State.APPROVED)
+    rows = exposures.values_list("experience").annotate(
+        all=Count("run", distinct=True), good=runs(run__outcome="success"), bad=runs(run__outcome="failure")
+    )
+    by_id = {pk: (total, Rate(good, good + bad)) for pk, total, good, bad in rows}
+    most = sorted(by_id, key=lambda pk: -by_id[pk][0])[:LISTED]
+    # By the top of the interval, so that bad luck in a few runs does not lead the list.
+    worst = sorted(
+        (pk for pk in by_id if by_id[pk][1].runs >= FEWEST_RUNS), key=lambda pk: by_id[pk][1].high
+    )[:LISTED]
+    found = Experience.objects.select_related("head").in_bulk([*most, *worst])
+    return {
+        "most_served": [Record(found[pk], *by_id[pk]) for pk in most],
+        "worst": [Record(found[pk], *by_id[pk]) for pk in worst],
+    }
