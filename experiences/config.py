@@ -22,6 +22,7 @@ from experiences.lib.settings_files import read_settings, with_tidy_names
 from experiences.readers.records import Limits
 from experiences.safety import Masker
 from experiences.summarizing import Endpoint
+from experiences.ufo_config import read_ufo_config
 
 MEGABYTE = 1024**2
 
@@ -221,8 +222,6 @@ def sources_for(home: Path, environment: Mapping[str, str] = os.environ) -> list
     """The environment, then UFO's own files where UFO_CONFIG names them, then config.yaml."""
     sources = [from_environment(environment), from_file(home / "config.yaml")]
     if folder := combine(sources).UFO_CONFIG:
-        from experiences.ufo_config import read_ufo_config
-
         # A path typed in the shell starts from there; one in config.yaml, from the home folder.
         start = Path.cwd() if "UFO_CONFIG" in sources[0].values else home
         try:

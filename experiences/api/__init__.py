@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
@@ -14,6 +13,7 @@ from experiences.api.auth import AgentKeyAuth, no_key, person_or_key, too_many_r
 from experiences.readers import parse_json
 from experiences.readers.records import ReadError
 from experiences.search import EmbeddingError
+from experiences.services import configuration
 from experiences.services.accounts import TooManyRequests
 from experiences.services.errors import NotReady, Refused
 
@@ -22,7 +22,7 @@ class AnyEncodingParser(Parser):
     """Windows shells send JSON in their own code page."""
 
     def parse_body(self, request: HttpRequest) -> Any:
-        return parse_json(request.body, settings.CONFIG.limits)
+        return parse_json(request.body, configuration.current().limits)
 
 
 api = NinjaAPI(
@@ -74,7 +74,7 @@ def unparsable(request: HttpRequest, error: HttpError) -> HttpResponse:
 
 @api.exception_handler(RequestDataTooBig)
 def too_big(request: HttpRequest, error: Exception) -> HttpResponse:
-    limit = settings.CONFIG.EXPERIENCE_MAX_QUERY_CHARACTERS
+    limit = configuration.current().EXPERIENCE_MAX_QUERY_CHARACTERS
     detail = f"The body is too large; the limit is {limit:,} characters (EXPERIENCE_MAX_QUERY_CHARACTERS)."
     return _problem(request, detail, 413)
 

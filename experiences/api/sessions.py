@@ -1,7 +1,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.conf import settings
 from ninja import Router, Status
 from pydantic import BaseModel, Field, ValidationError
 
@@ -10,6 +9,7 @@ from experiences.api.schemas import ImportReport, NothingImported, Problem, Repo
 from experiences.readers import parse_json
 from experiences.readers.plain import PlainSession, PlainStep, read_session
 from experiences.readers.records import ReadError, Unreadable
+from experiences.services import configuration
 from experiences.services.feedback import outcomes
 from experiences.services.intake import ingest
 
@@ -62,7 +62,7 @@ def report_outcome(request: AgentRequest, reported: ReportedOutcome) -> dict[str
 
 
 def _import_json(request: AgentRequest) -> ingest.Report:
-    limits = settings.CONFIG.limits
+    limits = configuration.current().limits
     # Not `request.body`, whose small limit is meant for forms.
     record = read_session(parse_json(request.read(), limits), limits)
     record.path = "request body"

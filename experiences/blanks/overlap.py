@@ -78,7 +78,7 @@ class Overlap:
 
     @property
     def has_another_object(self) -> bool:
-        """Whether the request lacks a thing that the wording is about, and no shared verb makes up for that."""
+        """Whether the request lacks a thing that the wording is about, and shares no verb with it."""
         verbs = [
             t for t in self._words_of(self.found.pattern) if t.role == "verb" and t.concept not in _SLIGHT
         ]

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import ifaddr
-from django.conf import settings
 
 from experiences.management import orphans
+from experiences.services import configuration
 from experiences.services.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -85,7 +85,7 @@ def web_command(address: Address, platform: str = sys.platform) -> list[str]:
     application = "experience_site.wsgi:application"
     if platform == "win32":
         # Above our own limit, whose refusal names the setting.
-        body_limit = f"--max-request-body-size={2 * settings.CONFIG.limits.upload_bytes}"
+        body_limit = f"--max-request-body-size={2 * configuration.current().limits.upload_bytes}"
         # Which proxy to believe is for EXPERIENCE_TRUSTED_PROXIES to say.
         options = [f"--threads={THREADS}", body_limit, "--no-clear-untrusted-proxy-headers"]
         return ["waitress", f"--listen={address}", *options, application]
@@ -135,7 +135,9 @@ def _start(command: list[str], address: Address) -> subprocess.Popen[bytes]:
     project = str(Path(__file__).resolve().parents[2])
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, [project, os.environ.get("PYTHONPATH")])),
-        "EXPERIENCE_ALLOWED_HOSTS": ",".join([*settings.CONFIG.EXPERIENCE_ALLOWED_HOSTS, *address.names()]),
+        "EXPERIENCE_ALLOWED_HOSTS": ",".join(
+            [*configuration.current().EXPERIENCE_ALLOWED_HOSTS, *address.names()]
+        ),
     }
     # -P keeps the current folder off the import path.
     return subprocess.Popen(

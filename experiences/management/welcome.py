@@ -25,7 +25,7 @@ NO_TLS = (
 def welcome(address: Address) -> str:
     url = configuration.server_address()
     parts = [f"Experience Base is at {url}/ (Ctrl+C stops it)."]
-    if address.is_everywhere and not settings.CONFIG.EXPERIENCE_URL:
+    if address.is_everywhere and not configuration.current().EXPERIENCE_URL:
         parts[0] += "".join(f"\nAlso at http://{number}:{address.port}/" for number in address.numbers())
     if not address.is_loopback and not url.startswith("https:"):
         parts.append(NO_TLS)

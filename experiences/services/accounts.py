@@ -6,7 +6,6 @@ import threading
 from collections import defaultdict
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import OperationalError, transaction
@@ -16,7 +15,7 @@ from django.utils import timezone
 
 from experiences.models import AgentKey, Library, LoginLink, Role, User
 from experiences.models.prepared import Prepared
-from experiences.services import activity
+from experiences.services import activity, configuration
 from experiences.services.errors import Refused
 
 LINK_LIFETIME = timedelta(hours=24)
@@ -29,7 +28,7 @@ _taking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 class TooManyRequests(Exception):
     def __init__(self, key: AgentKey, retry_after: int) -> None:
         super().__init__(
-            f"The key of {key} is over the limit of {settings.CONFIG.EXPERIENCE_MAX_REQUESTS_PER_MINUTE:,} "
+            f"The key of {key} is over the limit of {configuration.current().EXPERIENCE_MAX_REQUESTS_PER_MINUTE:,} "
             f"requests a minute (EXPERIENCE_MAX_REQUESTS_PER_MINUTE). Try again in {retry_after} s."
         )
         self.retry_after = retry_after
@@ -125,7 +124,7 @@ def _count_request(key: AgentKey) -> None:
 
 
 def _take_requests(key: AgentKey, minute: int, now: datetime) -> int:
-    limit = settings.CONFIG.EXPERIENCE_MAX_REQUESTS_PER_MINUTE
+    limit = configuration.current().EXPERIENCE_MAX_REQUESTS_PER_MINUTE
     # Another host's clock may have reached the next minute already.
     minutes = (minute, minute + 1)
     used = key.requests_that_minute if key.minute in minutes else 0

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -14,16 +15,43 @@ from experiences.models import Setting, User
 from experiences.services import activity
 
 PAGE = "Settings page"
+# No page changes the settings that start with these, so they can be read while the database is away.
+FIXED_AT_START = (
+    "limits",
+    "DATABASE_URL",
+    "EXPERIENCE_ALLOWED_HOSTS",
+    "EXPERIENCE_EMBEDDING_MODEL",
+    "EXPERIENCE_MAX_",
+    "EXPERIENCE_S3_",
+    "EXPERIENCE_SAVED_PATH",
+    "EXPERIENCE_SECRET",
+    "EXPERIENCE_SQLITE_JOURNAL",
+    "EXPERIENCE_TRUSTED_PROXIES",
+    "EXPERIENCE_URL",
+    "EXPERIENCE_VECTOR_INDEX",
+)
 
 
 def sources() -> list[config.Source]:
     return [*settings.CONFIG_SOURCES, config.Source(PAGE, dict(Setting.objects.values_list("name", "value")))]
 
 
+class _InForce:
+    """Asks the database only for a setting that a page can change, and then only once."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(settings.CONFIG if name.startswith(FIXED_AT_START) else self._with_the_page, name)
+
+    @cached_property
+    def _with_the_page(self) -> config.Config:
+        in_force = config.combine(sources())
+        logs.hide(str(in_force.APP_AGENT.get("API_KEY", "")))
+        return in_force
+
+
 def current() -> config.Config:
-    in_force = config.combine(sources())
-    logs.hide(str(in_force.APP_AGENT.get("API_KEY", "")))
-    return in_force
+    """The one way to read a setting."""
+    return cast(config.Config, _InForce())
 
 
 def change(values: Mapping[str, Any], *, by: User) -> None:
@@ -36,8 +64,8 @@ def change(values: Mapping[str, Any], *, by: User) -> None:
 
 def server_address(request: HttpRequest | None = None) -> str:
     """Where links lead: EXPERIENCE_URL, else where the request came to, else where `serve` last ran."""
-    if settings.CONFIG.EXPERIENCE_URL:
-        return settings.CONFIG.EXPERIENCE_URL.rstrip("/")
+    if address := current().EXPERIENCE_URL:
+        return address.rstrip("/")
     if request:
         return f"{request.scheme}://{request.get_host()}"
     remembered = settings.HOME / "address"

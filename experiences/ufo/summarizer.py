@@ -1,7 +1,6 @@
 """UFO's ExperienceSummarizer, on the prompts, client and drafters of the web app."""
 
 import copy
-import os
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from experiences import home
 from experiences.lesson import Lesson
 from experiences.readers.records import ReadError
 from experiences.summarizing import (
@@ -129,8 +129,7 @@ class ExperienceSummarizer:
 def _server_config() -> "Config":
     from experiences.config import load
 
-    home = os.environ.get("EXPERIENCE_HOME", "").strip().strip('"') or "~/.experience-base"
-    return load(Path(home).expanduser())
+    return load(home.folder())
 
 
 def _without_images(message: Message) -> Message:

@@ -1,11 +1,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.utils.deprecation import MiddlewareMixin
 
+from experiences.services import configuration
 from experiences.views.errors import problem
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -19,8 +19,8 @@ def refuse_large_uploads(handle: Handler) -> Handler:
         length = request.headers.get("Content-Length", "")
         if not length and "chunked" in request.headers.get("Transfer-Encoding", ""):
             return problem(request, 411, "No length", "Send a Content-Length: chunked bodies cannot be read.")
-        if length.isdecimal() and int(length) > settings.CONFIG.limits.upload_bytes:
-            limit = settings.CONFIG.EXPERIENCE_MAX_UPLOAD_MB
+        if length.isdecimal() and int(length) > configuration.current().limits.upload_bytes:
+            limit = configuration.current().EXPERIENCE_MAX_UPLOAD_MB
             detail = f"The upload is over the limit of {limit:,} MB (EXPERIENCE_MAX_UPLOAD_MB)."
             return problem(request, 413, "Too large", detail)
         return handle(request)

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -108,8 +107,8 @@ def _server(address: str) -> list[str]:
 
 def _fixed_by() -> str:
     """The source that names a model and so beats this page, if any does."""
-    sources = (source_of(name, settings.CONFIG_SOURCES) for name in ("EXPERIENCE_MODEL", "APP_AGENT"))
-    return next((source for source in sources if source != "default"), "")
+    sources = (source_of(name, configuration.sources()) for name in ("EXPERIENCE_MODEL", "APP_AGENT"))
+    return next((source for source in sources if source not in ("default", configuration.PAGE)), "")
 
 
 def _to_test(form: ModelForm | None, config: Config) -> Endpoint | None:

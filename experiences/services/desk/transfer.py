@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 
 from experiences import exchange
@@ -13,6 +12,7 @@ from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
 from experiences.models import Experience, Library, Revision, User
 from experiences.readers.records import Unreadable
+from experiences.services import configuration
 from experiences.services.desk import changes, review
 from experiences.services.errors import Refused
 from experiences.ufo import read_store
@@ -44,7 +44,7 @@ def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: 
     report = Report()
     for path, name in files:
         read = exchange.read_jsonl if exchange.is_jsonl(path) else read_store
-        for item in read(path, settings.CONFIG.limits, name=name):
+        for item in read(path, configuration.current().limits, name=name):
             if isinstance(item, Unreadable):
                 report.failed.append(item)
                 continue

@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
@@ -27,7 +26,7 @@ from experiences.models import (
 )
 from experiences.readers import read_path
 from experiences.readers.records import Attachment, EpisodeRecord, ReadError, SessionRecord, Unreadable
-from experiences.services import activity
+from experiences.services import activity, configuration
 from experiences.services.desk import save_policy
 from experiences.services.feedback import outcomes
 from experiences.services.intake import files, tombstones
@@ -70,7 +69,7 @@ def import_paths(
     records = (
         record
         for path in paths
-        for record in read_path(path, settings.CONFIG.limits, request=delivery.request)
+        for record in read_path(path, configuration.current().limits, request=delivery.request)
     )
     return import_records(records, delivery, progress)
 
@@ -78,7 +77,7 @@ def import_paths(
 def import_uploads(uploads: Iterable[UploadedFile], delivery: Delivery) -> Report:
     def read() -> Generator[SessionRecord | Unreadable, None, None]:
         for path, name in copies:
-            yield from read_path(path, settings.CONFIG.limits, name=name, request=delivery.request)
+            yield from read_path(path, configuration.current().limits, name=name, request=delivery.request)
 
     # After a failure too, the reader lets go of its file first: Windows cannot delete an open one.
     with closing(files.on_disk(uploads)) as copies, closing(read()) as records:
@@ -183,7 +182,7 @@ def _store_screenshots(record: SessionRecord) -> Screenshots:
             None, [*(step.screenshot for step in episode.steps), episode.final_screenshot]
         ):
             try:
-                stored[id(attachment)] = files.store_screenshot(attachment, settings.CONFIG.limits)
+                stored[id(attachment)] = files.store_screenshot(attachment, configuration.current().limits)
             except ReadError as error:
                 if (warning := f"{attachment.name} was left out: {error}") not in record.warnings:
                     record.warnings.append(warning)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
@@ -73,7 +72,9 @@ def _database() -> Result:
             verdict = cursor.execute("PRAGMA quick_check(1)").fetchone()[0]
         if verdict != "ok":
             return "fault", f"The file is damaged: {verdict}", "Restore the latest backup."
-        if settings.CONFIG.EXPERIENCE_SQLITE_JOURNAL == "wal" and has_log_race(sqlite3.sqlite_version_info):
+        if configuration.current().EXPERIENCE_SQLITE_JOURNAL == "wal" and has_log_race(
+            sqlite3.sqlite_version_info
+        ):
             detail = f"{named} works, but has a rare fault that can damage a file when writes overlap."
             return "warning", detail, "Keep backups. Use a Python with SQLite 3.51.3 or later, or PostgreSQL."
     return "ok", f"{named}, with the current schema."

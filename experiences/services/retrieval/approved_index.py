@@ -21,6 +21,7 @@ from filelock import FileLock, Timeout
 from experiences.lib.atomic import patiently
 from experiences.models import Library, Revision
 from experiences.search import EmbeddingError, SavedIndex, VectorIndex, Vectors, calibration_for
+from experiences.services import configuration
 from experiences.services.errors import Refused
 from experiences.services.retrieval import pgvector, vectors
 from experiences.services.retrieval.pgvector import PgVectorIndex
@@ -49,7 +50,7 @@ def index_file() -> Path:
 
 
 def uses_pgvector() -> bool:
-    return settings.CONFIG.EXPERIENCE_VECTOR_INDEX == "pgvector"
+    return configuration.current().EXPERIENCE_VECTOR_INDEX == "pgvector"
 
 
 def sync_index(*, rebuild: bool = False, progress: Progress | None = None) -> SyncReport:

@@ -3,7 +3,6 @@
 import hashlib
 from functools import partial
 
-from django.conf import settings
 from django.db import transaction
 
 from experiences.lesson import application_key
@@ -21,6 +20,7 @@ from experiences.models import (
 )
 from experiences.models.prepared import Prepared
 from experiences.readers.records import SessionRecord
+from experiences.services import configuration
 from experiences.ufo.shown import Shown, shown_in
 
 _locked_run = Prepared(
@@ -90,7 +90,7 @@ def infer_shown(record: SessionRecord) -> list[Revision] | None:
     log = next((original for original in record.originals if original.name == "request.log"), None)
     if log is None or record.is_earlier_run:
         return None
-    shown = shown_in(decode(log.read()), settings.CONFIG.limits)
+    shown = shown_in(decode(log.read()), configuration.current().limits)
     if shown is None:
         return None
     once_approved = Revision.objects.filter(decisions__verdict=Decision.Verdict.APPROVED)

@@ -50,7 +50,7 @@ class Download:
 
 
 def saved_path() -> Path:
-    return settings.HOME / Path(settings.CONFIG.EXPERIENCE_SAVED_PATH).expanduser()
+    return settings.HOME / Path(configuration.current().EXPERIENCE_SAVED_PATH).expanduser()
 
 
 def export(folder: Path, ufo_version: int, progress: Progress | None = None) -> int:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 
 from experiences.blanks import example_wordings
 from experiences.lesson import Lesson
 from experiences.models import Vector
 from experiences.search import Embedder, Vectors, blend, embedder_named
+from experiences.services import configuration
 
 # Small enough that a request waiting for the same model is not kept long.
 EMBED_AT_ONCE = 16
@@ -18,7 +18,7 @@ LOOK_UP_AT_ONCE = 500
 
 
 def search_embedder() -> Embedder:
-    return embedder_named(settings.CONFIG.EXPERIENCE_EMBEDDING_MODEL)
+    return embedder_named(configuration.current().EXPERIENCE_EMBEDDING_MODEL)
 
 
 def _digest(text: str) -> str:

@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from experiences.lib.atomic import replacing
 from experiences.models import OriginalLog, Screenshot
+from experiences.services import configuration
 from experiences.services.errors import Refused
 from experiences.services.operations.backups import archive, rows
 
@@ -104,7 +105,7 @@ def _snapshot() -> Iterator[None]:
     with ExitStack() as stack:
         if live.vendor == "sqlite":
             options["OPTIONS"] = {"timeout": 20}
-            if settings.CONFIG.EXPERIENCE_SQLITE_JOURNAL != "wal":
+            if configuration.current().EXPERIENCE_SQLITE_JOURNAL != "wal":
                 # In this mode a reader does hold up writers, so read from a quick copy.
                 options["NAME"] = copy = settings.HOME / f"{PARTIAL}{time.time_ns()}.tmp"
                 stack.callback(copy.unlink, missing_ok=True)
@@ -139,7 +140,7 @@ def _header() -> archive.Header:
 
 def _home_files() -> Iterator[tuple[str, bytes]]:
     yield "secret", settings.SECRET_KEY.encode()
-    config = settings.CONFIG
+    config = configuration.current()
     prompts = (config.EXPERIENCE_PROMPT, config.EXPERIENCE_EXAMPLE_PROMPT, config.API_PROMPT)
     names = {name.replace("{mode}", mode) for name in prompts for mode in ("visual", "nonvisual")}
     for name in sorted({"config.yaml", *names}):

@@ -19,9 +19,10 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
-from experience_site.home import FIRST_CONFIG
 from experiences import config
+from experiences.home import FIRST_CONFIG
 from experiences.lib.atomic import replacing
+from experiences.services import configuration
 from experiences.services.errors import Refused
 from experiences.services.operations.backups import archive, rows
 
@@ -91,9 +92,13 @@ def _unused_tables() -> list[str]:
             and table._base_manager.exists()
         ):
             raise _used(
-                "The database that DATABASE_URL names" if settings.CONFIG.DATABASE_URL else settings.HOME
+                "The database that DATABASE_URL names"
+                if configuration.current().DATABASE_URL
+                else settings.HOME
             )
-    has_other_database = settings.CONFIG.DATABASE_URL and (settings.HOME / "experience.sqlite3").exists()
+    has_other_database = (
+        configuration.current().DATABASE_URL and (settings.HOME / "experience.sqlite3").exists()
+    )
     has_files = any(path.is_file() for path in Path(settings.MEDIA_ROOT).rglob("*"))
     if has_other_database or (has_files and not (settings.HOME / UNFINISHED).exists()):
         raise _used(settings.HOME)
@@ -157,7 +162,7 @@ def _store(name: str, data: bytes, written: IO[str]) -> None:
 def _fill_home(files: dict[str, bytes]) -> list[str]:
     notes = []
     secret = files.pop("secret", settings.SECRET_KEY.encode())
-    if settings.CONFIG.EXPERIENCE_SECRET not in ("", secret.decode()):
+    if configuration.current().EXPERIENCE_SECRET not in ("", secret.decode()):
         notes.append("EXPERIENCE_SECRET differs from the backup's secret, so people must log in again.")
     if "config.yaml" in files:
         notes += _restore_config(files.pop("config.yaml"))
