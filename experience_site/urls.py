@@ -23,6 +23,7 @@ from experiences.views import (
     tour,
     transfer,
     try_request,
+    upload,
 )
 
 urlpatterns = [
@@ -67,7 +68,7 @@ urlpatterns = [
     path("library/export/<slug:format>/", transfer.download_library, name="download-library"),
     path("experiences/<int:pk>/", experience.experience, name="experience"),
     path("sessions/", sessions.session_list, name="sessions"),
-    path("sessions/import/", sessions.upload, name="upload"),
+    path("sessions/import/", upload.upload, name="upload"),
     path("sessions/<int:pk>/", sessions.session, name="session"),
     path("sessions/<int:pk>/save/", sessions.answer, name="answer"),
     path("sessions/<int:pk>/erase/", erasing.erase, name="erase"),

@@ -1,19 +1,19 @@
-from dataclasses import asdict
 
 from django.contrib import messages
 from django.db.models import Exists, OuterRef, Q
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from experiences.lesson import application_key
 from experiences.models import Application, Episode, OriginalLog, Outcome, Role, Session
 from experiences.services.desk import save_policy
-from experiences.services.intake import files, ingest
+from experiences.services.intake import files
 from experiences.views.common import Request, go_back, needs, number, parameter
 from experiences.views.lists import MOST_MATCHES, facets, latest_ids, page_of, search_words
 from experiences.views.stage import stage_context
+from experiences.views.upload import upload  # noqa: F401 (it was released under this module's name)
 
 UNSAVED_EPISODE = Exists(Episode.objects.filter(session=OuterRef("pk"), state=Episode.State.UNSAVED))
 
@@ -81,19 +81,6 @@ def answer(request: Request, pk: int) -> HttpResponse:
         request, "Saved. Its drafts will appear in Review." if save else "Kept, but not summarised."
     )
     return go_back(request, session.get_absolute_url())
-
-
-@require_http_methods(["GET", "POST"])
-@needs(Role.REVIEWER)
-def upload(request: Request) -> HttpResponse:
-    if request.method == "GET":
-        return render(request, "sessions/upload.html")
-    delivery = ingest.Delivery(
-        user=request.user,
-        save=True if request.POST.get("save") else None,
-        request=request.POST.get("request", ""),
-    )
-    return JsonResponse(asdict(ingest.import_uploads(request.FILES.getlist("file"), delivery)))
 
 
 @require_safe
