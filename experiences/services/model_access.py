@@ -1,14 +1,72 @@
-"""The configured language model, with every call's use recorded."""
+"""The language model: choosing it on the Settings page, and calling it with every call's use recorded."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from django.conf import settings
 
-from experiences.config import Config
-from experiences.models import Episode, ModelCall
-from experiences.summarizing import Endpoint, ModelClient, Probe, Templates, Usage, probe
+from experiences.config import Config, source_of
+from experiences.models import Episode, ModelCall, User
+from experiences.services import configuration
+from experiences.services.errors import Refused
+from experiences.summarizing import PRESETS, Endpoint, ModelClient, Probe, Templates, Usage, probe
 
 TEST_SECONDS = 40
+# Stored for an empty key, which would otherwise be filled from the environment's OPENAI_API_KEY.
+NO_KEY = "none"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model that an admin has typed in, ready to be tested or saved."""
+
+    # The value of the APP_AGENT setting. It holds the key.
+    block: dict[str, Any] = field(repr=False)
+    endpoint: Endpoint
+
+
+def choose(saved: Mapping[str, Any], *, address: str, model: str, key: str, visual: bool) -> Choice:
+    """An empty key means the one in `saved`, which is only ever sent to the server it was typed for."""
+    if not key and has_key(saved) and _server(address) != _server(saved["API_BASE"]):
+        raise Refused(
+            "The saved key is for another server. Paste this one's key or, "
+            "if it needs none, remove the model first."
+        )
+    key = key or saved.get("API_KEY", NO_KEY)
+    hosted = {preset.address: preset.name for preset in PRESETS if preset.address.startswith("https:")}
+    if key == NO_KEY and address in hosted:
+        raise Refused(f"{hosted[address]} needs a key.")
+    block = {"API_BASE": address, "API_MODEL": model, "API_KEY": key, "VISUAL_MODE": visual}
+    try:
+        return Choice(block, Endpoint.from_block(block))
+    except ValueError as error:
+        words = str(error).replace("API_KEY", "The key").replace("API_BASE", "The address")
+        raise Refused(f"{words}.") from None
+
+
+def has_key(saved: Mapping[str, Any]) -> bool:
+    return bool(saved.get("API_KEY", NO_KEY) != NO_KEY)
+
+
+def save(choice: Choice, *, by: User) -> None:
+    configuration.change({"APP_AGENT": choice.block}, by=by)
+
+
+def remove(*, by: User) -> None:
+    configuration.change({"APP_AGENT": {}}, by=by)
+
+
+def fixed_by() -> str:
+    """The source that names a model and so overrides the Settings page, or "" if none does."""
+    sources = (source_of(name, configuration.sources()) for name in ("EXPERIENCE_MODEL", "APP_AGENT"))
+    return next((source for source in sources if source not in ("default", configuration.PAGE)), "")
+
+
+def endpoint_to_test(choice: Choice | None, config: Config) -> Endpoint | None:
+    """The model that was typed or, where the page cannot choose one, the first that is configured."""
+    return choice.endpoint if choice else next(iter(config.endpoints), None)
 
 
 def client(config: Config, episode: Episode | None = None) -> ModelClient | None:
@@ -28,6 +86,10 @@ def test(endpoint: Endpoint, config: Config) -> Probe:
 def templates(config: Config) -> Templates:
     paths = (config.EXPERIENCE_PROMPT, config.EXPERIENCE_EXAMPLE_PROMPT, config.API_PROMPT)
     return Templates.load(*(settings.HOME / path if path else None for path in paths))
+
+
+def _server(address: str) -> list[str]:
+    return address.lower().split("/")[:3]
 
 
 def _record(episode: Episode | None, usage: Usage) -> None:

@@ -5,15 +5,15 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from experiences.blanks import with_values
 from experiences.lesson import Lesson
 from experiences.models import Experience, Role
 from experiences.search import EmbeddingError
+from experiences.services.desk import editor
+from experiences.services.desk.checks import checks_of
 from experiences.services.errors import Refused
 from experiences.services.retrieval import serving
 from experiences.ufo.records import VERSIONS
 from experiences.ufo.shown import as_in_prompt
-from experiences.views.checks import checks_of
 from experiences.views.common import Request, needs, number, revision_shown
 from experiences.views.errors import problem
 from experiences.views.lesson_form import LessonForm
@@ -22,7 +22,7 @@ from experiences.views.lesson_form import LessonForm
 @require_POST
 @needs(Role.REVIEWER)
 def check(request: Request) -> HttpResponse:
-    return render(request, "review/checks.html", {"checks": checks_of(_typed(request))})
+    return render(request, "review/checks.html", {"checks": checks_of(_typed(request).edit)})
 
 
 @require_POST
@@ -37,24 +37,13 @@ def preview(request: Request) -> HttpResponse:
 @require_POST
 @needs(Role.REVIEWER)
 def turn_back(request: Request) -> HttpResponse:
-    """The form's fields, with one blank's example in its place."""
-    form, place = _typed(request), number(request.POST.get("turn_back"), -1)
-    if form.faults:
-        return problem(request, 422, "Not turned back", " ".join(["Mend this first.", *form.faults]))
-    lesson = form.text
-    if not 0 <= place < len(lesson.blanks):
-        return problem(request, 422, "Not turned back", "There is no such blank.")
-    blank = lesson.blanks[place]
-    plain = with_values(lesson, {blank.name: blank.example})
-    if not blank.example and plain != with_values(lesson, {}):
-        detail = (
-            f"{blank.in_braces} has no example to put in its place. Give it one, or delete it from the text."
-        )
-        return problem(request, 422, "Not turned back", detail)
-    others = [other for other in lesson.blanks if other != blank]
-    done = f"is “{blank.example}” again" if blank.example else "is gone"
-    fields = LessonForm(plain.changed(blanks=others)).typed_fields
-    return JsonResponse({"fields": fields, "detail": f"{blank.in_braces} {done}."})
+    """The form's fields, with one blank replaced by its example."""
+    try:
+        lesson, blank = editor.without_blank(_typed(request).edit, number(request.POST.get("turn_back"), -1))
+    except Refused as refusal:
+        return problem(request, 422, "The blank is still there", str(refusal))
+    result = f"is “{blank.example}” again" if blank.example else "is gone"
+    return JsonResponse({"fields": LessonForm(lesson).typed_fields, "detail": f"{blank.in_braces} {result}."})
 
 
 def _typed(request: Request) -> LessonForm:

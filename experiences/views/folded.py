@@ -7,14 +7,15 @@ from django.views.decorators.http import require_safe
 
 from experiences.models import Evidence, Experience, Suggestion
 from experiences.services.desk import folding, wordings
-from experiences.views.common import Request, go_back, number, reviewer_action
+from experiences.views.common import Request, go_back, reviewer_action
+from experiences.views.filter_forms import FoldedFilters
 from experiences.views.lists import page_of
 
 
 @require_safe
 def folded(request: Request) -> HttpResponse:
     links = Evidence.objects.exclude(how=Evidence.How.ORIGIN).select_related("episode", "experience__head")
-    if into := number(request.GET.get("into")):
+    if into := FoldedFilters(request).chosen["into"]:
         links = links.filter(experience=into)
     return render(
         request, "review/folded.html", {"page": page_of(request, links.order_by("-pk")), "into": into}
@@ -42,7 +43,8 @@ def answer_suggestion(request: Request, pk: int) -> HttpResponse:
     suggestion = get_object_or_404(Suggestion, pk=pk)
     if request.POST.get("accept") == "yes":
         waits = wordings.accept(suggestion, by=request.user).waiting_since
-        messages.success(request, "Added to the text that waits for review." if waits else "It now finds it.")
+        added = "Added to the text that waits for review." if waits else "Added. This wording now finds it."
+        messages.success(request, added)
     else:
         wordings.dismiss(suggestion)
         messages.success(request, "Dismissed. It will not be suggested again.")

@@ -1,4 +1,4 @@
-"""The editable text of an experience, and the way back from what was typed to a `Lesson`."""
+"""The editable text of an experience, and how what was typed becomes a `Lesson`."""
 
 import json
 import re
@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from experiences.blanks.texts import IN_BRACES, rewritten
 from experiences.lesson import SECRETS, FirstStep, Lesson, Tip
 from experiences.lib.textfiles import storable
+from experiences.services.desk.checks import Edit
 from experiences.views.blank_rows import NAME_RULE, BlankRow, faults_of, posted_rows
 from experiences.views.common import number
 
@@ -40,7 +41,7 @@ class LessonForm(forms.Form):
     args = _text("Arguments (JSON)")
     comment = _text("Comment")
 
-    # For the page's script, which must not word these rules in its own way.
+    # Passed to the page's script, so that it states the same rules as the server.
     name_rule, secrets = NAME_RULE, sorted(SECRETS)
 
     def __init__(self, shown: Lesson, data: QueryDict | None = None) -> None:
@@ -59,7 +60,7 @@ class LessonForm(forms.Form):
         for name in WITHOUT_BLANKS:
             self.fields[name].widget.attrs["data-plain"] = True
         if data is not None:
-            self.plan, self.wordings = [*data.getlist("plan"), *_plan_rest(data)], data.getlist("wording")
+            self.plan, self.wordings = [*data.getlist("plan"), *_older_steps(data)], data.getlist("wording")
             rows = zip_longest(data.getlist("tip"), data.getlist("tip_step"), fillvalue="")
             self.tips = [Tip(text=text, step=number(step) or None) for text, step in rows]
 
@@ -83,13 +84,17 @@ class LessonForm(forms.Form):
 
     @property
     def faults(self) -> list[str]:
-        """Why what was typed is no lesson."""
+        """Why what was typed cannot be saved."""
         named = [f"{field.label}: {field.errors[0]}" for field in self if field.errors]
         return [*named, *map(str, self.non_field_errors())]
 
     @property
     def problems(self) -> str:
-        return " ".join(["Nothing was saved.", *self.faults]) if self.faults else ""
+        return self.edit.why_not_saved
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.shown, self.shown if self.faults else self.text, self.faults)
 
     @property
     def typed_fields(self) -> list[tuple[str, str]]:
@@ -104,11 +109,11 @@ class LessonForm(forms.Form):
 
     @property
     def is_edited(self) -> bool:
-        return self.is_bound and (not self.is_valid() or self.lesson != self.shown)
+        return self.edit.is_changed
 
     @property
     def text(self) -> Lesson:
-        """What stands in the form, which must have no faults."""
+        """The text in the form, which must have no faults."""
         return self.lesson if self.is_bound else self.shown
 
     @property
@@ -136,8 +141,8 @@ def _renamed(text: str, names: dict[str, str]) -> str:
     return IN_BRACES.sub(lambda found: f"{{{names.get(found[1], found[1])}}}", text)
 
 
-def _plan_rest(data: QueryDict) -> list[str]:
-    """The end of a long plan, which the browser sends in one piece unless it has made rows of it."""
+def _older_steps(data: QueryDict) -> list[str]:
+    """A page that was opened before an upgrade sends the steps after the 20th as one JSON field."""
     try:
         return _TEXTS.validate_json(data.get("plan_rest", "[]"))
     except ValueError:

@@ -1,4 +1,4 @@
-"""What long lists share: search words, paging, counts and CSV."""
+"""What the pages with long lists share: paging and CSV."""
 
 import csv
 import io
@@ -7,17 +7,19 @@ from itertools import chain
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
-from experiences.views.common import parameter
+from experiences.services.retrieval import listing
 
 PAGE_SIZE = 50
-MOST_MATCHES = 900
+
+# These were released under this module's name.
+facets, latest_ids = listing.facets, listing.latest_ids
 
 
 def search_words(request: HttpRequest) -> list[str]:
-    return parameter(request, "q").casefold().split()[:20]
+    return listing.words_of(request.GET.get("q", ""))
 
 
 def page_of(
@@ -26,7 +28,7 @@ def page_of(
     rows: QuerySet[Any] | None = None,
     total: int | None = None,
 ) -> Page[Any]:
-    """With `rows`, only ids are filtered and sorted, and the page's wide rows are fetched from it."""
+    """With `rows`, only ids are read from `found`, and `rows` gives the full records of this page."""
     if rows is not None and not isinstance(found, list):
         found = found.values_list("pk", flat=True)
     paginator = Paginator(found, PAGE_SIZE)
@@ -40,21 +42,9 @@ def page_of(
     return page
 
 
-def latest_ids(found: QuerySet[Any], **tab: str) -> list[int]:
-    """Text is searched by reading every row, so it is read no further than is worth listing.
-
-    Where that cuts the list short, those of the chosen `tab` are read instead, so that none is crowded out.
-    """
-    ids = list(found.order_by("-pk").values_list("pk", flat=True)[:MOST_MATCHES])
-    return latest_ids(found.filter(**tab)) if len(ids) == MOST_MATCHES and any(tab.values()) else ids
-
-
-def facets(found: QuerySet[Any], field: str, choices: list[tuple[str, Any]]) -> dict[str, tuple[Any, int]]:
-    """The label and count of each value of a field, and under "" of all together."""
-    counts = dict(found.order_by().values_list(field).annotate(count=Count("*")))
-    return {"": ("All", sum(counts.values()))} | {
-        value: (label, counts.get(value, 0)) for value, label in choices
-    }
+def listing_context(request: HttpRequest, found: listing.Listing, rows: QuerySet[Any]) -> dict[str, Any]:
+    page = page_of(request, found.rows, rows, total=found.total)
+    return {"page": page, "facets": found.tabs, "is_cut_short": found.is_cut_short}
 
 
 def csv_download(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> StreamingHttpResponse:
@@ -62,13 +52,13 @@ def csv_download(name: str, header: list[str], rows: Iterable[Iterable[object]])
         yield "\ufeff"  # Without it, Excel reads Chinese in the wrong code page.
         for row in chain([header], rows):
             line = io.StringIO()
-            csv.writer(line).writerow(map(_inert, row))
+            csv.writer(line).writerow(map(_never_a_formula, row))
             yield line.getvalue()
 
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingHttpResponse(lines(), content_type="text/csv; charset=utf-8", headers=headers)
 
 
-def _inert(cell: object) -> object:
+def _never_a_formula(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell

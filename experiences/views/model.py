@@ -8,15 +8,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from experiences.config import Config, source_of
+from experiences.config import Config
 from experiences.models import Role
 from experiences.services import budget, configuration, model_access
 from experiences.services.desk import drafting
-from experiences.summarizing import PRESETS, Endpoint, ModelError
+from experiences.services.errors import Refused
+from experiences.summarizing import PRESETS, ModelError
 from experiences.views.common import Request, needs
-
-# Stored for an empty key, which would otherwise be filled from the environment's OPENAI_API_KEY.
-NO_KEY = "none"
 
 
 class ModelForm(forms.Form):
@@ -45,53 +43,33 @@ class ModelForm(forms.Form):
         }
         super().__init__(data, initial=initial, label_suffix="")
         self.saved = saved
-        if saved.get("API_KEY", NO_KEY) != NO_KEY:
+        if model_access.has_key(saved):
             self.fields["key"].widget.attrs["placeholder"] = "Saved. Leave empty to keep it"
 
     def clean(self) -> None:
         if self.errors:
             return
-        typed = self.cleaned_data
-        kept = self.saved.get("API_KEY", NO_KEY)
-        if (
-            kept != NO_KEY
-            and not typed["key"]
-            and _server(typed["address"]) != _server(self.saved["API_BASE"])
-        ):
-            raise forms.ValidationError(
-                "The saved key is for another server. Paste this one's key or, "
-                "if it needs none, remove the model first."
-            )
-        self.block = {
-            "API_BASE": typed["address"],
-            "API_MODEL": typed["model"],
-            "API_KEY": typed["key"] or kept,
-            "VISUAL_MODE": typed["visual"],
-        }
-        hosted = {preset.address: preset.name for preset in PRESETS if preset.address.startswith("https:")}
-        if self.block["API_KEY"] == NO_KEY and typed["address"] in hosted:
-            raise forms.ValidationError(f"{hosted[typed['address']]} needs a key.")
         try:
-            self.endpoint = Endpoint.from_block(self.block)
-        except ValueError as error:
-            words = str(error).replace("API_KEY", "The key").replace("API_BASE", "The address")
-            raise forms.ValidationError(f"{words}.") from None
+            self.choice = model_access.choose(self.saved, **self.cleaned_data)
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        self.block, self.endpoint = self.choice.block, self.choice.endpoint
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @needs(Role.ADMIN)
 def model_page(request: Request) -> HttpResponse:
-    config, fixed_by = configuration.current(), _fixed_by()
+    config, fixed_by = configuration.current(), model_access.fixed_by()
     form = None if fixed_by else ModelForm(request.POST or None, config.APP_AGENT)
     action, context = request.POST.get("action"), {}
-    if action == "test" and (endpoint := _to_test(form, config)):
-        context = _test(endpoint, config)
+    if action == "test" and (form is None or form.is_valid()):
+        context = _test(form.choice if form else None, config)
     elif form and action == "remove":
-        configuration.change({"APP_AGENT": {}}, by=request.user)
+        model_access.remove(by=request.user)
         messages.success(request, "The model and its key are removed.")
         return redirect("model")
     elif form and action == "save" and form.is_valid():
-        configuration.change({"APP_AGENT": form.block}, by=request.user)
+        model_access.save(form.choice, by=request.user)
         messages.success(request, f"{form.endpoint.model} writes the drafts from now on.")
         return redirect("model")
     context |= {"form": form, "fixed_by": fixed_by, "endpoints": config.endpoints, "presets": PRESETS}
@@ -101,23 +79,10 @@ def model_page(request: Request) -> HttpResponse:
     return render(request, "settings/model.html", context)
 
 
-def _server(address: str) -> list[str]:
-    return address.lower().split("/")[:3]
-
-
-def _fixed_by() -> str:
-    """The source that names a model and so beats this page, if any does."""
-    sources = (source_of(name, configuration.sources()) for name in ("EXPERIENCE_MODEL", "APP_AGENT"))
-    return next((source for source in sources if source not in ("default", configuration.PAGE)), "")
-
-
-def _to_test(form: ModelForm | None, config: Config) -> Endpoint | None:
-    if form is None:
-        return next(iter(config.endpoints), None)
-    return form.endpoint if form.is_valid() else None
-
-
-def _test(endpoint: Endpoint, config: Config) -> dict[str, Any]:
+def _test(choice: model_access.Choice | None, config: Config) -> dict[str, Any]:
+    endpoint = model_access.endpoint_to_test(choice, config)
+    if endpoint is None:
+        return {}
     try:
         return {"probe": model_access.test(endpoint, config), "wanted_images": endpoint.visual}
     except ModelError as error:

@@ -1,4 +1,4 @@
-"""Whom an experience reached, how that went, and taking it back."""
+"""The runs that got an experience, their outcomes, and suspending many experiences at once."""
 
 from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
@@ -6,17 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
-from experiences.models import AgentKey, Alarm, Application, Episode, Experience, Role, Run, User
+from experiences.models import Alarm, Episode, Experience, Role, Run
 from experiences.services.feedback import alarms, outcomes, recall
-from experiences.views.common import (
-    Request,
-    go_back,
-    needs,
-    number,
-    parameter,
-    refusals_as_messages,
-    reviewer_action,
-)
+from experiences.views.common import Request, go_back, needs, number, refusals_as_messages, reviewer_action
+from experiences.views.filter_forms import SuspendFilters
 from experiences.views.lists import csv_download, page_of
 
 
@@ -48,22 +41,15 @@ def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
 @needs(Role.REVIEWER)
 @refusals_as_messages
 def suspend_many(request: Request) -> HttpResponse:
-    found = recall.matching(**{name: parameter(request, name) for name in ("app", "key", "approver")})
+    filters = SuspendFilters(request)
+    found = recall.matching(**filters.chosen)
     if request.method == "POST":
         count = len(recall.suspend_all(list(found), by=request.user, reason=request.POST.get("reason", "")))
         messages.success(request, f"Suspended {count:,}. Agents no longer get them.")
         return redirect(reverse("library") + "?state=suspended")
-    context = {
-        "page": page_of(
-            request,
-            list(found.values_list("pk", flat=True)),
-            Experience.objects.select_related("head__author"),
-        ),
-        "applications": Application.objects.all(),
-        "keys": AgentKey.objects.order_by("name").values_list("name", flat=True).distinct(),
-        "people": User.objects.order_by("username"),
-    }
-    return render(request, "recall/bulk.html", context)
+    ids = list(found.values_list("pk", flat=True))
+    page = page_of(request, ids, Experience.objects.select_related("head__author"))
+    return render(request, "recall/bulk.html", {"page": page, "filters": filters})
 
 
 @reviewer_action
@@ -75,7 +61,7 @@ def correct(request: Request, pk: int) -> HttpResponse:
         outcomes.correct_episode(chosen, outcome, by=request.user, reason=reason)
     else:
         outcomes.correct(run, outcome, by=request.user, reason=reason)
-    messages.success(request, "Corrected. Drafts, evidence and figures follow.")
+    messages.success(request, "Corrected. Drafts, evidence and figures now use the new outcome.")
     return go_back(request, "sessions")
 
 

@@ -1,17 +1,16 @@
-
 from django.contrib import messages
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
-from experiences.lesson import application_key
-from experiences.models import Application, Episode, OriginalLog, Outcome, Role, Session
+from experiences.models import Episode, OriginalLog, Role, Session
 from experiences.services.desk import save_policy
-from experiences.services.intake import files
-from experiences.views.common import Request, go_back, needs, number, parameter
-from experiences.views.lists import MOST_MATCHES, facets, latest_ids, page_of, search_words
+from experiences.services.intake import files, session_search
+from experiences.views.common import Request, go_back, needs, number
+from experiences.views.filter_forms import SessionFilters
+from experiences.views.lists import listing_context
 from experiences.views.stage import stage_context
 from experiences.views.upload import upload  # noqa: F401 (it was released under this module's name)
 
@@ -20,32 +19,14 @@ UNSAVED_EPISODE = Exists(Episode.objects.filter(session=OuterRef("pk"), state=Ep
 
 @require_safe
 def session_list(request: Request) -> HttpResponse:
-    found = Session.objects.all()
-    if app := parameter(request, "app"):
-        found = found.filter(applications__key=application_key(app))
-    match parameter(request, "show"):
-        case "waiting":
-            found = found.awaiting_answer()
-        case "failed":
-            found = found.filter(pk__in=Episode.objects.failed().values("session"))
-        case "declined":
-            found = found.filter(save_answer=False)
-    outcome, matches = parameter(request, "outcome"), []
-    if words := search_words(request):
-        holding = found.filter(*(Q(request__icontains=word) | Q(name__icontains=word) for word in words))
-        matches = latest_ids(holding, outcome=outcome)
-        found = Session.objects.filter(pk__in=matches)
-    outcomes = facets(found, "outcome", Outcome.choices)
-    shown = found.filter(outcome=outcome) if outcome else found
+    filters = SessionFilters(request)
+    chosen = filters.chosen
+    found = session_search.search(
+        chosen["q"], app=chosen["app"], saving=chosen["show"], outcome=chosen["outcome"]
+    )
     rows = Session.objects.annotate(unsaved=UNSAVED_EPISODE).select_related("key", "uploaded_by")
-    rows = rows.defer("row_hashes").prefetch_related("applications")
-    context = {
-        "page": page_of(request, shown.order_by("-pk"), rows, total=outcomes.get(outcome, ("", 0))[1]),
-        "facets": outcomes,
-        "is_cut_short": len(matches) == MOST_MATCHES,
-        "applications": Application.objects.all(),
-    }
-    return render(request, "sessions/list.html", context)
+    context = listing_context(request, found, rows.defer("row_hashes").prefetch_related("applications"))
+    return render(request, "sessions/list.html", context | {"filters": filters})
 
 
 @require_safe

@@ -5,22 +5,23 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from experiences.models import Application, Experience, Revision
+from experiences.models import Experience, Revision
 from experiences.search import EmbeddingError
 from experiences.services import configuration
 from experiences.services.desk import wordings
 from experiences.services.errors import Refused
 from experiences.services.retrieval import library_search, serving
-from experiences.views.common import Request, number, parameter, reviewer_action
+from experiences.views.common import Request, number, reviewer_action
+from experiences.views.filter_forms import TryFilters
 
 
 @require_safe
 def try_request(request: Request) -> HttpResponse:
-    config = configuration.current()
-    context = _findings(request, has_model=bool(config.endpoints)) if parameter(request, "q") else {}
+    config, filters = configuration.current(), TryFilters(request)
+    context = _findings(filters, has_model=bool(config.endpoints)) if filters.chosen["q"] else {}
     context |= {
         "config": config,
-        "applications": Application.objects.all(),
+        "filters": filters,
         "examples": Revision.objects.servable().order_by("-pk").values_list("request", flat=True)[:3],
     }
     return render(request, "try.html", context)
@@ -29,7 +30,7 @@ def try_request(request: Request) -> HttpResponse:
 @require_safe
 def plan(request: Request) -> HttpResponse:
     try:
-        answer = _ask(request, in_parts=True)
+        answer = _ask(TryFilters(request), in_parts=True)
     except (Refused, EmbeddingError) as error:
         return render(request, "try.html#plan", {"problem": error})
     return render(request, "try.html#plan", {"plan": serving.plan(answer)})
@@ -44,25 +45,25 @@ def should_find(request: Request) -> HttpResponse:
     return redirect(item.get_absolute_url() + "#wordings")
 
 
-def _ask(request: Request, *, explain: bool = False, in_parts: bool = False) -> serving.Answer:
+def _ask(filters: TryFilters, *, explain: bool = False, in_parts: bool = False) -> serving.Answer:
     return serving.retrieve(
-        parameter(request, "q"),
-        app=parameter(request, "app"),
-        top_k=number(request.GET.get("top_k")) or None,
+        filters.chosen["q"],
+        app=filters.chosen["app"],
+        top_k=filters.chosen["top_k"],
         explain=explain,
         in_parts=in_parts,
     )
 
 
-def _findings(request: Request, *, has_model: bool) -> dict[str, Any]:
+def _findings(filters: TryFilters, *, has_model: bool) -> dict[str, Any]:
     try:
-        answer, in_parts = _ask(request, explain=True), _ask(request, in_parts=True)
+        answer, in_parts = _ask(filters, explain=True), _ask(filters, in_parts=True)
     except (Refused, EmbeddingError) as error:
         return {"problem": error}
     return {
         "answer": answer,
         "in_parts": in_parts,
-        "misses": library_search.near_misses(answer, parameter(request, "app")),
+        "misses": library_search.near_misses(answer, filters.chosen["app"]),
         # A model's plan is slow, so the page asks for that one after it has loaded.
         "plan": None if has_model and in_parts.matches else serving.plan(in_parts),
     }

@@ -6,7 +6,8 @@ from django.test.utils import CaptureQueriesContext
 
 from experiences.models import Experience, Screenshot, Session
 from experiences.services import configuration
-from experiences.views import library, lists
+from experiences.services.retrieval import listing
+from experiences.views import lists
 from tests.site.helpers import approved, draft, import_folder, summarise_all
 from tests.ufo_logs import Step, Subtask, write_run
 
@@ -113,8 +114,7 @@ def test_the_settings_page_ranks_below_the_environment(as_user, admin, configure
 
 
 def test_a_search_that_is_cut_short_says_so_and_still_finds_an_older_state(desk, reviewer, monkeypatch):
-    for module in (lists, library):
-        monkeypatch.setattr(module, "MOST_MATCHES", 3)
+    monkeypatch.setattr(listing, "MOST_MATCHES", 3)
     monkeypatch.setattr(lists, "PAGE_SIZE", 2)
     oldest = approved(reviewer, "Old one", tips=["Mind the zebra"])
     for number in range(4):

@@ -6,16 +6,34 @@ from dataclasses import dataclass, field
 from experiences.blanks import notes_of, problems_of, pruned
 from experiences.lesson import Lesson
 from experiences.ufo.records import example_is_current
-from experiences.views.lesson_form import LessonForm
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The editor's text: as it was when the page opened, and as it is now."""
+
+    shown: Lesson
+    # While there are faults, this is the shown text.
+    typed: Lesson
+    # Why what was typed is not a lesson, such as arguments that are not JSON.
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def is_changed(self) -> bool:
+        return bool(self.faults) or self.typed != self.shown
+
+    @property
+    def why_not_saved(self) -> str:
+        return " ".join(["Nothing was saved.", *self.faults]) if self.faults else ""
 
 
 @dataclass(frozen=True)
 class Checks:
     lesson: Lesson
-    # Why what was typed cannot be saved. While there are any, nothing else is checked.
+    # While there are faults, nothing else is checked.
     faults: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    # Those that the text did not have before the reviewer's edits.
+    # The problems that the text did not have before the reviewer's edits.
     new_problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_example_outdated: bool = False
@@ -29,21 +47,20 @@ class Checks:
         return set(self.receipt.split()) <= set(receipt.split())
 
 
-def checks_of(form: LessonForm) -> Checks:
-    if form.faults:
-        return Checks(form.shown, faults=form.faults)
-    typed = form.text
-    lesson = pruned(typed)
-    unused = [blank.in_braces for blank in typed.blanks if blank not in lesson.blanks]
+def checks_of(edit: Edit) -> Checks:
+    if edit.faults:
+        return Checks(edit.shown, faults=edit.faults)
+    lesson = pruned(edit.typed)
+    unused = [blank.in_braces for blank in edit.typed.blanks if blank not in lesson.blanks]
     if not (lesson.request and (lesson.plan or lesson.tips)):
         return Checks(lesson)  # Somebody has only begun to write it.
     problems = problems_of(lesson)
-    before = problems_of(form.shown) if problems and form.is_edited else problems
+    before = problems_of(edit.shown) if problems and edit.is_changed else problems
     has_example = lesson.kind == "procedure" and lesson.first_step != Lesson(request="").first_step
     return Checks(
         lesson,
         problems=problems,
         new_problems=[problem for problem in problems if problem not in before],
-        notes=[*(f"{name} stands nowhere, so saving drops it." for name in unused), *notes_of(lesson)],
+        notes=[*(f"{name} is not used anywhere, so saving drops it." for name in unused), *notes_of(lesson)],
         is_example_outdated=has_example and not example_is_current(lesson),
     )

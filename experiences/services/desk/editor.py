@@ -1,0 +1,101 @@
+"""What each button of the editor does with the text that was typed.
+
+`seen` is the version that the person had on screen.
+"""
+
+from dataclasses import dataclass
+
+from experiences.blanks import with_values
+from experiences.lesson import Blank, Lesson
+from experiences.models import Experience, User
+from experiences.services.desk import blank_proposals, queue, review
+from experiences.services.desk.checks import Edit, checks_of
+from experiences.services.errors import Refused
+
+
+class UnseenProblem(Refused):
+    """The reviewer's edits add a problem that they have not been warned of yet."""
+
+    def __init__(self, receipt: str) -> None:
+        super().__init__("Not approved yet: your edits add a problem.")
+        self.receipt = receipt
+
+
+@dataclass(frozen=True)
+class Done:
+    message: str
+    # What the reviewer sees next. None means that the queue has nothing more for them.
+    next_item: Experience | None
+    can_undo: bool = False
+    # Set when the action was done, but the edit that came with it was not saved.
+    edit_refusal: Refused | None = None
+
+
+def save(item: Experience, edit: Edit, *, by: User, seen: int) -> Done:
+    _refuse_faults(edit)
+    saved = review.edit(item, edit.typed, by=by, seen=seen)
+    is_new = saved.head_id != item.head_id
+    return Done(f"Saved as revision {saved.current.number}." if is_new else "No change.", item)
+
+
+def propose_blanks(item: Experience, edit: Edit, *, by: User, seen: int) -> Done:
+    if edit.is_changed:
+        raise Refused("Save or drop your edits first: blanks are proposed for the saved text.")
+    blanks = blank_proposals.propose(item, by=by, seen=seen).current.lesson.blanks
+    return Done(f"Proposed, and not yet approved: {', '.join(blank.in_braces for blank in blanks)}.", item)
+
+
+def approve(item: Experience, edit: Edit, *, by: User, seen: int, receipt: str = "") -> Done:
+    """`receipt` is that of the `UnseenProblem` which the reviewer has been shown, if any."""
+    _refuse_faults(edit)
+    # If somebody else has changed the experience, the reviewer is told that first.
+    if item.version == seen and not (checks := checks_of(edit)).are_seen(receipt):
+        raise UnseenProblem(checks.receipt)
+    still_waits = review.approve(item, by=by, seen=seen, edited=edit.typed).waiting_since
+    result = "Waits for a second reviewer" if still_waits else "Approved"
+    return Done(f"{result}: {edit.typed.request}", _next_after(item, by), can_undo=True)
+
+
+def reject(item: Experience, *, by: User, seen: int, reason: str) -> Done:
+    review.reject(item, by=by, seen=seen, reason=reason)
+    return Done(f"Rejected: {item}", _next_after(item, by), can_undo=True)
+
+
+def suspend(item: Experience, edit: Edit, *, by: User, seen: int, reason: str) -> Done:
+    """It is suspended even if somebody has changed it meanwhile. The edit is saved only if nobody has."""
+    message = "Suspended. Agents no longer get it."
+    suspended = review.suspend(item, by=by, reason=reason)
+    if edit.typed != edit.shown:
+        try:
+            review.edit(
+                suspended, edit.typed, by=by, seen=suspended.version if item.version == seen else seen
+            )
+        except Refused as refusal:
+            return Done(message, item, edit_refusal=refusal)
+    return Done(message, item)
+
+
+def without_blank(edit: Edit, position: int) -> tuple[Lesson, Blank]:
+    """The typed text with one blank replaced by its example, and that blank. Nothing is saved."""
+    if edit.faults:
+        raise Refused(" ".join(["Fix this first.", *edit.faults]))
+    lesson = edit.typed
+    if not 0 <= position < len(lesson.blanks):
+        raise Refused("There is no such blank.")
+    blank = lesson.blanks[position]
+    plain = with_values(lesson, {blank.name: blank.example})
+    if not blank.example and plain != with_values(lesson, {}):
+        raise Refused(
+            f"{blank.in_braces} has no example to put in its place. Give it one, or delete it from the text."
+        )
+    return plain.changed(blanks=[other for other in lesson.blanks if other != blank]), blank
+
+
+def _refuse_faults(edit: Edit) -> None:
+    if edit.faults:
+        raise Refused(edit.why_not_saved)
+
+
+def _next_after(item: Experience, by: User) -> Experience | None:
+    """A reviewer who was working through the queue moves on. Any other stays on the page."""
+    return queue.claim_next(by, item) if item.waiting_since else item
