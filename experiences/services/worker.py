@@ -6,7 +6,9 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import partial
 
 from django.db import close_old_connections
 from django.utils import timezone
@@ -29,128 +31,121 @@ SECONDS_AFTER_ERROR = 10
 SECONDS_BETWEEN_SAME_ERRORS = 3600
 SECONDS_BETWEEN_DEMAND_COUNTS = 60
 SECONDS_BETWEEN_HEARTBEATS = 15
-# Between questions to a model that is out. It doubles each time.
+SECONDS_BETWEEN_OUTCOME_CHECKS = 2
+# The pause before a model that is down is tried again. It doubles after each failure.
 FIRST_PROBE_SECONDS, LONGEST_PROBE_SECONDS = 10.0, 600.0
 
-# Does a piece of work, and says whether there was any.
+# A job does one piece of work, and returns True if it should be called again at once.
 Job = Callable[[], bool]
 
 
-class Heartbeat:
-    """Tells the pages that a worker runs, however long its other jobs take."""
+@dataclass
+class Recurring:
+    """A job that rests for `pause` seconds after each turn, and remembers how far it has got."""
 
-    def __init__(self) -> None:
-        self.due = -math.inf
-
-    def __call__(self) -> bool:
-        if time.monotonic() >= self.due:
-            Library.objects.filter(pk=Library.get().pk).update(worker_seen_at=timezone.now())
-            self.due = time.monotonic() + SECONDS_BETWEEN_HEARTBEATS
-        return False
-
-
-class ReviveFailed:
-    def __init__(self) -> None:
-        self.due, self.pause = -math.inf, FIRST_PROBE_SECONDS
+    work: Callable[["Recurring"], bool | None]
+    pause: float = 0
+    due: float = -math.inf
+    # The library's version that the job last dealt with.
+    version: int = -1
+    # Only one job uses each of these.
+    index_files: set[tuple[object, ...]] = field(default_factory=set)
+    demand_counted_at: float = -math.inf
+    checked_to: datetime = field(default_factory=lambda: timezone.now() - timedelta(days=7))
 
     def __call__(self) -> bool:
-        if time.monotonic() >= self.due:
-            try:
-                drafting.revive()
-                self.pause = FIRST_PROBE_SECONDS
-            except ModelError as error:
-                logger.warning("Failed episodes wait for the model: %s", error)
-                asked = min(error.retry_after or 0, drafting.LONGEST_BACKOFF.total_seconds())
-                self.pause = max(asked, min(2 * self.pause, LONGEST_PROBE_SECONDS))
-            self.due = time.monotonic() + self.pause
-        return False
-
-
-class KeepIndexLevel:
-    def __init__(self) -> None:
-        self.version = -1
-        self.files: set[tuple[object, ...]] = set()
-
-    def __call__(self) -> bool:
-        version = Library.get().version
-        is_intact = approved_index.uses_pgvector() or (self.files and self.files == self._files())
-        if version == self.version and is_intact:
+        if time.monotonic() < self.due:
             return False
-        approved_index.sync_index()
-        self.version, self.files = version, self._files()
-        return True
-
-    @staticmethod
-    def _files() -> set[tuple[object, ...]]:
-        """Changes when one of them is deleted or written over."""
-        found = {path: path.stat() for path in approved_index.index_file().parent.glob("*.zip")}
-        return {(path, status.st_size, status.st_mtime_ns) for path, status in found.items()}
+        call_again = self.work(self)
+        self.due = time.monotonic() + self.pause
+        return bool(call_again)
 
 
-class KeepQueueOrdered:
-    """Embeds new drafts, so that an approval finds its vector waiting, and notes what bears on them."""
+def jobs() -> dict[str, Job]:
+    """Everything that the worker does. Each call gives new jobs, which remember nothing yet."""
+    return {
+        "heartbeat": Recurring(_record_heartbeat, pause=SECONDS_BETWEEN_HEARTBEATS),
+        "summarise": drafting.summarise_next,
+        "fold": drafting.fold_next,
+        "retry failed": Recurring(_retry_failed_episodes, pause=FIRST_PROBE_SECONDS),
+        "update index": Recurring(_update_index),
+        "order queue": Recurring(_order_queue, version=0),
+        "check outcomes": Recurring(_check_outcomes, pause=SECONDS_BETWEEN_OUTCOME_CHECKS),
+        "update store": Recurring(_update_store),
+        "embed store": Recurring(_embed_store),
+        "delete old data": retention.Sweeper(),
+    }
 
-    def __init__(self) -> None:
-        self.version = 0
-        self.demand_counted_at = -math.inf
 
-    def __call__(self) -> bool:
-        version = Library.get().version
-        if version != self.version:
-            changed = Experience.objects.filter(version__gt=self.version)
-            vectors.for_lessons([draft.current.lesson for draft in changed.in_queue().select_related("head")])
-            review_index.embed_missing()
-            queue.mark_look_alikes(changed)
-            self.version = version
-        if time.monotonic() - self.demand_counted_at > SECONDS_BETWEEN_DEMAND_COUNTS:
-            queue.count_demand()
-            self.demand_counted_at = time.monotonic()
+def _record_heartbeat(job: Recurring) -> None:
+    """Tells the pages that a worker is running, however long its other jobs take."""
+    Library.objects.filter(pk=Library.get().pk).update(worker_seen_at=timezone.now())
+
+
+def _retry_failed_episodes(job: Recurring) -> None:
+    try:
+        drafting.revive()
+        job.pause = FIRST_PROBE_SECONDS
+    except ModelError as error:
+        logger.warning("Failed episodes wait for the model: %s", error)
+        asked = min(error.retry_after or 0, drafting.LONGEST_BACKOFF.total_seconds())
+        job.pause = max(asked, min(2 * job.pause, LONGEST_PROBE_SECONDS))
+
+
+def _update_index(job: Recurring) -> bool:
+    version = Library.get().version
+    is_intact = approved_index.uses_pgvector() or (job.index_files and job.index_files == _index_files())
+    if version == job.version and is_intact:
         return False
+    approved_index.sync_index()
+    job.version, job.index_files = version, _index_files()
+    return True
 
 
-class KeepStoreLevel:
-    """Runs apart from the embedding, so that a removal never waits for a model."""
-
-    def __init__(self) -> None:
-        self.version = -1
-
-    def __call__(self) -> bool:
-        version = Library.get().served_version
-        if version != self.version and ufo_store.refresh_saved():
-            self.version = version
-        return False
+def _index_files() -> set[tuple[object, ...]]:
+    """The result changes when one of the files is deleted or overwritten."""
+    found = {path: path.stat() for path in approved_index.index_file().parent.glob("*.zip")}
+    return {(path, status.st_size, status.st_mtime_ns) for path, status in found.items()}
 
 
-class KeepStoreEmbedded:
-    def __init__(self) -> None:
-        self.version = -1
+def _order_queue(job: Recurring) -> None:
+    """Also embeds new drafts, so that approving one does not have to wait for the model."""
+    version = Library.get().version
+    if version != job.version:
+        changed = Experience.objects.filter(version__gt=job.version)
+        vectors.for_lessons([draft.current.lesson for draft in changed.in_queue().select_related("head")])
+        review_index.embed_missing()
+        queue.mark_look_alikes(changed)
+        job.version = version
+    if time.monotonic() - job.demand_counted_at > SECONDS_BETWEEN_DEMAND_COUNTS:
+        queue.count_demand()
+        job.demand_counted_at = time.monotonic()
 
-    def __call__(self) -> bool:
-        library = Library.get()
-        if library.ufo_store_wanted and library.served_version != self.version:
-            ufo_store.embed_missing()
-            self.version = library.served_version
-        return False
+
+def _check_outcomes(job: Recurring) -> None:
+    started = timezone.now()
+    alarms.check_since(job.checked_to)
+    # The checks overlap, because an outcome gets its time a moment before it is committed.
+    job.checked_to = started - timedelta(seconds=5)
+    alarms.notify()
 
 
-class WatchOutcomes:
-    def __init__(self) -> None:
-        self.checked_to = timezone.now() - timedelta(days=7)
-        self.due = 0.0
+def _update_store(job: Recurring) -> None:
+    """This is separate from embedding, so that removing an experience never waits for a model."""
+    version = Library.get().served_version
+    if version != job.version and ufo_store.refresh_saved():
+        job.version = version
 
-    def __call__(self) -> bool:
-        if time.monotonic() >= self.due:
-            started = timezone.now()
-            alarms.check_since(self.checked_to)
-            # An outcome is stamped a moment before it is committed.
-            self.checked_to = started - timedelta(seconds=5)
-            alarms.notify()
-            self.due = time.monotonic() + 2
-        return False
+
+def _embed_store(job: Recurring) -> None:
+    library = Library.get()
+    if library.ufo_store_wanted and library.served_version != job.version:
+        ufo_store.embed_missing()
+        job.version = library.served_version
 
 
 def drain(progress: Callable[[int], None] = lambda left: None) -> None:
-    """Work until nothing waits that may be done now, sitting out any backoff."""
+    """Do all the work that the budget allows, waiting for any retries, and then return."""
     while left := budget.allowed(configuration.current()).count():
         progress(left)
         vectors.search_embedder().is_ready(wait_for_download=True)  # Folding is better with it.
@@ -159,9 +154,9 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
     with suppress(EmbeddingError):
         while drafting.fold_next(wait_for_download=True):
             pass
-        KeepQueueOrdered()()
+        jobs()["order queue"]()
     with suppress(Refused):
-        WatchOutcomes()()
+        jobs()["check outcomes"]()
     approved_index.sync_index()
     ufo_store.refresh_saved()
     if Library.get().ufo_store_wanted:
@@ -170,19 +165,7 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
 
 
 def run(stop: threading.Event) -> None:
-    jobs: list[Job] = [
-        Heartbeat(),
-        drafting.summarise_next,
-        drafting.fold_next,
-        ReviveFailed(),
-        KeepIndexLevel(),
-        KeepQueueOrdered(),
-        WatchOutcomes(),
-        KeepStoreLevel(),
-        KeepStoreEmbedded(),
-        retention.Sweeper(),
-    ]
-    for job in jobs:
+    for job in jobs().values():
         # Stopping in the middle of a job loses nothing, so nobody waits for these threads.
         threading.Thread(target=_repeat, args=(job, stop), daemon=True).start()
     while not stop.wait(IDLE_SECONDS):  # An endless wait cannot be interrupted on Windows.
@@ -201,3 +184,17 @@ def _repeat(job: Job, stop: threading.Event) -> None:
                 logger.error("The worker will try again: %s", error, exc_info=not is_known)
                 logged, quiet_until = repr(error), time.monotonic() + SECONDS_BETWEEN_SAME_ERRORS
             pause = SECONDS_AFTER_ERROR
+
+
+def _new_job(name: str) -> Job:
+    return jobs()[name]
+
+
+# These were classes in release 0.1.0. Calling one still gives its job.
+Heartbeat = partial(_new_job, "heartbeat")
+ReviveFailed = partial(_new_job, "retry failed")
+KeepIndexLevel = partial(_new_job, "update index")
+KeepQueueOrdered = partial(_new_job, "order queue")
+WatchOutcomes = partial(_new_job, "check outcomes")
+KeepStoreLevel = partial(_new_job, "update store")
+KeepStoreEmbedded = partial(_new_job, "embed store")

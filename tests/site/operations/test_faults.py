@@ -37,7 +37,7 @@ def later(times=1):
     """What the worker does once every wait is over."""
     for _ in range(times):
         Episode.objects.update(run_after=timezone.now())
-        worker.ReviveFailed()()
+        worker.jobs()["retry failed"]()
         summarise_all()
 
 
@@ -79,7 +79,7 @@ def test_a_model_that_is_out_is_asked_ever_less_often_and_not_beyond_the_cap(mod
     model.replies = ["A poem"]
     summarise_all()
     Episode.objects.update(run_after=timezone.now())
-    job, pauses = worker.ReviveFailed(), []
+    job, pauses = worker.jobs()["retry failed"], []
     for _ in range(7):
         job.due = 0
         job()
@@ -177,7 +177,7 @@ def test_a_failure_of_postgresql_is_named_to_agents_and_people(agent, desk, stat
 def test_the_worker_mends_the_index_files(reviewer, embedder, configure, monkeypatch, damage):
     configure(EXPERIENCE_VECTOR_INDEX="faiss")
     approved(reviewer)
-    job, path = worker.KeepIndexLevel(), approved_index.index_file()
+    job, path = worker.jobs()["update index"], approved_index.index_file()
     assert job() and not job()
     assert approved_index.indexed_count() == 1
     path.with_name(".left-by-a-kill.tmp").touch()
@@ -213,7 +213,7 @@ def test_the_heartbeat_goes_on_while_a_job_is_stuck(monkeypatch):
             beats.put(Library.get().worker_seen_at)
 
         threads.append(threading.current_thread())
-        if job is slow_model or isinstance(job, worker.Heartbeat):
+        if job is slow_model or getattr(job, "work", None) is worker._record_heartbeat:
             repeat(job if job is slow_model else beat, stop)
         connection.close()
 

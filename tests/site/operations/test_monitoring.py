@@ -43,7 +43,7 @@ def database_down(error=OperationalError):
 
 
 def test_pages_warn_while_the_worker_is_silent(desk):
-    worker.Heartbeat()()
+    worker.jobs()["heartbeat"]()
     assert "worker is not running" not in desk.get("/library/").text
     Library.objects.update(worker_seen_at=ago(seconds=61))
     assert "worker is not running" in desk.get("/library/").text
@@ -96,7 +96,7 @@ def test_metrics_count_what_happened(agent, reviewer, configure, embedder, tmp_p
     draft("Print it")
     agent.retrieve("Freeze the top row")
     import_folder(write_run(tmp_path / "task"), save=True)
-    worker.Heartbeat()()
+    worker.jobs()["heartbeat"]()
     families = text_string_to_metric_families(agent.http.get("/metrics").text)
     found = {
         " ".join([sample.name.removeprefix("experience_"), *sample.labels.values()]): sample.value
@@ -182,7 +182,7 @@ def sound(reviewer, embedder, tmp_path):
     import_folder(write_run(tmp_path / "task"), save=False)
     approved(reviewer)
     approved_index.sync_index()
-    worker.Heartbeat()()
+    worker.jobs()["heartbeat"]()
     assert examined() == {}
 
 

@@ -95,19 +95,19 @@ def test_a_store_that_we_did_not_write_is_never_overwritten(hand_written):
     assert hand_written.read_bytes() == HAND_WRITTEN.encode("gbk")
 
 
-def test_the_saved_store_is_kept_level_and_a_removal_waits_for_no_vector(reviewer, ufo_embedder):
+def test_the_saved_store_is_kept_up_to_date_and_a_removal_waits_for_no_vector(reviewer, ufo_embedder):
     saved = ufo_store.saved_path() / "experience.yaml"
     bad = approved(reviewer, "Bad")
-    worker.KeepStoreLevel()()
+    worker.jobs()["update store"]()
     assert not saved.exists()
     command("export_ufo")
     approved(reviewer, "New")
     review.suspend(bad, by=reviewer, reason="Harmful")
-    keep_level = worker.KeepStoreLevel()
-    keep_level()
+    update_store = worker.jobs()["update store"]
+    update_store()
     assert requests_in(saved.read_bytes()) == []
-    worker.KeepStoreEmbedded()()
-    keep_level()
+    worker.jobs()["embed store"]()
+    update_store()
     assert requests_in(saved.read_bytes()) == ["New"]
 
 
@@ -115,7 +115,7 @@ def test_the_route_waits_for_vectors_but_never_delays_a_removal(agent, reviewer,
     bad = approved(reviewer, "Bad")
     waiting = pull(agent)
     assert (waiting.status_code, waiting["Retry-After"]) == (503, "5")
-    worker.KeepStoreEmbedded()()
+    worker.jobs()["embed store"]()
     first = pull(agent)
     assert pulled_requests(first) == ["Bad"]
     draft("Unapproved")
@@ -129,7 +129,7 @@ def test_the_route_waits_for_vectors_but_never_delays_a_removal(agent, reviewer,
 def test_switched_off_a_machine_pulls_an_empty_store(agent, reviewer, desk, configure, ufo_embedder):
     approved(reviewer, "Kept")
     assert desk.get("/library/export/ufo/").status_code == 202
-    worker.KeepStoreEmbedded()()
+    worker.jobs()["embed store"]()
     configure(RAG_EXPERIENCE=False)
     assert pulled_requests(pull(agent)) == []
     assert pulled_requests(desk.get("/library/export/ufo/")) == ["Kept"]
