@@ -115,7 +115,7 @@ def package_records() -> "list[Path]":
 def install(requirements: "list[str]") -> None:
     say("Installing packages. The first time takes a few minutes; if it is stopped, run it again to go on.")
     for record in package_records():
-        # pip writes this file after a package's own, but takes even a half-unpacked one for installed.
+        # pip writes INSTALLER last. Without it the package is half unpacked, yet pip would skip it.
         if not (record / "INSTALLER").exists():
             shutil.rmtree(record)
     if sys.platform == "linux":
@@ -133,7 +133,7 @@ def read_requirements(*extras: str) -> "list[str]":
 
 
 def extras_for(arguments: "list[str]") -> "list[str]":
-    """The command's own, or those that the settings need. Nothing that reads YAML is installed yet."""
+    """The extras that the command or the settings need. It uses patterns, as PyYAML may be missing."""
     if arguments[0] == "test":
         return ["test", *SETTING_THAT_NEEDS]
     if arguments[0] == "lint":
@@ -174,7 +174,7 @@ def prepare(extras: "list[str]") -> None:
     if installed.issuperset(wanted):
         return
 
-    # The stamp stands only for a finished install.
+    # The stamp is removed first, so that an interrupted install is not taken for a finished one.
     STAMP.unlink(missing_ok=True)
     install(wanted)
     stamp = {
@@ -206,11 +206,13 @@ def run_tests(arguments: "list[str]") -> int:
 
 
 def lint() -> int:
+    lint_imports = ["-c", "from importlinter.cli import lint_imports_command as run; run()"]
     checks = {
         "ruff check": ["-m", "ruff", "check"],
         "ruff format": ["-m", "ruff", "format", "--check"],
         "mypy": ["-m", "mypy"],
-        "lint-imports": ["-c", "from importlinter.cli import lint_imports_command as run; run()"],
+        "lint-imports": lint_imports,
+        "lint-imports (client)": lint_imports,
         "makemigrations": ["manage.py", "makemigrations", "--check", "--dry-run"],
     }
     failed = []
@@ -218,7 +220,8 @@ def lint() -> int:
         environment = dict(os.environ, EXPERIENCE_HOME=home, DATABASE_URL="", EXPERIENCE_VECTOR_INDEX="")
         for name, arguments in checks.items():
             say(f"== {name}")
-            if subprocess.call([PYTHON, *arguments], cwd=ROOT, env=environment):
+            folder = ROOT / "client" if name.endswith("(client)") else ROOT
+            if subprocess.call([PYTHON, *arguments], cwd=folder, env=environment):
                 failed.append(name)
     say(f"Failed: {', '.join(failed)}." if failed else "All checks passed.")
     return 1 if failed else 0
@@ -231,7 +234,7 @@ def main(arguments: "list[str]") -> int:
         return 0
     command = arguments[0]
     prepare(extras_for(arguments))
-    # Set for another Django project, this would beat the one in pyproject.toml.
+    # If this was set for another Django project, it would override the one in pyproject.toml.
     os.environ.pop("DJANGO_SETTINGS_MODULE", None)
     if command == "test":
         return run_tests(arguments[1:])

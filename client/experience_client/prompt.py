@@ -1,10 +1,8 @@
 """Retrieved experiences and plans as text for any agent's prompt."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from experience_client.results import Experience, Plan
+from experience_client.advice import Experience, PlanContent
 
 HEADING = "Reviewed experience from earlier runs. Use what fits this request; the request comes first."
 PLAN_HEADING = "A plan from reviewed experience. Use what fits this request; the request comes first."
@@ -15,7 +13,7 @@ HOST_HEADING = (
 )
 
 
-def block(experiences: Sequence["Experience"], max_characters: int) -> str:
+def block(experiences: Sequence[Experience], max_characters: int) -> str:
     """Half a procedure, or one without its tips, would mislead, so each goes in whole or not at all."""
     procedures = [_procedure(item) for item in experiences if item.kind == "procedure"]
     warnings = [_warning(item) for item in experiences if item.kind == "pitfall"]
@@ -27,7 +25,7 @@ def block(experiences: Sequence["Experience"], max_characters: int) -> str:
     return "" if text == HEADING else text
 
 
-def plan_block(plan: "Plan") -> str:
+def plan_block(plan: PlanContent) -> str:
     if not (plan.steps or plan.tips):
         return ""
     lines, application = [PLAN_HEADING], None
@@ -40,7 +38,7 @@ def plan_block(plan: "Plan") -> str:
     return "\n".join([*lines, *tips, *_still_open(plan.open), *_not_covered(plan)])
 
 
-def host_block(plan: "Plan") -> str:
+def host_block(plan: PlanContent) -> str:
     """For UFO's HostAgent, which chooses applications and words subtasks but takes no steps itself."""
     if not plan.subtasks:
         return ""
@@ -71,7 +69,7 @@ def _still_open(names: Sequence[str]) -> list[str]:
     return [f"Open blanks: {_in_braces(names)}. Put the right value in place of each; never type the braces."]
 
 
-def _not_covered(plan: "Plan") -> list[str]:
+def _not_covered(plan: PlanContent) -> list[str]:
     if plan.uncovered:
         parts = "; ".join(f'"{_one_line(part)}"' for part in plan.uncovered)
         return [f"Not covered: {parts}. This must still be done, so plan it yourself."]
@@ -84,19 +82,19 @@ def _in_braces(names: Sequence[str]) -> str:
     return ", ".join(f"{{{name}}}" for name in names)
 
 
-def _procedure(experience: "Experience") -> str:
+def _procedure(experience: Experience) -> str:
     steps = [f"{number}. {_one_line(step)}" for number, step in enumerate(experience.plan, 1)]
     tips = [f"Tip: {_one_line(tip)}" for tip in experience.tips]
     return "\n".join([f"Procedure for {_subject(experience)}:", *steps, *tips, *_still_open(experience.open)])
 
 
-def _warning(experience: "Experience") -> str:
+def _warning(experience: Experience) -> str:
     """A pitfall's plan is what failed, so it is never shown."""
     warnings = [f"Warning: {_one_line(tip)}" for tip in experience.tips]
     return "\n".join([f"Pitfall: an attempt at {_subject(experience)} went wrong.", *warnings])
 
 
-def _subject(experience: "Experience") -> str:
+def _subject(experience: Experience) -> str:
     where = f" in {', '.join(experience.app_list)}" if experience.app_list else ""
     return _one_line(f'"{experience.request}"{where}')
 

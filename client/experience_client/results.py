@@ -1,10 +1,14 @@
 """What the server answers. Fields that a newer server adds are ignored."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypedDict, TypeVar
 
 from experience_client import prompt
+from experience_client.advice import Experience as Experience
+from experience_client.advice import PlanContent
+from experience_client.advice import PlanStep as PlanStep
+from experience_client.advice import Subtask as Subtask
 
 Outcome = Literal["success", "failure", "unknown"]
 Source = Literal["agent", "model", "checker"]
@@ -12,30 +16,10 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Experience:
-    id: int
-    revision: int
-    kind: Literal["procedure", "pitfall"]
-    score: float
-    request: str
-    app_list: list[str]
-    example: dict[str, Any]
-    plan: list[str]
-    tips: list[str]
-    url: str
-    # Only when a `ufo_version` was asked for.
-    ufo_record: dict[str, Any] | None = None
-    # What the request put into the blanks, by name. The texts above hold these values already.
-    values: dict[str, str] = field(default_factory=dict)
-    # The blanks that it could not fill. Each stands in the texts as {name}.
-    open: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
 class Retrieval:
     retrieval_id: int
     experiences: list[Experience]
-    # Why there are none.
+    # Why nothing was found, if `experiences` is empty.
     reason: str | None = None
 
     def __iter__(self) -> Iterator[Experience]:
@@ -53,39 +37,15 @@ class Retrieval:
 
 
 @dataclass(frozen=True)
-class PlanStep:
-    text: str
-    # Experience ids.
-    sources: list[int]
-    application: str | None = None
-
-
-@dataclass(frozen=True)
-class Subtask:
-    request: str
-    application: str | None = None
-    # An experience's id.
-    source: int | None = None
-
-
-@dataclass(frozen=True)
-class Plan:
-    retrieval_id: int
-    steps: list[PlanStep]
-    tips: list[str]
-    generated_by: str
-    reason: str | None = None
-    # Whether the steps serve the whole request. None from a server too old to say.
-    complete: bool | None = None
-    # The parts of the request that no step serves.
-    uncovered: list[str] = field(default_factory=list)
-    # The blanks that the request could not fill. Each stands in the steps as {name}.
-    open: list[str] = field(default_factory=list)
-    subtasks: list[Subtask] = field(default_factory=list)
-
+class Plan(PlanContent):
     def as_prompt(self) -> str:
         """The steps and tips, and what is left to the agent. Empty when there are neither."""
         return prompt.plan_block(self)
+
+
+class UploadedEpisode(TypedDict):
+    request: str
+    steps: int
 
 
 @dataclass(frozen=True)
@@ -94,7 +54,7 @@ class UploadedSession:
     request: str
     applications: list[str]
     outcome: Outcome
-    episodes: list[dict[str, Any]]
+    episodes: list[UploadedEpisode]
     warnings: list[str]
 
 
