@@ -6,7 +6,7 @@ The note lies in the folder itself, so that it holds when the logs are moved or 
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from experience_client import files, logs
 from experience_client.errors import ClientError
@@ -15,8 +15,15 @@ from experience_client.logs import Mark, Stretch
 NOTE = ".experience-client"
 
 
-def _read(folder: Path) -> dict[str, dict[str, Any]]:
-    """By `run_id`, oldest first: a `start` mark and, once the run is over, an `end` mark."""
+class _Claim(TypedDict, total=False):
+    """The fields of two `Mark`s. There is no `end` until the run is over."""
+
+    start: dict[str, int]
+    end: dict[str, int]
+
+
+def _read(folder: Path) -> dict[str, _Claim]:
+    """The claims by `run_id`, oldest first."""
     if not (folder / NOTE).exists():
         return {}
     claims = files.read_json(folder / NOTE)
@@ -52,7 +59,7 @@ def close(folder: Path, run_id: str) -> Stretch:
 
 
 def unclaimed(folder: Path) -> Iterator[Stretch]:
-    # The mark comes first: a run claims its place before it writes, so none can slip in between.
+    # Measure the logs before reading the claims. A run claims before it writes, so no claim is missed.
     now = logs.mark(folder)
     start: Mark | None = Mark()
     for claim in _read(folder).values():

@@ -1,4 +1,4 @@
-"""Keeps a UFO store level with the library.
+"""Keeps a UFO store up to date with the library.
 
 A new store is unpacked in a folder beside the old one, its manifest last. From then on `_finish` can
 complete the swap from wherever a crash left it.
@@ -12,7 +12,7 @@ import shutil
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 from experience_client import files
 from experience_client.client import Client
@@ -25,10 +25,21 @@ STORE_FILES = (RECORDS, f"{INDEX}/index.faiss", f"{INDEX}/index.pkl")
 INCOMING = ".experience-client-incoming"
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
+class Manifest(TypedDict, total=False):
+    ufo_version: int
+    library: str
+    library_version: int
+    count: int
+    etag: str
+    # The SHA-256 of each file, by name.
+    files: dict[str, str]
+
+
+def read_manifest(folder: Path) -> Manifest:
     """Empty when there is none."""
     manifest = files.read_json(folder / MANIFEST)
-    return manifest if isinstance(manifest, dict) and isinstance(manifest.get("files"), dict) else {}
+    is_valid = isinstance(manifest, dict) and isinstance(manifest.get("files"), dict)
+    return cast(Manifest, manifest) if is_valid else {}
 
 
 def is_whole(folder: Path) -> bool:

@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import TypedDict
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -12,7 +13,7 @@ from experiences.models.accounts import AgentKey, User
 from experiences.models.applications import Application
 from experiences.models.sessions import Episode
 
-# As much of a request as an index takes.
+# Only this many characters of a request go into the database index.
 REQUEST_START = 60
 
 
@@ -39,7 +40,7 @@ class ExperienceQuerySet(models.QuerySet["Experience"]):
 
 
 class Experience(models.Model):
-    """One lesson. Its text and state change only inside `services.changes.changing`."""
+    """One lesson. Its text and state change only inside `services.desk.changes.changing`."""
 
     class State(models.TextChoices):
         PENDING = "pending", "Draft"
@@ -55,7 +56,7 @@ class Experience(models.Model):
     live = models.OneToOneField("Revision", models.PROTECT, null=True, related_name="live_of")
     # Set while it needs a person's decision.
     waiting_since = models.DateTimeField(null=True, db_index=True)
-    # The library's version at its last change. Indexes catch up by it, and forms detect conflicts by it.
+    # The library's version at its last change. Indexes use it to find changes, and forms to detect conflicts.
     version = models.PositiveBigIntegerField(db_index=True)
     # Copied from the head, so that lists are filtered without reading whole revisions.
     applications = models.ManyToManyField(Application, related_name="experiences")
@@ -63,18 +64,18 @@ class Experience(models.Model):
     search_text = models.TextField(default="")
     created_at = models.DateTimeField(default=timezone.now)
 
-    # The face of its group, or what it was merged into.
+    # The main draft of its group, or the experience that it was merged into.
     folded_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="members")
     # Something rejected or suspended that asks for the same task.
     resembles = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    # Sessions behind it, those of them in which something failed, and runs that asked for it in vain.
+    # The sessions behind it, how many of them had a failure, and the runs that asked for it and got nothing.
     session_count = models.PositiveIntegerField(default=0)
     failing = models.PositiveIntegerField(default=0)
     asked = models.PositiveIntegerField(default=0)
     priority = models.PositiveIntegerField(default=0)
     claimed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="claims")
     claimed_until = models.DateTimeField(null=True)
-    # The first of two reviewers of the head's flagged text.
+    # Who gave the first approval, when a flagged text needs two.
     endorsed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     objects = ExperienceQuerySet.as_manager()
@@ -155,7 +156,7 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
         return self.filter(live_of__state=Experience.State.APPROVED)
 
     def recalled(self) -> "RevisionQuerySet":
-        """A suspended text and all before it, unless its advice has been reinstated."""
+        """Suspended revisions and those before them, unless the same advice was approved again later."""
         reinstated = Decision.objects.filter(
             verdict=Decision.Verdict.APPROVED,
             pk__gt=OuterRef("pk"),
@@ -195,7 +196,7 @@ class Revision(models.Model):
     kind = models.CharField(max_length=10)
     search_text = models.TextField()
     flags = models.JSONField(default=list)
-    # What its episode did, by which repeats are recognised.
+    # The steps that its run took, which are used to recognise repeats.
     route_content = models.JSONField(null=True)
 
     origin = models.CharField(max_length=10, choices=Origin)
@@ -233,6 +234,17 @@ class Revision(models.Model):
         return str(self.author or self.model or self.get_origin_display())
 
 
+class StateBefore(TypedDict):
+    """An experience as it was just before a decision."""
+
+    state: str
+    # The ids of a revision and of a user.
+    live: int | None
+    endorsed_by: int | None
+    # A time in ISO 8601.
+    waiting_since: str | None
+
+
 class Decision(models.Model):
     """A person's verdict on one revision. Appended, never changed."""
 
@@ -250,10 +262,10 @@ class Decision(models.Model):
     verdict = models.CharField(max_length=10, choices=Verdict, db_index=True)
     by = models.ForeignKey(User, models.PROTECT, related_name="decisions")
     reason = models.TextField(blank=True)
-    # The library's version that it made, which tells whether a pulled store is from before or after.
+    # The library's version after this decision. It shows whether a store was pulled before or after it.
     version = models.PositiveBigIntegerField()
-    # What Undo goes back to.
-    before = models.JSONField(default=dict)
+    # Undo restores this.
+    before: "models.JSONField[StateBefore, StateBefore]" = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:
@@ -290,7 +302,7 @@ class SuggestionQuerySet(models.QuerySet["Suggestion"]):
 
 
 class Suggestion(models.Model):
-    """A wording that is not yet part of the text, and so finds nothing."""
+    """A suggested wording. Search does not use it until it is added to the experience's text."""
 
     experience = models.ForeignKey(Experience, models.CASCADE, related_name="suggestions")
     text = models.TextField()

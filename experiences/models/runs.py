@@ -1,4 +1,4 @@
-from typing import Any
+from typing import TypedDict, cast
 
 from django.db import models
 from django.db.models import Count, Exists, F, OuterRef, Q
@@ -15,7 +15,7 @@ class Outcome(models.TextChoices):
 
 
 class OutcomeSource(models.TextChoices):
-    """Who says so. Each beats those before it."""
+    """Who judged the outcome. Each source is trusted more than those before it."""
 
     NOBODY = "", "nobody"
     AGENT = "agent", "the agent's own claim"
@@ -33,7 +33,7 @@ class Judged(models.Model):
         abstract = True
 
     def judge(self, outcome: str, source: str, reason: str = "") -> bool:
-        """Take this outcome unless a more trusted one stands. Says whether anything changed."""
+        """Set the outcome, unless a more trusted source has set it. Returns whether anything changed."""
         rank = OutcomeSource.values.index
         if rank(source) < rank(self.outcome_source):
             return False
@@ -44,7 +44,7 @@ class Judged(models.Model):
 
 class RunQuerySet(models.QuerySet["Run"]):
     def locked(self, key: AgentKey | None, name: str) -> "Run":
-        """Made if it is new, and held to the end of the transaction: its upload and retrievals take turns."""
+        """Get or create the run and lock it for the transaction, so its upload and retrievals take turns."""
         return self.select_for_update(no_key=True).get_or_create(key=key, name=name)[0]
 
     def judged(self) -> "RunQuerySet":
@@ -98,7 +98,7 @@ class Run(Judged):
 
 
 class Exposure(models.Model):
-    """A run got this text, however often it asked. It outlives the retrievals behind it."""
+    """A run got this text, however often it asked. It is kept after its retrievals are deleted."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="exposures")
     experience = models.ForeignKey("Experience", models.PROTECT, related_name="exposures")
@@ -114,7 +114,7 @@ class Exposure(models.Model):
 
 class AlarmQuerySet(models.QuerySet["Alarm"]):
     def open(self) -> "AlarmQuerySet":
-        """About advice that is still served, and not yet weighed by a person."""
+        """Alarms about advice that is still served, which no person has closed."""
         served = F("experience__live__advice_digest")
         return self.filter(closed_at=None, experience__state="approved", revision__advice_digest=served)
 
@@ -140,16 +140,20 @@ class Alarm(models.Model):
         return self.summary
 
 
+class Gap(TypedDict):
+    """A request that found nothing, and how many runs made it."""
+
+    request: str
+    application: str
+    runs: int
+
+
 class RetrievalQuerySet(models.QuerySet["Retrieval"]):
-    def gaps(self) -> "models.QuerySet[Retrieval, Any]":
-        """The requests that found nothing, those that most runs made first."""
+    def gaps(self) -> "models.QuerySet[Retrieval, Gap]":
+        """The requests that found nothing, the most frequent first."""
         runs = Count("run", distinct=True) + Count("pk", filter=Q(run=None))
-        return (
-            self.filter(result=Retrieval.Result.MISS)
-            .values("request", "application")
-            .annotate(runs=runs)
-            .order_by("-runs")
-        )
+        misses = self.filter(result=Retrieval.Result.MISS).values("request", "application")
+        return cast("models.QuerySet[Retrieval, Gap]", misses.annotate(runs=runs).order_by("-runs"))
 
 
 class Retrieval(models.Model):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import IO, Any
+from typing import IO, Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,17 @@ from experiences.search.runtimes import Vectors
 
 Rows = NDArray[np.int64]
 
-# Up to this many vectors are compared exactly. Among more, this many are first picked by their signs.
+# Up to this many vectors are compared exactly. A larger index is first narrowed to this many by sign bits.
 SHORTLIST = 3000
 ROWS_AT_ONCE = 10_000
 _NO_ROWS: Rows = np.empty(0, np.int64)
+
+
+class Layout(TypedDict):
+    """The id of each row of vectors, and the rows of each application."""
+
+    ids: list[int]
+    rows: dict[str, list[int]]
 
 
 def _faiss() -> Any:
@@ -29,8 +36,8 @@ def _faiss() -> Any:
 class VectorIndex:
     """Unit vectors by id. The application filter applies before the nearest are chosen.
 
-    Beside each vector is one bit a dimension: whether it is above the mean. Bits are compared some
-    twenty times faster, and unlike a graph or clusters they need no training and allow removal.
+    Each vector also has a "sign" bit for each dimension, set if the value is above the mean. Signs compare
+    about twenty times faster, and unlike a graph or clusters they need no training and allow removal.
     Not safe to share between threads without a lock.
     """
 
@@ -99,7 +106,7 @@ class VectorIndex:
         return list(zip(self._ids[rows[best]].tolist(), cosines[best].tolist(), vectors, strict=True))
 
     def _rows(self, application: str) -> Rows | None:
-        """None stands for all."""
+        """The application's rows, or None if there is no filter."""
         key = application_key(application)
         return self._rows_of.get(key, _NO_ROWS) if key else None
 
@@ -122,11 +129,11 @@ class VectorIndex:
         self._ids = np.append(self._ids, ids)
         self._added_since_mean += len(ids)
         if self._added_since_mean * 2 > len(self):
-            self._take_signs()
+            self._recompute_signs()
         else:
             self._signs = np.concatenate([self._signs, self._signs_of(vectors)])
 
-    def _take_signs(self) -> None:
+    def _recompute_signs(self) -> None:
         sample = np.arange(0, len(self), len(self) // ROWS_AT_ONCE + 1)
         self._mean, self._added_since_mean = self._flat.reconstruct_batch(sample).mean(axis=0), 0
         spans = [(start, min(ROWS_AT_ONCE, len(self) - start)) for start in range(0, len(self), ROWS_AT_ONCE)]
@@ -135,7 +142,7 @@ class VectorIndex:
     def _signs_of(self, vectors: Vectors) -> NDArray[np.uint8]:
         return np.packbits(vectors > self._mean, axis=1)
 
-    def write(self, file: IO[bytes]) -> dict[str, Any]:
+    def write(self, file: IO[bytes]) -> Layout:
         """Write the vectors as a FAISS index. Returns the rest, as JSON for `read`."""
         if len(self):
             # Through Python, because FAISS cannot open a path with Chinese in it on Windows.
@@ -146,11 +153,11 @@ class VectorIndex:
         }
 
     @classmethod
-    def read(cls, file: IO[bytes], contents: Mapping[str, Any]) -> "VectorIndex":
+    def read(cls, file: IO[bytes], contents: Layout) -> "VectorIndex":
         index = cls()
         if contents["ids"]:
             index._flat = _faiss().read_index(_faiss().PyCallbackIOReader(file.read))
             index._ids = np.array(contents["ids"], np.int64)
             index._rows_of = {key: np.array(rows, np.int64) for key, rows in contents["rows"].items()}
-            index._take_signs()
+            index._recompute_signs()
         return index

@@ -10,10 +10,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from experiences.lib.atomic import write_atomically
-from experiences.search.index import VectorIndex
+from experiences.search.index import Layout, VectorIndex
 
 logger = logging.getLogger(__name__)
 
@@ -22,13 +22,30 @@ MOST_CHANGES = 1000
 CONTENTS, VECTORS = "index.json", "index.faiss"
 
 
+class Label(TypedDict, total=False):
+    """What an index was made from, and the library's version at the time. It is empty until saved."""
+
+    made_from: list[str]
+    version: int
+
+
+class _About(TypedDict):
+    generation: str
+    label: Label
+    # Only the file of changes has this.
+    removed: NotRequired[list[int]]
+
+
+class _Contents(Layout, _About):
+    pass
+
+
 @dataclass
 class SavedIndex:
     """What the files hold. The large file's vectors are read only by `load`."""
 
     path: Path
-    # Whatever the writer says about the index, such as what it was made from.
-    label: dict[str, Any] = field(default_factory=dict)
+    label: Label = field(default_factory=lambda: Label())
     # Ties the changes to the large file that they were written for. Empty while there is none.
     _generation: str = ""
     _base: frozenset[int] = frozenset()
@@ -77,30 +94,30 @@ class SavedIndex:
         index.absorb(self.added)
         return index
 
-    def save(self, label: dict[str, Any]) -> None:
-        """For one writer at a time, who then opens the files again."""
-        for left_by_a_kill in self.path.parent.glob(".*.tmp"):
-            left_by_a_kill.unlink(missing_ok=True)
+    def save(self, label: Label) -> None:
+        """Only one process may save at a time. Call `open` again afterwards, since this object is stale."""
+        for leftover in self.path.parent.glob(".*.tmp"):
+            leftover.unlink(missing_ok=True)
         if self._generation and len(self.added) + len(self._removed) <= MOST_CHANGES:
-            about = {"generation": self._generation, "label": label, "removed": sorted(self._removed)}
+            about = _About(generation=self._generation, label=label, removed=sorted(self._removed))
             _write(self._changes_path, self.added, about)
         else:
             _write(self.path, self.load(), {"generation": uuid.uuid4().hex, "label": label})
             _summary.cache_clear()
-            with suppress(OSError):  # Windows refuses while it is read; its generation voids it anyway.
+            with suppress(OSError):  # Windows refuses while it is open, but an old generation is ignored.
                 self._changes_path.unlink()
 
 
-def _write(path: Path, index: VectorIndex, about: dict[str, Any]) -> None:
+def _write(path: Path, index: VectorIndex, about: _About) -> None:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         with archive.open(VECTORS, "w", force_zip64=True) as file:
             contents = index.write(file)
-        archive.writestr(CONTENTS, json.dumps(contents | about))
+        archive.writestr(CONTENTS, json.dumps({**contents, **about}))
     write_atomically(path, buffer.getvalue())
 
 
-def _read(path: Path, *, with_vectors: bool = True) -> tuple[VectorIndex, dict[str, Any]]:
+def _read(path: Path, *, with_vectors: bool = True) -> tuple[VectorIndex, _Contents]:
     try:
         with zipfile.ZipFile(path) as archive:
             if member := archive.testzip():
@@ -115,7 +132,7 @@ def _read(path: Path, *, with_vectors: bool = True) -> tuple[VectorIndex, dict[s
 
 
 @functools.lru_cache(maxsize=1)
-def _summary(path: Path, modified: int, size: int) -> tuple[str, dict[str, Any], frozenset[int]]:
+def _summary(path: Path, modified: int, size: int) -> tuple[str, Label, frozenset[int]]:
     """Kept while the file stays the same, so that a small change does not read the large file."""
     contents = _read(path, with_vectors=False)[1]
     return contents["generation"], contents["label"], frozenset(contents["ids"])

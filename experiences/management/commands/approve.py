@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, TypedDict
 
 from django.core.management import CommandParser
 
@@ -10,8 +10,27 @@ from experiences.services.desk import review
 from experiences.services.errors import Refused
 
 
+class Left(TypedDict):
+    id: int
+    reason: str
+
+
+class Warned(TypedDict):
+    id: int
+    warning: str
+
+
+class Result(TypedDict):
+    """What --json prints."""
+
+    approved: list[int]
+    awaiting_second_reviewer: list[int]
+    left: list[Left]
+    warnings: list[Warned]
+
+
 class Command(ProductCommand):
-    help = "Approve experiences as they now stand, in a reviewer's name."
+    help = "Approve the current text of experiences, in a reviewer's name."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("ids", nargs="*", type=int, metavar="ID")
@@ -31,7 +50,7 @@ class Command(ProductCommand):
             report = review.decide_many(queue, by=by, flagged=flagged)
         else:
             report = review.BulkReport(decided=review.decide_named(ids, by=by))
-        result: dict[str, Any] = {
+        result: Result = {
             "approved": [item.pk for item in report.decided if not item.waiting_since],
             "awaiting_second_reviewer": [item.pk for item in report.decided if item.waiting_since],
             "left": [{"id": pk, "reason": reason} for pk, reason in report.left.items()],
@@ -47,8 +66,8 @@ class Command(ProductCommand):
             self.stdout.write(f"Flagged, and not served until a second reviewer approves too: {waiting}.")
         for row in result["warnings"]:
             self.stdout.write(f"warning  {row['id']}: {row['warning']}")
-        for row in result["left"]:
-            self.stdout.write(f"left     {row['id']}: {row['reason']}")
+        for left in result["left"]:
+            self.stdout.write(f"left     {left['id']}: {left['reason']}")
         if report.need_a_look:
             self.stdout.write("To approve those with a warning, give their ids or add --flagged.")
 

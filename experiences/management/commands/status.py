@@ -23,11 +23,12 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
-        counts: dict[str, Any] = status.counts() | {"indexed": approved_index.indexed_count()}
+        counts = status.counts()
+        report = {**counts, "indexed": approved_index.indexed_count()}
         if json:
-            self.print_json(counts)
+            self.print_json(report)
             return
         for name, label in LABELS.items():
-            self.stdout.write(f"{label:<28}{counts[name]:>8,}")
+            self.stdout.write(f"{label:<28}{report[name]:>8,}")
         for state, count in counts["experiences"].items():
             self.stdout.write(f"{f'Experiences {state}':<28}{count:>8,}")

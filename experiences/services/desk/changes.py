@@ -1,8 +1,9 @@
-"""The steps that every change to an experience is made of."""
+"""The shared steps of every change to an experience."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any, TypedDict
 
 from django.db import transaction
 from django.db.models import Count, F, Q
@@ -17,10 +18,10 @@ from experiences.safety import flags_of
 from experiences.services import activity
 from experiences.services.errors import Conflict, Refused
 
-# What orders the queue: how often it came up, went wrong, or was asked for in vain.
+# A draft moves up the queue with each session behind it, each failure, and each request that found nothing.
 PRIORITY = F("session_count") + F("failing") + 2 * F("asked")
 
-# Claims and counts are written apart from versions, and must not be overwritten with an older copy.
+# Only these fields are saved. Claims and counts are updated separately, so our copy of them may be stale.
 CHANGEABLE = "state head live kind search_text waiting_since version folded_into endorsed_by".split()
 
 
@@ -36,7 +37,7 @@ class Authorship:
 
     @classmethod
     def of_person(cls, user: User, basis: Revision | None = None, note: str = "") -> "Authorship":
-        """An edit keeps the episode and route of the text that it is based on."""
+        """An edit keeps the episode, and the steps that its run took, from the revision it is based on."""
         if not user.can_review:
             raise Refused(f"{user} is not a reviewer.")
         episode, route = (basis.episode, basis.route) if basis else (None, None)
@@ -47,7 +48,7 @@ class Authorship:
 def changing(experience: Experience, seen: int | None = None) -> Iterator[Experience]:
     """A fresh copy to change, which is then saved under the library's next version.
 
-    `seen` is the version that a person had on screen: their decision binds to that text and no other.
+    `seen` is the version that a person had on screen: their decision applies only to that text.
     """
     with transaction.atomic():
         version = _next_version()
@@ -55,7 +56,7 @@ def changing(experience: Experience, seen: int | None = None) -> Iterator[Experi
         if seen is not None and fresh.version != seen:
             raise Conflict("This experience changed while you were looking at it.")
         if seen is not None:
-            # A plain redraft that came later would bury this edit, or reopen this decision.
+            # A waiting redraft with no instruction would later overwrite this edit or reopen this decision.
             Episode.objects.filter(redraft_of=fresh, instruction="").call_off_redrafts()
         fresh.version, served_before = version, fresh.served_id
         yield fresh
@@ -112,8 +113,20 @@ def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship)
     activity.record(actor, verb, experience, f"Revision {revision.number}. {revision.note}".strip())
 
 
-def columns_of(lesson: Lesson) -> dict[str, object]:
-    """Those of a revision that follow from its text."""
+class TextColumns(TypedDict):
+    """The columns of a revision that are computed from its text."""
+
+    content: dict[str, Any]
+    digest: str
+    advice_digest: str
+    request: str
+    request_start: str
+    kind: str
+    search_text: str
+    flags: list[str]
+
+
+def columns_of(lesson: Lesson) -> TextColumns:
     asked = example_wordings(lesson)
     searchable = [
         *dict.fromkeys([*lesson.all_wordings, *asked]),
@@ -145,9 +158,9 @@ def refuse_if_folded(experience: Experience) -> None:
 
 
 def recount(experience: Experience) -> None:
-    """After its evidence has changed. This is no change of text, so it disturbs nobody's open page."""
+    """Update its counts after its evidence changed. The version stays, so open forms remain valid."""
     went_wrong = Q(episode__outcome="failure") | Q(episode__has_failed_step=True)
-    # A run that was served it only echoes it.
+    # A run that was served this experience may have copied it, so it is not independent evidence.
     independent = experience.evidence.exclude(episode__session__run__exposures__experience=experience)
     independent = independent.exclude(how=Evidence.How.DECLINED)
     counts = independent.aggregate(

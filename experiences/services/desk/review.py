@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from django.db import transaction
 from django.utils import timezone
 
+from experiences.blanks import blank_problems
 from experiences.lesson import Lesson
 from experiences.models import Decision, Experience, Library, Revision, User
+from experiences.models.experiences import StateBefore
 from experiences.services import activity, configuration
 from experiences.services.desk import changes
 from experiences.services.desk.changes import Authorship, changing
@@ -38,7 +40,7 @@ def approve(experience: Experience, *, by: User, seen: int, edited: Lesson | Non
 
     Where flagged text needs two reviewers, the first one's approval leaves it in the queue.
     """
-    _must_review(by)
+    _require_reviewer(by)
     with changing(experience, seen) as experience:
         changes.refuse_if_folded(experience)
         if edited and edited != experience.current.lesson:
@@ -57,7 +59,7 @@ def approve(experience: Experience, *, by: User, seen: int, edited: Lesson | Non
                 experience.head,
                 None,
             )
-            _settle_group(experience, State.MERGED)
+            _set_state_of_members(experience, State.MERGED)
     return experience
 
 
@@ -72,7 +74,7 @@ def reject(experience: Experience, *, by: User, seen: int, reason: str) -> Exper
             changes.set_head(experience, experience.live)
         else:
             experience.state = State.REJECTED
-            _settle_group(experience, State.REJECTED)
+            _set_state_of_members(experience, State.REJECTED)
     return experience
 
 
@@ -113,11 +115,11 @@ def undo(decision: Decision, *, by: User) -> Experience:
 class BulkReport:
     decided: list[Experience] = field(default_factory=list)
     changed: int = 0
-    # Flagged, or like something turned down: those are approved one by one.
+    # These are flagged or resemble something turned down, so they must be approved one by one.
     need_a_look: int = 0
-    # They would be refused one by one too, such as a text with no steps and no tips.
+    # These could not be decided singly either, such as a text with no steps and no tips.
     refused: int = 0
-    # Why, by id, for each of those three kinds.
+    # The reason for each experience that was left undecided, by id.
     left: dict[int, str] = field(default_factory=dict)
 
 
@@ -128,7 +130,7 @@ def decide_many(
 
     With `flagged`, those that need a look are approved too.
     """
-    _must_review(by)
+    _require_reviewer(by)
     if reject_reason is not None:
         required(reject_reason)
     report = BulkReport()
@@ -143,7 +145,8 @@ def decide_many(
                 report.decided.append(approve(experience, by=by, seen=version))
             else:
                 report.need_a_look += 1
-                report.left[pk] = " ".join(cautions_of(experience)) or "It needs a look."
+                reasons = [*cautions_of(experience), *blank_problems(experience.current.lesson)]
+                report.left[pk] = " ".join(reasons)
         except Conflict:
             report.changed += 1
             report.left[pk] = "It changed in the meantime."
@@ -155,7 +158,7 @@ def decide_many(
 
 @transaction.atomic
 def decide_named(ids: Iterable[int], *, by: User, reject_reason: str | None = None) -> list[Experience]:
-    """Approve or, given a reason, reject these as they now stand: all of them, or none."""
+    """Approve or, given a reason, reject the current text of each. If one is refused, nothing changes."""
     if reject_reason is not None:
         required(reject_reason)
     Library.lock()
@@ -193,9 +196,9 @@ def cautions_of(experience: Experience) -> list[str]:
 
 def decide(experience: Experience, revision: Revision, verdict: Verdict, by: User, reason: str = "") -> None:
     """Record a decision. Call it inside `changing`, before the experience is changed."""
-    _must_review(by)
-    waiting_since = experience.waiting_since and experience.waiting_since.isoformat()
-    before = {
+    _require_reviewer(by)
+    waiting_since = experience.waiting_since.isoformat() if experience.waiting_since else None
+    before: StateBefore = {
         "state": experience.state,
         "live": experience.live_id,
         "waiting_since": waiting_since,
@@ -217,7 +220,7 @@ def required(reason: str) -> str:
     return reason.replace("\0", "").strip()
 
 
-def _must_review(by: User) -> None:
+def _require_reviewer(by: User) -> None:
     if not by.can_review:
         raise Refused(f"{by} is not a reviewer.")
 
@@ -232,5 +235,5 @@ def _needs_another_reviewer(experience: Experience, by: User) -> bool:
     return experience.endorsed_by_id is None
 
 
-def _settle_group(face: Experience, state: State) -> None:
-    face.members.filter(state=State.PENDING).update(state=state, version=face.version)
+def _set_state_of_members(main_draft: Experience, state: State) -> None:
+    main_draft.members.filter(state=State.PENDING).update(state=state, version=main_draft.version)

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
-from experiences.lib.statistics import FEWEST_RUNS, Rate
+from experiences.lib.statistics import FEWEST_RUNS, Difference, Rate
 from experiences.models import AgentKey, Decision, Experience, Exposure, ModelCall, Retrieval, Run
+from experiences.models.runs import Gap
 from experiences.services.feedback import alarms
 
 DAYS = 14
@@ -24,7 +25,35 @@ class Record:
     rate: Rate
 
 
-def figures() -> dict[str, Any]:
+class Spend(TypedDict):
+    spent: float
+    tokens: int
+    calls: int
+    # How many of those calls have no known price.
+    unpriced: int
+
+
+class Figures(TypedDict):
+    as_of: datetime
+    days: list[date]
+    # These three have one entry for each of `days`.
+    decisions: list[int]
+    hit_rates: list[Rate]
+    spend: list[Spend]
+    hit_rate: Rate
+    spend_total: Spend
+    # The size of the review queue by age, and when its oldest item began to wait.
+    backlog: list[tuple[str, int]]
+    oldest: datetime | None
+    with_experience: Rate
+    without_experience: Rate
+    effect: Difference
+    gaps: list[Gap]
+    most_served: list[Record]
+    worst: list[Record]
+
+
+def figures() -> Figures:
     days = [timezone.now().date() - timedelta(days=back) for back in reversed(range(DAYS))]
     since = _midnight(days[0])
     asked = Retrieval.objects.exclude(result=Retrieval.Result.WITHHELD)
@@ -40,6 +69,7 @@ def figures() -> dict[str, Any]:
     )
     runs = Run.objects.filter(created_at__gte=since).exclude(shown=Run.Shown.UNKNOWN)
     got_any = Exists(Exposure.objects.filter(run=OuterRef("pk")))
+    most_served, worst = _most_served_and_worst(since)
     return {
         "as_of": timezone.now(),
         "days": days,
@@ -48,13 +78,14 @@ def figures() -> dict[str, Any]:
         "decisions": [day["count"] for day in _daily(decided, days, count=Count("pk"))],
         "hit_rates": [Rate(day["hits"], day["all"]) for day in hits],
         "hit_rate": Rate(sum(day["hits"] for day in hits), sum(day["all"] for day in hits)),
-        "spend": spend,
-        "spend_total": {name: sum(day[name] for day in spend) for name in spend[0]},
+        "spend": cast(list[Spend], spend),
+        "spend_total": cast(Spend, {name: sum(day[name] for day in spend) for name in spend[0]}),
         "with_experience": alarms.rate_of(runs.filter(got_any)),
         "without_experience": alarms.rate_of(runs.filter(~got_any)),
         "effect": alarms.effect(runs),
         "gaps": list(Retrieval.objects.filter(created_at__gte=since).gaps()[:LISTED]),
-        **_records(since),
+        "most_served": most_served,
+        "worst": worst,
     }
 
 
@@ -69,7 +100,7 @@ def _midnight(day: date) -> datetime:
 
 
 def _daily(rows: QuerySet[Any], days: list[date], **sums: Any) -> list[dict[str, Any]]:
-    # A range a day uses the index; SQLite would call back into Python to truncate every row's date.
+    # One range query for each day can use the index. Grouping by date would make SQLite call Python per row.
     spans = [(_midnight(day), _midnight(day + timedelta(days=1))) for day in days]
     return [rows.filter(created_at__gte=start, created_at__lt=end).aggregate(**sums) for start, end in spans]
 
@@ -83,7 +114,7 @@ def _backlog() -> list[tuple[str, int]]:
     return counts
 
 
-def _records(since: datetime) -> dict[str, list[Record]]:
+def _most_served_and_worst(since: datetime) -> tuple[list[Record], list[Record]]:
     def runs(**which: Any) -> Count:
         return Count("run", distinct=True, filter=Q(**which))
 
@@ -93,12 +124,10 @@ def _records(since: datetime) -> dict[str, list[Record]]:
     )
     by_id = {pk: (total, Rate(good, good + bad)) for pk, total, good, bad in rows}
     most = sorted(by_id, key=lambda pk: -by_id[pk][0])[:LISTED]
-    # By the top of the interval, so that bad luck in a few runs does not lead the list.
+    # Sorted by the upper confidence bound, so that bad luck in a few runs does not put one first.
     worst = sorted(
         (pk for pk in by_id if by_id[pk][1].runs >= FEWEST_RUNS), key=lambda pk: by_id[pk][1].high
     )[:LISTED]
     found = Experience.objects.select_related("head").in_bulk([*most, *worst])
-    return {
-        "most_served": [Record(found[pk], *by_id[pk]) for pk in most],
-        "worst": [Record(found[pk], *by_id[pk]) for pk in worst],
-    }
+    records = {pk: Record(experience, *by_id[pk]) for pk, experience in found.items()}
+    return [records[pk] for pk in most], [records[pk] for pk in worst]

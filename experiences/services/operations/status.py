@@ -1,11 +1,23 @@
-from typing import Any
+"""The counts that the status command and the Overview page show."""
+
+from typing import TypedDict
 
 from django.db.models import Count
 
 from experiences.models import Episode, Experience, Session
 
 
-def counts() -> dict[str, Any]:
+class Counts(TypedDict):
+    sessions: int
+    awaiting_answer: int
+    awaiting_summary: int
+    failed_summaries: int
+    queue: int
+    # The number of experiences in each state.
+    experiences: dict[str, int]
+
+
+def counts() -> Counts:
     by_state = dict(Experience.objects.values_list("state").annotate(Count("pk")))
     return {
         "sessions": Session.objects.count(),

@@ -63,6 +63,19 @@ def test_an_empty_queue_is_no_error():
     assert approve("--all") == "Approved nothing.\n"
 
 
+@pytest.mark.parametrize(
+    ("step", "blanks", "reason"),
+    [
+        ("Type '{size}'", [], "{size} names no blank"),
+        ("Type '{size}'", [Blank(name="size", example="12")], "No wording can fill {size}."),
+    ],
+)
+def test_all_names_the_problem_with_a_blank(step, blanks, reason):
+    item = draft("Print", plan=[step], blanks=blanks)
+    assert f"left     {item.pk}: {reason}" in approve("--all")
+    assert not served()
+
+
 def test_all_leaves_what_needs_a_look_and_says_why(reviewer):
     clean, risky, again, bad = draft("Print"), flagged(), draft("Share"), draft("Share it")
     review.reject(bad, by=reviewer, seen=bad.version, reason="Wrong")
