@@ -11,7 +11,7 @@ services:
     ports: ["127.0.0.1:8000:8000"]
     environment:
       DATABASE_URL: postgres://experience@database/experience
-      # Apart from the address, so that it may hold any character.
+      # The password is kept out of the URL, so that it may hold any character.
       PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in deploy/.env}
       EXPERIENCE_URL: ${EXPERIENCE_URL:-http://localhost:8000}
     # Any other setting goes in the same file.
@@ -29,7 +29,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in deploy/.env}
     volumes: ["database:/var/lib/postgresql"]
     healthcheck:
-      # Over TCP, which opens only once the first set-up has ended.
+      # The check uses TCP, because that port opens only after the first set-up has finished.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, experience]
       interval: 5s
       retries: 24

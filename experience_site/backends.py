@@ -24,7 +24,7 @@ def database(config: Config, home: Path) -> dict[str, Any]:
     elif config.EXPERIENCE_VECTOR_INDEX == "pgvector":
         raise ConfigError("EXPERIENCE_VECTOR_INDEX is pgvector, so DATABASE_URL must name PostgreSQL.")
     else:
-        # Deferred transactions fail at once when two of them go on to write; immediate ones take turns.
+        # Two deferred transactions that both start writing fail at once, but immediate ones take turns.
         found["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,

@@ -13,7 +13,7 @@ def believe_trusted_proxies(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         client = _address(request.META.get("REMOTE_ADDR", ""))
         if _is_proxy(client):
-            # Each proxy adds the address that it saw. Whatever stands before that, the client wrote.
+            # Each proxy adds the address that it saw. Earlier entries could be forged by the client.
             hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
             while _is_proxy(client) and hops and (earlier := _address(hops.pop())):
                 client = earlier

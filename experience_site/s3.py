@@ -29,30 +29,30 @@ class BucketStorage(S3Storage):
         )
 
     @contextmanager
-    def _failing_plainly(self) -> Iterator[None]:
+    def _errors_as_os_errors(self) -> Iterator[None]:
         try:
             yield
         except (Boto3Error, BotoCoreError, ClientError) as error:
             raise OSError(f"The S3 bucket {self.bucket_name} failed: {error}") from error
 
     def _open(self, name: str, mode: str = "rb") -> File:
-        with self._failing_plainly():
+        with self._errors_as_os_errors():
             file = super()._open(name, mode)
             file.seek(0)  # Downloads it, which would otherwise happen once a response has begun.
             return file
 
     def _save(self, name: str, content: IO[bytes]) -> str:
-        with self._failing_plainly():
+        with self._errors_as_os_errors():
             return super()._save(name, content)
 
     def exists(self, name: str) -> bool:
-        with self._failing_plainly():
+        with self._errors_as_os_errors():
             return super().exists(name)
 
     def delete(self, name: str) -> None:
-        with self._failing_plainly():
+        with self._errors_as_os_errors():
             super().delete(name)
 
     def listdir(self, name: str) -> tuple[list[str], list[str]]:
-        with self._failing_plainly():
+        with self._errors_as_os_errors():
             return super().listdir(name)

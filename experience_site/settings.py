@@ -46,11 +46,11 @@ if CONFIG.EXPERIENCE_URL:
 if CONFIG.EXPERIENCE_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 180 * 24 * 3600
-    # Unless the proxy is believed, every request looks like plain HTTP and would be redirected for ever.
+    # Unless the proxy is trusted, every request looks like plain HTTP and would be redirected for ever.
     SECURE_SSL_REDIRECT = bool(CONFIG.EXPERIENCE_TRUSTED_PROXIES)
     SECURE_SSL_HOST = urlsplit(CONFIG.EXPERIENCE_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
-    # HSTS for subdomains, and its preloading, bind other sites too: that is for the domain's owner to say.
+    # HSTS for subdomains, and its preloading, affect other sites too, so the domain's owner must decide.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies are shared between the ports of one host.
 SESSION_COOKIE_NAME = "experience_demo_login" if DEMO else "experience_login"

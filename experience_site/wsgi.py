@@ -8,13 +8,14 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "experience_site.settings")
 application = get_wsgi_application()
 
-# Models load only once Django has.
+# Models can be imported only after Django has started.
 from experiences.services.retrieval import approved_index, review_index  # noqa: E402
 
 
 def _warm(load: Callable[[], None]) -> None:
     load()
-    gc.freeze()  # Or every full collection walks all that was loaded, and stalls a request for 100 ms.
+    # Otherwise every full garbage collection scans all that was loaded, and stalls a request for 100 ms.
+    gc.freeze()
 
 
 # This runs after gunicorn has forked: a model loaded before a fork hangs.

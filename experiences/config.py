@@ -31,12 +31,12 @@ class ConfigError(Exception):
     pass
 
 
-def _word(value: Any) -> Any:
+def _lower_case(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
-def _level(value: Any) -> Any:
-    return "off" if value is False else _word(value)  # YAML reads a bare `off` as false.
+def _relevance_level(value: Any) -> Any:
+    return "off" if value is False else _lower_case(value)  # YAML reads a bare `off` as false.
 
 
 def _names(value: Any) -> Any:
@@ -52,7 +52,7 @@ def _patterns(patterns: dict[str, str]) -> dict[str, str]:
     return patterns
 
 
-SavePolicy = Annotated[Literal["always", "auto", "ask", "always_not"], BeforeValidator(_word)]
+SavePolicy = Annotated[Literal["always", "auto", "ask", "always_not"], BeforeValidator(_lower_case)]
 Block = Annotated[dict[str, Any], BeforeValidator(_block)]
 
 
@@ -66,9 +66,9 @@ class Config(BaseModel):
 
     RAG_EXPERIENCE: bool = False
     RAG_EXPERIENCE_RETRIEVED_TOPK: int = Field(5, ge=1, le=100)
-    EXPERIENCE_RELEVANCE: Annotated[Literal["off", "loose", "normal", "strict"], BeforeValidator(_level)] = (
-        "normal"
-    )
+    EXPERIENCE_RELEVANCE: Annotated[
+        Literal["off", "loose", "normal", "strict"], BeforeValidator(_relevance_level)
+    ] = "normal"
     SAVE_EXPERIENCE: SavePolicy = "auto"
     EXPERIENCE_EMBEDDING_MODEL: str = "ibm-granite/granite-embedding-107m-multilingual"
     EXPERIENCE_SAVED_PATH: str = "vectordb/experience/"
@@ -94,8 +94,8 @@ class Config(BaseModel):
     EXPERIENCE_MASK_PATTERNS: Annotated[dict[str, str], AfterValidator(_patterns)] = {}
 
     DATABASE_URL: str = Field("", repr=False)
-    EXPERIENCE_SQLITE_JOURNAL: Annotated[Literal["wal", "delete"], BeforeValidator(_word)] = "wal"
-    EXPERIENCE_VECTOR_INDEX: Annotated[Literal["faiss", "pgvector"], BeforeValidator(_word)] = "faiss"
+    EXPERIENCE_SQLITE_JOURNAL: Annotated[Literal["wal", "delete"], BeforeValidator(_lower_case)] = "wal"
+    EXPERIENCE_VECTOR_INDEX: Annotated[Literal["faiss", "pgvector"], BeforeValidator(_lower_case)] = "faiss"
     EXPERIENCE_S3_BUCKET: str = ""
     EXPERIENCE_S3_URL: str = Field("", pattern=r"^(https?://\S+)?$")
     EXPERIENCE_S3_REGION: str = ""

@@ -28,7 +28,7 @@ VECTOR = bytes(range(256))
 
 
 def fill() -> None:
-    """Through the product's own services where they need no model."""
+    """Uses the product's own services wherever they need no model."""
     import hashlib
 
     from axes import models as axes

@@ -22,7 +22,7 @@ def check(folder: Path) -> bool:
         print(f"{level:5} {text}")
         passed = passed and level != FIX
     if not passed:
-        print("This machine will not get experiences until the lines marked FIX are dealt with.")
+        print("This machine will not get experiences until the lines marked FIX are fixed.")
     elif installation.is_ufo(folder):
         print("This machine will get experiences. Start UFO with 'experience-client ufo'.")
     else:

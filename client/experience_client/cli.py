@@ -22,7 +22,7 @@ def main(arguments: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Windows code page lacks most characters.
     try:
-        if arguments[:1] == ["ufo"]:  # What follows is UFO's, --help too.
+        if arguments[:1] == ["ufo"]:  # The remaining arguments go to UFO, including --help.
             return launcher.launch(arguments[2:] if arguments[1:2] == ["--"] else arguments[1:])
         options = _parser().parse_args(arguments)
         return 0 if options.command(options) else 1
@@ -54,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     pusher.add_argument("logs", metavar="LOGS", type=_path, help="UFO's logs folder")
     pusher.set_defaults(command=_push)
 
-    puller = commands.add_parser("pull", help="keep a UFO store level with the library")
+    puller = commands.add_parser("pull", help="bring a UFO store up to date with the library")
     puller.add_argument("folder", metavar="FOLDER", type=_path, help="UFO's EXPERIENCE_SAVED_PATH")
     puller.add_argument("--ufo-version", type=int, choices=(1, 2, 3), help="default: that of the UFO found")
     puller.set_defaults(command=_pull)
@@ -63,9 +63,9 @@ def _parser() -> argparse.ArgumentParser:
     tools.set_defaults(command=_mcp)
 
     for command in (pusher, puller):
-        command.add_argument("--watch", action="store_true", help="go on until Ctrl+C")
+        command.add_argument("--watch", action="store_true", help="keep running until Ctrl+C")
         command.add_argument(
-            "--interval", type=_seconds, default=10, help="seconds between looks (default: 10)"
+            "--interval", type=_seconds, default=10, help="seconds between checks (default: 10)"
         )
     return parser
 
@@ -88,7 +88,7 @@ def _connect(options: argparse.Namespace) -> bool:
     print(f"Connected to {client.url} as '{status.key}'. Remembered in {connection.path()}.")
     for name, value in (("EXPERIENCE_URL", client.url), ("EXPERIENCE_KEY", client.key)):
         if os.environ.get(name, "").rstrip("/") not in ("", value):
-            say(f"{name} is set to something else, and wins. Unset it to use this connection.")
+            say(f"{name} is set to something else and overrides this connection. Unset it.")
     print("Next, in UFO's folder: experience-client check")
     return True
 
@@ -103,7 +103,7 @@ def _mcp(options: argparse.Namespace) -> bool:
 
 
 def _how_to_install_mcp() -> str:
-    """The client is on no index, so the extra is asked of the server's wheel."""
+    """The client is not on PyPI, so the extra is installed from the wheel that the server offers."""
     try:
         url = Client().url
     except ClientError:
@@ -158,7 +158,7 @@ def _pull_when_ready(client: Client, folder: Path, version: int) -> bool:
 
 
 def _watch(work: Callable[[], object], interval: float) -> None:
-    """Never returns. A problem is told once, however long it lasts."""
+    """Never returns. A problem is reported once, however long it lasts."""
     say("Watching. Press Ctrl+C to stop.")
     problem = ""
     while True:

@@ -116,7 +116,7 @@ class Client:
     def report_outcome(
         self, run_id: str, outcome: Outcome, *, steps: int | None = None, source: Source = "agent"
     ) -> Outcome:
-        """Returns the outcome that now stands, which may be a more trusted source's."""
+        """Returns the run's outcome, which differs from this one if a more trusted source has set it."""
         report = _given(run_id=run_id, outcome=outcome, steps=steps, source=source)
         return self._parse(self._call("outcomes", report, self.timeout), StandingOutcome).outcome
 
@@ -130,7 +130,9 @@ class Client:
         """The zipped store, or None if `etag` is still current."""
         headers = self._headers({"If-None-Match": etag} if etag else {})
         url = self._route(f"ufo-store?version={ufo_version}")
-        reply = self._in_turn(lambda left: transport.send(left, url, headers), SLOW_SECONDS)
+        reply = self._send_respecting_rate_limit(
+            lambda left: transport.send(left, url, headers), SLOW_SECONDS
+        )
         return None if reply.status == 304 else reply.body
 
     def _route(self, name: str) -> str:
@@ -142,11 +144,13 @@ class Client:
     def _call(self, route: str, body: dict[str, Any] | None, seconds: float) -> transport.Reply:
         data = None if body is None else _encoded(body)
         headers = self._headers({"Content-Type": "application/json"} if data else {})
-        return self._in_turn(
+        return self._send_respecting_rate_limit(
             lambda left: transport.send_within(left, self._route(route), headers, data), seconds
         )
 
-    def _in_turn(self, send: Callable[[float], transport.Reply], seconds: float) -> transport.Reply:
+    def _send_respecting_rate_limit(
+        self, send: Callable[[float], transport.Reply], seconds: float
+    ) -> transport.Reply:
         """Sends nothing before a Retry-After has passed."""
         started = time.monotonic()
         while True:
@@ -198,7 +202,9 @@ class Client:
             "Content-Length": str(len(head) + size + len(tail)),
         }
         url, headers = self._route("sessions"), self._headers(headers)
-        return self._in_turn(lambda left: transport.send(left, url, headers, body()), SLOW_SECONDS)
+        return self._send_respecting_rate_limit(
+            lambda left: transport.send(left, url, headers, body()), SLOW_SECONDS
+        )
 
 
 def _encoded(value: object) -> bytes:

@@ -27,7 +27,7 @@ def resolve(url: str | None, key: str | None) -> tuple[str, str]:
     if not url:
         raise ClientError(f"No server is named. {HOW_TO_CONNECT}")
     url = _tidy_url(url)
-    # A remembered key goes to no server but its own.
+    # A remembered key is sent only to the server that it was saved for.
     key = key or os.environ.get("EXPERIENCE_KEY") or (saved.get("key") if saved.get("url") == url else None)
     if not key:
         raise ClientError(f"There is no key for {url}. {HOW_TO_CONNECT}")

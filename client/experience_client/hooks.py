@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 class Library:
-    """The server as UFO sees it: it never raises, and an outage is waited for once."""
+    """UFO's access to the server. It never raises, and in an outage only the first call waits."""
 
     def __init__(self, client: Client, ufo: Installation) -> None:
         self.client = client
@@ -42,13 +42,13 @@ class Library:
         self._last_said = ""
 
     def records(self, request: str, app: str, top_k: int, run_id: str | None) -> list[Record]:
-        """For an AppAgent."""
+        """The experiences for an AppAgent's prompt."""
         if top_k < 1:
             return []
         return self._answer(self._ask_for_records, request, app, top_k, run_id) or []
 
     def subtasks(self, request: str, run_id: str | None) -> str:
-        """For the HostAgent, as text. UFO's settings are looked at here, since UFO itself never asks."""
+        """Text for the HostAgent. UFO has no retrieval for it, so we check RAG_EXPERIENCE ourselves."""
         if self.ufo.why_no_retrieval():
             return ""
         return self._answer(self._ask_for_subtasks, request, run_id) or ""
@@ -64,7 +64,7 @@ class Library:
                 self._cache[question] = (now, ask(*arguments))
             except ClientError as error:
                 self._cache[question] = (now, None)
-                self._go_on_without(error)
+                self._continue_without_server(error)
         answer: T | None = copy.deepcopy(self._cache[question][1])  # UFO changes what it is given.
         return answer
 
@@ -92,7 +92,7 @@ class Library:
             self._say(f"Subtasks for the HostAgent, from experiences: {ids}.")
         return prompt.host_block(plan)
 
-    def _go_on_without(self, error: ClientError) -> None:
+    def _continue_without_server(self, error: ClientError) -> None:
         self._say(f"Going on without experiences. {error}")
         if not (isinstance(error, ServerError) and error.blames_content):
             self.searching, self.reachable = False, not isinstance(error, Unreachable)
@@ -123,7 +123,7 @@ class Hooks:
         self.run: outbox.Entry | None = None
 
     def install(self) -> None:
-        # In UFO's own order, since its modules import each other.
+        # UFO's modules import each other, so they must be imported in the order that UFO uses.
         session_class = importlib.import_module("ufo.module.basic").BaseSession
         agent_class = importlib.import_module("ufo.agents.agent.app_agent").AppAgent
         start_session = session_class.__init__
@@ -139,7 +139,7 @@ class Hooks:
         session_class.experience_saver = lambda session: None
         agent_class.build_experience_retriever = lambda agent, db_path: None
         agent_class.rag_experience_retrieve = retrieve
-        self._advise_the_host()
+        self._add_subtasks_to_host_prompt()
         vars(importlib.import_module("ufo.module.interactor"))["experience_asker"] = self._ask_later
         if self.ufo.version == 3:
             # Its own `auto` raises at the end of every run.
@@ -150,7 +150,7 @@ class Hooks:
     def _run_id(self) -> str | None:
         return self.run.run_id if self.run else None
 
-    def _advise_the_host(self) -> None:
+    def _add_subtasks_to_host_prompt(self) -> None:
         """Its prompter takes `retrieved_docs`, but its template has no place for them, so a part is added."""
         try:
             host_class = importlib.import_module("ufo.agents.agent.host_agent").HostAgent

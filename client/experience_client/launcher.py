@@ -1,4 +1,4 @@
-"""Runs UFO in a process of its own, so that uploads never hold it up and outlive any crash of it."""
+"""Runs UFO in a process of its own, so that uploads never delay it and still happen if it crashes."""
 
 import signal
 import subprocess
@@ -38,23 +38,23 @@ def launch(arguments: list[str]) -> int:
 
 
 def _send_while_running(process: "subprocess.Popen[bytes]", client: Client) -> bool:
-    """Says whether the server was away when last tried."""
-    tried_in_vain: float | None = None
+    """Returns True if the server could not be reached at the last try."""
+    failed_at: float | None = None
     while True:
         with suppress(subprocess.TimeoutExpired):
             process.wait(POLL_SECONDS)
         ended = outbox.pack_ended_runs()
         if ended and ended[-1].offline:
-            tried_in_vain = time.monotonic()
-        offline = tried_in_vain is not None and time.monotonic() - tried_in_vain < RETRY_SECONDS
+            failed_at = time.monotonic()
+        offline = failed_at is not None and time.monotonic() - failed_at < RETRY_SECONDS
         if process.returncode is not None:
             return offline
         if ended and not offline and not _send(client):
-            tried_in_vain = time.monotonic()
+            failed_at = time.monotonic()
 
 
 def _send(client: Client) -> bool:
-    """Says whether the server was there."""
+    """Returns whether the server could be reached."""
     try:
         outbox.send(client)
     except (ClientError, OSError) as error:

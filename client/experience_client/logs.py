@@ -1,4 +1,4 @@
-"""Stretches of a UFO log folder. A task name that is used again appends to its logs and reuses its images."""
+"""Parts of a UFO log folder. If a task name is reused, UFO appends to its logs and overwrites its images."""
 
 import json
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ class Stretch:
                     yield offset, row
 
     def first_run(self) -> "Stretch":
-        """If another run follows, only the rows can be told apart; the rest is left to that run."""
+        """Cut this at the next run, if any. Only response.log can be split, so that run gets the rest."""
         went_on = False
         for offset, row in self.rows():
             if went_on and _opens_run(row):
@@ -77,7 +77,7 @@ class Stretch:
         return len({step_number(row) for _, row in self.rows() if not is_host(row)})
 
     def outcome(self) -> tuple[Outcome, Source]:
-        """As the server reads it: a closing FINISH does not prove success."""
+        """This follows the server's rule that a final FINISH does not prove success."""
         for _, row in self.rows("evaluation"):
             verdict = _VERDICTS.get(str(row.get("complete")).lower())
             if verdict and row.get("level") != "round":

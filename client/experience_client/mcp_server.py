@@ -157,7 +157,7 @@ def report_outcome(
 
 
 def serve() -> None:
-    """Until standard input closes. Standard output carries the protocol alone."""
+    """Run until standard input closes. Standard output carries the protocol alone."""
     server = MCPServer("experience-base", instructions=INSTRUCTIONS, log_level="WARNING")
     looks = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     adds = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
@@ -170,7 +170,7 @@ def serve() -> None:
 
 @contextmanager
 def _connected() -> Iterator[Client]:
-    """Made for each call: hosts hide a failed start, but show a tool's error."""
+    """A client is made for each call, because MCP hosts hide start-up errors but show a tool's error."""
     try:
         yield Client(timeout=10)
     except ClientError as error:

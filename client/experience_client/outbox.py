@@ -77,12 +77,12 @@ def _read(path: Path) -> Entry | None:
 
 
 def entries() -> list[Entry]:
-    """Oldest first, to look at only."""
+    """The entries, oldest first. They are not locked, so do not change them."""
     return list(filter(None, map(_read, sorted(folder().glob("*/entry.json")))))
 
 
 def free_entries() -> Iterator[Entry]:
-    """Each is ours alone until the next is asked for."""
+    """Yields the entries that nobody else holds. Each stays locked until the next is requested."""
     for path in sorted(folder().glob("*/entry.json")):
         with files.try_lock(path.with_name("lock")) as taken:
             if taken and (entry := _read(path)):
@@ -104,7 +104,7 @@ def pack_ended_runs() -> list[Entry]:
 
 
 def send(client: Client) -> bool:
-    """Says whether the server took all that was ready. Raises ClientError once the server is away."""
+    """Returns whether the server accepted every ready run. Raises ClientError if it cannot be reached."""
     all_taken, in_contact = True, False
     for entry in free_entries():
         if not entry.packed or entry.must_ask:

@@ -29,7 +29,7 @@ def pack_stretch(stretch: Stretch, target: IO[bytes]) -> None:
 
 
 def pack_tree(root: Path, target: IO[bytes]) -> None:
-    """Folders that are not UFO's go as they are, less videos, since the server reads other formats too."""
+    """Folders that are not UFO's are packed whole, except videos, since the server reads other formats."""
     # The name of the folder above a result folder is its application.
     base = root.parent.parent if (root / RESULT_LOG).is_file() else root.parent
     with _new_zip(target) as archive:

@@ -38,7 +38,7 @@ def proxy_for(url: str) -> str | None:
     return proxy if all(ipaddress.ip_address(entry[4][0]).is_global for entry in found) else None
 
 
-class _HearsRefusals(HTTPConnection):
+class _ReadsEarlyReplies(HTTPConnection):
     """A server that refuses a large body answers early and hangs up. Its answer says why."""
 
     def request(self, *args: Any, **kwargs: Any) -> None:
@@ -47,11 +47,11 @@ class _HearsRefusals(HTTPConnection):
             super().request(*args, **kwargs)
 
 
-class _Secure(_HearsRefusals, HTTPSConnection):
+class _Secure(_ReadsEarlyReplies, HTTPSConnection):
     pass
 
 
-class _Ipv4First(_HearsRefusals):
+class _Ipv4First(_ReadsEarlyReplies):
     """Windows tries a name's IPv6 address first, and takes two seconds to learn that nobody listens."""
 
     def connect(self) -> None:
@@ -89,7 +89,7 @@ def send_within(seconds: float, url: str, headers: dict[str, str], body: Body = 
 
 
 def send(silence: float, url: str, headers: dict[str, str], body: Body = None) -> Reply:
-    """Gives up after `silence` seconds in which nothing moves."""
+    """Gives up after `silence` seconds in which no data is sent or received."""
     parts = urlsplit(url)
     server = parts.netloc
     # Built by hand so that it has no handler for redirects, which would pass the key on.

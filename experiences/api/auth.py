@@ -33,7 +33,7 @@ def too_many_requests(request: HttpRequest, error: Any) -> HttpResponse:
 
 
 def key_or(role: Role, otherwise: View) -> Callable[[View], View]:
-    """For what both agents and people read. `otherwise` answers those who are neither."""
+    """Allow an agent's key or a person with this role. `otherwise` answers anyone not logged in."""
 
     def decorate(view: View) -> View:
         @wraps(view)

@@ -57,7 +57,7 @@ class ProductCommand(BaseCommand):
         self.stdout.write(json.dumps(value, indent=2))
 
     def tell(self, text: str) -> None:
-        """For the person watching, apart from the command's result."""
+        """Write a note to standard error, so that it stays out of the command's result."""
         self.stderr.write(text, style_func=str)
 
     def show_progress(self, text: str) -> None:

@@ -1,4 +1,4 @@
-"""Has the system stop the children of a killed `serve`. Left behind, they would keep its port."""
+"""Makes the operating system stop the children of a killed `serve`, which would otherwise keep its port."""
 
 import ctypes
 import functools

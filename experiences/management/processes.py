@@ -71,7 +71,7 @@ class Address:
         return [number for number in found if not number.startswith(("127.", "169.254."))]
 
     def names(self) -> list[str]:
-        """What a browser may call this server."""
+        """The host names by which a browser may reach this server."""
         names = [self.host]
         if not self.is_loopback:
             names += [f"{socket.gethostname()}.local", *self.numbers()]
@@ -84,9 +84,9 @@ class Address:
 def web_command(address: Address, platform: str = sys.platform) -> list[str]:
     application = "experience_site.wsgi:application"
     if platform == "win32":
-        # Above our own limit, whose refusal names the setting.
+        # This is above our own limit, so that users get our error message, which names the setting.
         body_limit = f"--max-request-body-size={2 * configuration.current().limits.upload_bytes}"
-        # Which proxy to believe is for EXPERIENCE_TRUSTED_PROXIES to say.
+        # Proxy headers are passed on, because EXPERIENCE_TRUSTED_PROXIES decides which to trust.
         options = [f"--threads={THREADS}", body_limit, "--no-clear-untrusted-proxy-headers"]
         return ["waitress", f"--listen={address}", *options, application]
     # One process with threads, since each process holds a copy of the embedding model.

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 
 class Role(models.TextChoices):
-    """Each role may do all that the one before it may."""
+    """Each role includes the rights of those before it."""
 
     VIEWER = "viewer"
     REVIEWER = "reviewer"

@@ -17,7 +17,7 @@ class ApplicationQuerySet(models.QuerySet["Application"]):
 
 
 class Application(models.Model):
-    """What the lists are filtered by."""
+    """An application that agents work in. Lists can be filtered by it."""
 
     key = models.CharField(max_length=LONGEST_NAME, unique=True)
     name = models.CharField(max_length=LONGEST_NAME)

@@ -8,7 +8,7 @@ from experiences.models.prepared import Prepared
 class Library(models.Model):
     """The one row that counts changes to experiences."""
 
-    # Tells an index made from this database from one made from another.
+    # Indexes record this, so that one built from another database is recognised.
     identity = models.UUIDField(default=uuid.uuid4)
     version = models.PositiveBigIntegerField(default=0)
     # The version of the last change to what agents are served.

@@ -1,7 +1,7 @@
 """Queries whose SQL is written once.
 
-Django takes longer to write a small query than the database takes to answer it, and an agent's every
-request makes the same few.
+Django takes longer to build a small query than the database takes to answer it, and every request from
+an agent makes the same few queries.
 """
 
 from collections.abc import Callable

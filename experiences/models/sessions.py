@@ -53,7 +53,7 @@ def _attachment(screenshot: Screenshot | None) -> Attachment | None:
 
 class SessionQuerySet(models.QuerySet["Session"]):
     def awaiting_answer(self) -> "SessionQuerySet":
-        """Not summarised unasked, and nobody has said Save or Don't save."""
+        """Sessions that were not summarised automatically, and for which nobody chose Save or Don't save."""
         unsaved = Episode.objects.filter(state=Episode.State.UNSAVED)
         return self.filter(save_answer=None, pk__in=unsaved.values("session"))
 
@@ -93,7 +93,7 @@ class Session(Judged):
 
 
 class ErasedSession(models.Model):
-    """All that is left of one: hashes, so that a machine which sends it again does not bring it back."""
+    """A hash of an erased session, kept so that sending the session again does not bring it back."""
 
     digest = models.CharField(max_length=64, primary_key=True)
 
@@ -130,7 +130,7 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
         return self.filter(state=Episode.State.FAILED)
 
     def enqueue(self, **also: object) -> int:
-        # Clearing the lease voids the work of a worker that holds an older version of the episode.
+        # Clearing the lease discards the result of any worker that is busy with an older copy of the episode.
         return self.update(
             state=Episode.State.WAITING, attempts=0, run_after=timezone.now(), lease="", error="", **also
         )
@@ -166,7 +166,7 @@ class Episode(Judged):
     error = models.TextField(blank=True)
     # A person has seen what summarising it will cost, so no backlog holds it up.
     released = models.BooleanField(default=False)
-    # A person has taken it out of a fold, so it gets a draft of its own.
+    # A person has separated it from the experience it was folded into, so it gets a draft of its own.
     kept_apart = models.BooleanField(default=False)
     # It was drafted without the embedding model, so its repeats have yet to be looked for.
     awaits_folding = models.BooleanField(default=False, db_index=True)
@@ -229,7 +229,7 @@ class Step(models.Model):
 
 
 class ModelCall(models.Model):
-    """What one answered call to a model used. A null is "unknown"."""
+    """The tokens and cost of one answered call to a model. Null means that the figure is unknown."""
 
     # Null for a plan.
     episode = models.ForeignKey(Episode, models.SET_NULL, null=True, related_name="model_calls")

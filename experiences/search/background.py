@@ -58,7 +58,7 @@ Do not let the laptop wake up when its lid is opened | 不要让笔记本在开�
 PAIRS = [tuple(line.split(" | ")) for line in _LINES.strip().splitlines()]
 TEXTS = [text for pair in PAIRS for text in pair]
 
-# Any two bare commands look alike to a model, so such a request needs rivals of its own shape.
+# A model finds any two short commands similar, so a short request must be compared with short ones too.
 _COMMANDS = """
 Wind the clock | 给钟上发条
 Open the gate | 打开大门

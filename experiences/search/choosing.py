@@ -5,22 +5,23 @@ from collections.abc import Callable, Mapping
 from experiences.lesson import Lesson, application_key
 from experiences.search.words import words_of
 
-# How alike the requests and the advice of near-copies are at least: the more the one, the less the other.
+# Near-copies have very similar requests and somewhat similar advice, or the reverse.
+# Each pair is the least similarity of the requests, then of the advice.
 NEAR_COPIES = [(0.8, 0.3), (0.6, 0.8)]
 
 
 def choose(
     lessons: Mapping[int, Lesson], count: int, likeness: Callable[[int, int], float]
 ) -> tuple[list[int], dict[int, str]]:
-    """Of lessons that fit, best first: the ids to serve, and why each other is not ("copy" or "top_k").
+    """Returns the ids to serve, and the reason ("copy" or "top_k") for each lesson that is left out.
 
-    The best procedure leads, and the best pitfall has the next claim to a place.
+    `lessons` must be ordered best first. The best procedure is chosen first, then the best pitfall.
     A lesson with a tip of its own is never a copy.
     `likeness` scores the requests of two lessons against each other.
     """
 
     def are_near_copies(one: int, other: int) -> bool:
-        if not _could_stand_in(lessons[one], lessons[other]):
+        if not _same_kind_and_application(lessons[one], lessons[other]):
             return False
         advice = _likeness_of_advice(lessons[one], lessons[other])
         return any(advice >= least and likeness(one, other) >= requests for requests, least in NEAR_COPIES)
@@ -45,7 +46,7 @@ def _tips(lesson: Lesson) -> set[str]:
     return {" ".join(tip.split()).rstrip(".。") for tip in lesson.tip_texts}
 
 
-def _could_stand_in(one: Lesson, other: Lesson) -> bool:
+def _same_kind_and_application(one: Lesson, other: Lesson) -> bool:
     first, second = ({application_key(name) for name in lesson.applications} for lesson in (one, other))
     return one.kind == other.kind and (first == second or bool(first & second))
 

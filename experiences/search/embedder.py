@@ -27,13 +27,13 @@ class Embedder:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        # Why the model cannot be used just now, as a sentence for people. Empty while it merely loads.
+        # Why the model cannot be used just now, as a sentence for people. Empty during a normal load.
         self.problem = ""
         self._model: OnnxModel | TorchModel | None = None
         self._loader: threading.Thread | None = None
         self._retry_at = 0.0
         self._lock = threading.Lock()
-        self._loaded_or_held_up = threading.Event()
+        self._loaded_or_delayed = threading.Event()
 
     @property
     def is_loaded(self) -> bool:
@@ -51,7 +51,7 @@ class Embedder:
             return self._model.embed(texts)
 
     def embed_quickly(self, text: str) -> Vectors:
-        """Nearly the vector that `embed` gives, in under half the time. For searching, not for keeping."""
+        """Nearly the vector that `embed` gives, in under half the time. Use it to search; never store it."""
         if self.is_ready(wait_for_download=True) and isinstance(self._model, OnnxModel):
             return self._model.embed_quickly(text)
         return self.embed([text])[0]
@@ -63,8 +63,8 @@ class Embedder:
             if wait_for_download:
                 while loader.is_alive():  # An endless wait cannot be interrupted on Windows.
                     loader.join(0.5)
-            elif not self._loaded_or_held_up.wait(SECONDS_TO_WAIT):
-                self._hold_up(f"The embedding model {self.name} is taking long to load.")
+            elif not self._loaded_or_delayed.wait(SECONDS_TO_WAIT):
+                self._report_delay(f"The embedding model {self.name} is taking long to load.")
         return self._model is not None
 
     def _start_loading(self) -> threading.Thread:
@@ -79,7 +79,7 @@ class Embedder:
         try:
             if not self.problem and runtimes.needs_download(self.name):
                 logger.info("Downloading the embedding model %s. This happens once.", self.name)
-                self._hold_up(f"The embedding model {self.name} is being downloaded.")
+                self._report_delay(f"The embedding model {self.name} is being downloaded.")
             self._model = runtimes.load(self.name)
             self.problem = ""
         except Exception as error:
@@ -90,12 +90,12 @@ class Embedder:
                 "Set the environment variable HF_ENDPOINT to a mirror (in China, https://hf-mirror.com), or "
                 "EXPERIENCE_EMBEDDING_MODEL to a folder that holds the model, and start the server again."
             )
-        self._loaded_or_held_up.set()
+        self._loaded_or_delayed.set()
 
-    def _hold_up(self, problem: str) -> None:
+    def _report_delay(self, problem: str) -> None:
         if self._model is None:
             self.problem = problem
-        self._loaded_or_held_up.set()
+        self._loaded_or_delayed.set()
 
 
 _embedders: dict[str, Embedder] = {}

@@ -50,7 +50,7 @@ def export(name: str, folder: Path) -> None:
             problem = f"it cannot be exported to ONNX ({runtimes.first_line(error)})"
             _empty(folder)
         else:
-            with suppress(Exception):  # Without it, requests use the first graph.
+            with suppress(Exception):  # If this fails, requests use the full-precision graph.
                 _write_quick(folder)
         write_atomically(folder / RESULT, json.dumps({"model": name, "problem": problem}).encode())
 
@@ -101,7 +101,7 @@ def _write_quick(folder: Path) -> None:
     from onnxruntime.quantization import quantize_dynamic  # type: ignore[import-untyped]
 
     model, path = onnx.load(str(folder / GRAPH), load_external_data=False), folder / QUICK_GRAPH
-    # The table of words is most of the model. Posing as an input, it is neither read nor copied.
+    # The table of words is most of the model. Declaring it as an input stops it being read or copied.
     looked_up = {node.input[0] for node in model.graph.node if node.op_type == "Gather"}
     tables = [weights for weights in model.graph.initializer if weights.name in looked_up]
     inputs = len(model.graph.input)
@@ -125,7 +125,7 @@ def _compare(original: TorchModel, exported: OnnxModel) -> None:
             raise ValueError(f"its vectors differ from torch's by {difference:.2g}")
 
 
-def _stop_with(parent: int) -> None:
+def _exit_when_parent_exits(parent: int) -> None:
     """A download must not outlive the server, however that ends."""
     while os.getppid() == parent:
         time.sleep(0.2)
@@ -134,7 +134,7 @@ def _stop_with(parent: int) -> None:
 
 if __name__ == "__main__":
     if os.name == "posix":
-        threading.Thread(target=_stop_with, args=(int(sys.argv[3]),), daemon=True).start()
+        threading.Thread(target=_exit_when_parent_exits, args=(int(sys.argv[3]),), daemon=True).start()
     try:
         export(sys.argv[1], Path(sys.argv[2]))
     except (NoModel, KeyboardInterrupt) as error:

@@ -1,4 +1,4 @@
-"""Scores by meaning and words, and the floor under which nothing fits. docs/search.md has the reasons."""
+"""Scores candidates by meaning and words, and sets the least score that fits. See docs/search.md."""
 
 import functools
 from collections.abc import Sequence
@@ -12,17 +12,18 @@ from experiences.search.runtimes import Vectors
 from experiences.search.words import Words, words_of
 
 WORDS_SHARE = 0.33
-# Texts in two scripts share only the words that the lexicon knows, so meaning may stand in for them.
+# Texts in different scripts share few words, so they may score by meaning alone, times this.
 ACROSS_SCRIPTS = 0.85
-# Where they share nearly all of several concepts, those count as much as meaning.
+# If such texts share at least this much of their concepts, concepts count as much as meaning.
 SAME_CONCEPTS = 0.85
-# With no meaning to go by, words must be surer.
+# Without vectors, the score for words is scaled down by this, so that a match needs more shared words.
 WORDS_ALONE = 0.6
 
-# To fit is to stand out from the best unrelated requests by the margin, or to be plainly right.
+# A rival is an unrelated request. The mean score of this many best rivals is the baseline.
 RIVALS = 10
-# Only the background's nearest in meaning are scored, since the others are seldom among the best.
+# Only the background requests nearest in meaning are scored, since the others are seldom the best rivals.
 BACKGROUND_SCORED = 30
+# A candidate fits if it beats the baseline by the first number, or if its score reaches the second.
 MARGIN_AND_PLAINLY_RIGHT = {"loose": (0.08, 0.5), "normal": (0.15, 0.6), "strict": (0.24, 0.7)}
 # A candidate this close to the best one is about the same task, and so is no rival.
 LOOK_ALIKE = 0.6
@@ -31,7 +32,7 @@ _BACKGROUND_WORDS = [words_of(text) for text in background.RIVALS]
 
 
 class Calibration:
-    """Takes out of a model's vectors what all requests share, so that unrelated ones score about 0."""
+    """Removes the part of a vector that all requests share, so that unrelated requests score about 0."""
 
     def __init__(self, embedder: Embedder) -> None:
         vectors = embedder.embed(background.RIVALS)
@@ -146,5 +147,5 @@ def _score(asked: Words, wordings: Sequence[Words], meaning: float | None) -> tu
 def _floor(rivals: list[float], relevance: str) -> float:
     if relevance == "off":
         return 0.0
-    margin, plainly_right = MARGIN_AND_PLAINLY_RIGHT[relevance]
-    return min(sum(sorted(rivals)[-RIVALS:]) / RIVALS + margin, plainly_right)
+    margin, always_enough = MARGIN_AND_PLAINLY_RIGHT[relevance]
+    return min(sum(sorted(rivals)[-RIVALS:]) / RIVALS + margin, always_enough)

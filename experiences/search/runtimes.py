@@ -113,7 +113,7 @@ def _session(graph: Path) -> Any:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    # Half the cores: threads that wait for a busy core are far slower than one thread.
+    # Use only half the cores, because threads that wait for a busy core are far slower than one thread.
     options.intra_op_num_threads = max(1, min(4, (os.cpu_count() or 1) // 2))
     # Idle threads would spin, and the arena would keep the memory of the longest batch for good.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -169,7 +169,7 @@ def first_line(error: Exception) -> str:
 
 
 def _export(name: str, folder: Path) -> str:
-    """Why there is no export, or nothing."""
+    """Run the export in a child process. Returns why it failed, or an empty string."""
     logger.info("Preparing the embedding model %s. This happens once.", name)
     import_path = [str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH", "")]
     done = subprocess.run(
@@ -183,5 +183,5 @@ def _export(name: str, folder: Path) -> str:
     )
     if done.returncode == NO_MODEL:
         raise NoModel(done.stdout.strip().rpartition("\n")[2])
-    last_words = done.stderr.strip().rpartition("\n")[2]
-    return f"its export stopped with status {done.returncode}: {last_words}" if done.returncode else ""
+    last_line = done.stderr.strip().rpartition("\n")[2]
+    return f"its export stopped with status {done.returncode}: {last_line}" if done.returncode else ""

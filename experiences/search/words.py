@@ -38,7 +38,7 @@ class Words:
         return _weight_of(shared, self.pairs & other.pairs) / (self.length * other.length) if shared else 0.0
 
     def kinship(self, other: "Words") -> float:
-        """Half their likeness and half the cosine of their concepts. Between scripts, only the latter."""
+        """The mean of their similarity in words and in concepts. Across scripts, only concepts count."""
         if not self.concepts and not other.concepts:
             return self.likeness(other)
         meant = 0.0
@@ -59,11 +59,15 @@ def words_of(text: str) -> Words:
 
 
 def shared_words(request: str, wording: str) -> list[str]:
-    """The telling words of `request` that `wording` has too, in order and as `request` spells them."""
+    """The uncommon words of `request` that `wording` has too, in order and as `request` spells them."""
     text, others = unicodedata.normalize("NFKC", request), words_of(wording).terms
-    found = [(m.start(), m[0]) for m in _WORD.finditer(text) if _is_telling(m[0].casefold()[:STEM], others)]
+    found = [
+        (m.start(), m[0])
+        for m in _WORD.finditer(text)
+        if _is_shared_and_uncommon(m[0].casefold()[:STEM], others)
+    ]
     for run in _RUN.finditer(text):
-        pairs = [i for i in range(len(run[0]) - 1) if _is_telling(run[0][i : i + 2], others)]
+        pairs = [i for i in range(len(run[0]) - 1) if _is_shared_and_uncommon(run[0][i : i + 2], others)]
         kept = "".join(c if i in pairs or i - 1 in pairs else " " for i, c in enumerate(run[0]))
         found += [(run.start() + m.start(), m[0]) for m in re.finditer(r"\S+", kept)]
     return list(dict.fromkeys(word for _, word in sorted(found)))
@@ -119,9 +123,9 @@ def _weight_of(terms: frozenset[str], pairs: frozenset[str]) -> float:
 
 
 def _sum(rarity: dict[str, float], terms: frozenset[str]) -> float:
-    # Exact, so the order of a set cannot change a score.
+    # fsum is exact, so the order of a set cannot change a score.
     return math.fsum(map(rarity.get, terms, itertools.repeat(_UNSEEN)))
 
 
-def _is_telling(term: str, among: frozenset[str]) -> bool:
+def _is_shared_and_uncommon(term: str, among: frozenset[str]) -> bool:
     return term in among and _SEEN_IN[term] < _COMMON_FROM

@@ -20,15 +20,16 @@ from experiences.services.errors import Refused
 
 LINK_LIFETIME = timedelta(hours=24)
 
-# By a key's digest: a minute, and how many of the requests that this process took in it are left.
+# For each key's digest: the minute, and how many of the requests reserved by this process are left in it.
 _taken: dict[str, tuple[int, int]] = {}
-_taking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+_reservation_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 class TooManyRequests(Exception):
     def __init__(self, key: AgentKey, retry_after: int) -> None:
+        limit = configuration.current().EXPERIENCE_MAX_REQUESTS_PER_MINUTE
         super().__init__(
-            f"The key of {key} is over the limit of {configuration.current().EXPERIENCE_MAX_REQUESTS_PER_MINUTE:,} "
+            f"The key of {key} is over the limit of {limit:,} "
             f"requests a minute (EXPERIENCE_MAX_REQUESTS_PER_MINUTE). Try again in {retry_after} s."
         )
         self.retry_after = retry_after
@@ -108,22 +109,22 @@ def authenticate_key(secret: str) -> AgentKey | None:
 
 
 def _count_request(key: AgentKey) -> None:
-    """A process takes a hundredth of the limit from the key's row at a time, so few requests write."""
+    """Each process reserves 1% of the key's limit at a time, so that most requests need no database write."""
     now = timezone.now()
     minute, second = divmod(int(now.timestamp()), 60)
-    with _taking[key.digest]:
+    with _reservation_locks[key.digest]:
         taken_in, left = _taken.get(key.digest, (0, 0))
         if taken_in != minute or not left:
             try:
-                left = _take_requests(key, minute, now)
-            except OperationalError:  # A full disk must not stop what only reads.
+                left = _reserve_requests(key, minute, now)
+            except OperationalError:  # A full disk must not block requests that only read.
                 return
         if not left:
             raise TooManyRequests(key, retry_after=60 - second)
         _taken[key.digest] = (minute, left - 1)
 
 
-def _take_requests(key: AgentKey, minute: int, now: datetime) -> int:
+def _reserve_requests(key: AgentKey, minute: int, now: datetime) -> int:
     limit = configuration.current().EXPERIENCE_MAX_REQUESTS_PER_MINUTE
     # Another host's clock may have reached the next minute already.
     minutes = (minute, minute + 1)
@@ -141,7 +142,7 @@ def _take_requests(key: AgentKey, minute: int, now: datetime) -> int:
 
 
 def make_link(user: User | None, *, by: User | None = None) -> str:
-    """The path of a one-time link that logs `user` in or, for nobody, creates the first admin."""
+    """The path of a one-time link that logs `user` in. With no user, it creates the first admin."""
     token = secrets.token_urlsafe(24)
     LoginLink.objects.filter(expires_at__lt=timezone.now()).delete()
     LoginLink.objects.create(digest=_digest(token), user=user, expires_at=timezone.now() + LINK_LIFETIME)
@@ -158,14 +159,14 @@ def find_link(token: str) -> LoginLink | None:
 
 
 def use_link(link: LoginLink) -> bool:
-    """True for the first caller only."""
+    """Use the link up. Only the first caller gets True."""
     deleted, _ = LoginLink.objects.filter(pk=link.pk).delete()
     return bool(deleted)
 
 
 @transaction.atomic
 def add_first_admin(link: LoginLink, name: str, password: str) -> User:
-    Library.lock()  # Each host prints a link of its own.
+    Library.lock()  # Each host prints its own link, and two could be used at once.
     if User.objects.exists() or not use_link(link):
         raise Refused("The first admin has been created already.")
     return add_user(name, Role.ADMIN, password)

@@ -3,7 +3,7 @@ from experiences.models import AgentKey, Event, Experience, Session, User
 from experiences.services.errors import Refused
 
 Verb = Event.Verb
-# No user name has a space, so any other actor gets one.
+# User names cannot contain a space. Every other actor's name does, so the two are never confused.
 WORKER = "the worker"
 
 

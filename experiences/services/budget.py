@@ -18,7 +18,7 @@ SAMPLE = 10
 class Estimate:
     model: str
     episodes: int
-    # The newest one counted, so that a person releases no more than they were shown.
+    # The id of the newest episode counted, so that a person releases only the episodes they were shown.
     newest: int
     tokens: int
     cost: float | None
@@ -50,7 +50,7 @@ def estimate(episodes: EpisodeQuerySet, config: Config) -> Estimate | None:
 
 
 def cap_reached(config: Config) -> str:
-    """Which of today's caps is used up, in words, if any is."""
+    """A message that says which of today's caps is used up. It is empty if none is."""
     money, tokens = config.EXPERIENCE_DAILY_COST_CAP, config.EXPERIENCE_DAILY_TOKEN_CAP
     if not config.endpoints or not (money or tokens):
         return ""
@@ -62,16 +62,16 @@ def cap_reached(config: Config) -> str:
         unpriced=Count("pk", filter=Q(cost=None)),
     )
     if money and used["spent"] >= money:
-        return f"Today's cap of ${money:,.2f} is used up. Drafting goes on at midnight UTC."
+        return f"Today's cap of ${money:,.2f} is used up. Drafting resumes at midnight UTC."
     if tokens and used["sent"] + used["received"] >= tokens:
-        return f"Today's cap of {tokens:,} tokens is used up. Drafting goes on at midnight UTC."
+        return f"Today's cap of {tokens:,} tokens is used up. Drafting resumes at midnight UTC."
     if money and not tokens and used["unpriced"]:
-        return "The model's price is unknown, so a cap in money cannot hold. Set PRICES, or a cap in tokens."
+        return "The model's price is unknown, so a cost cap cannot be applied. Set PRICES, or a token cap."
     return ""
 
 
 def held_backlog(config: Config) -> EpisodeQuerySet:
-    """The episodes that wait for a person to see their cost, because so many came at once."""
+    """When too many episodes arrive at once, they are held until a person has seen their cost."""
     limit = config.EXPERIENCE_BACKLOG_LIMIT
     unreleased = Episode.objects.awaiting_summary().filter(released=False)
     return (

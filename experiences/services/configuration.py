@@ -15,7 +15,7 @@ from experiences.models import Setting, User
 from experiences.services import activity
 
 PAGE = "Settings page"
-# No page changes the settings that start with these, so they can be read while the database is away.
+# The Settings page cannot change settings with these prefixes, so reading them needs no database.
 FIXED_AT_START = (
     "limits",
     "DATABASE_URL",
@@ -40,10 +40,12 @@ class _InForce:
     """Asks the database only for a setting that a page can change, and then only once."""
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(settings.CONFIG if name.startswith(FIXED_AT_START) else self._with_the_page, name)
+        return getattr(
+            settings.CONFIG if name.startswith(FIXED_AT_START) else self._including_page_settings, name
+        )
 
     @cached_property
-    def _with_the_page(self) -> config.Config:
+    def _including_page_settings(self) -> config.Config:
         in_force = config.combine(sources())
         logs.hide(str(in_force.APP_AGENT.get("API_KEY", "")))
         return in_force

@@ -21,7 +21,7 @@ LEFT_TO_REVIEW = [
 ]
 NEAR_DUPLICATE = "freeze-header-row-again"
 FAILED_BUT_SAVED = "rename-locked-file"
-# The first of those answers this once it is approved, though its run had other values.
+# Once approved, the first draft in LEFT_TO_REVIEW answers this, although its run replaced other words.
 TOUR_QUESTION = 'Replace every "Monday" with "Thursday"'
 ANSWERED_QUESTION = "Add slide numbers to my presentation"
 
@@ -37,7 +37,8 @@ def load() -> User:
     folders.sort(key=lambda folder: folder.name != LEFT_TO_REVIEW[0])
     ingest.import_paths(folders, ingest.Delivery(key=key))
     save_policy.answer(Session.objects.filter(name=FAILED_BUT_SAVED), save=True)
-    while drafting.summarise_next(fold=False):  # Folding needs the embedding model, which may be far off yet.
+    # Folding needs the embedding model, which may not have been downloaded yet.
+    while drafting.summarise_next(fold=False):
         pass
     for draft in Experience.objects.in_queue().exclude(head__episode__session__name__in=LEFT_TO_REVIEW):
         review.approve(draft, by=user, seen=draft.version)
@@ -55,7 +56,7 @@ def tour_lesson() -> tuple[Experience, Episode] | None:
 
 
 def terminal_key() -> str:
-    """Unlike a real key it is kept in the clear, so that every start can print it."""
+    """Unlike a real key it is stored as plain text, so that every start can print it."""
     path = settings.HOME / "terminal-key"
     if not (path.exists() and accounts.authenticate_key(path.read_text(encoding="utf-8"))):
         path.write_text(accounts.add_key("your-terminal")[1], encoding="utf-8")

@@ -1,5 +1,5 @@
 class Refused(Exception):
-    """What was asked cannot be done. The message says why, to the person or agent that asked."""
+    """The action cannot be done. The message tells the person or agent why."""
 
 
 class Conflict(Refused):

@@ -57,7 +57,7 @@ def save_with_palette(png: bytes, path: Path) -> None:
     nearest = np.zeros(len(colours), np.uint8)
     palette: list[int] = []
     for index in range(PALETTE_SIZE):
-        # Take the colour that is most missed: common, and far from those already taken.
+        # Add the colour that the palette needs most: a common one that is far from those already in it.
         colour = colours[np.argmax(distance * counts) if index else np.argmax(counts)]
         palette += colour.tolist()
         to_colour = ((colours - colour) ** 2).sum(axis=1)

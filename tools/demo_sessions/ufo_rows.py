@@ -49,7 +49,7 @@ class Turn:
 
     @property
     def plan(self) -> list[str]:
-        """The steps ahead, up to the first surprise: the agent cannot foresee its way round that."""
+        """The steps ahead, up to the first unexpected event, which the agent could not have planned for."""
         steps = self.subtask["steps"][self.position :]
         plan: list[str] = []
         for step, following in pairwise(steps):

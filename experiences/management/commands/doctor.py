@@ -14,7 +14,7 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true")
 
     def _prepare_schema(self) -> None:
-        """A database that is down or out of date is something to report."""
+        """Does nothing, so that a database which is down or out of date is reported as a finding."""
 
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
         findings = []

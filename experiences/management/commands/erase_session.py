@@ -15,7 +15,9 @@ class Command(ProductCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("id", type=int, metavar="ID")
         parser.add_argument("--as", dest="user", required=True, metavar="USER")
-        parser.add_argument("--yes", action="store_true", help="do it; otherwise only say what would go")
+        parser.add_argument(
+            "--yes", action="store_true", help="erase it; otherwise only list what would be erased"
+        )
 
     def handle(self, *args: Any, id: int, user: str, yes: bool, **options: Any) -> None:
         by = accounts.user_named(user, Role.ADMIN)

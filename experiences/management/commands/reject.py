@@ -26,4 +26,4 @@ class Command(ProductCommand):
             return
         self.stdout.write(f"Rejected {', '.join(str(item.pk) for item in rejected)}.")
         for pk in still_served:
-            self.stdout.write(f"Of {pk}, only the proposed change: its approved text is still served.")
+            self.stdout.write(f"Only the change to {pk} was rejected: its approved text is still served.")

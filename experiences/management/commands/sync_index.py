@@ -7,7 +7,7 @@ from experiences.services.retrieval import approved_index
 
 
 class Command(ProductCommand):
-    help = "Bring the index level with the approved revisions."
+    help = "Bring the index up to date with the approved revisions."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--rebuild", action="store_true", help="start from an empty index")

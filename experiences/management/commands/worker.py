@@ -11,11 +11,13 @@ from experiences.services.operations import status
 
 
 class Command(ProductCommand):
-    help = "Summarise episodes and keep the index level."
+    help = "Summarise episodes and keep the index up to date."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--drain", action="store_true", help="stop when nothing is waiting")
-        parser.add_argument("--yes", action="store_true", help="send a backlog that is held for its cost")
+        parser.add_argument(
+            "--yes", action="store_true", help="accept the cost of a held backlog, and send it"
+        )
 
     def handle(self, *args: Any, drain: bool, yes: bool, **options: Any) -> None:
         config = configuration.current()

@@ -18,9 +18,9 @@ MOST_GAPS = 200
 
 
 def claim(experience: Experience, user: User) -> bool:
-    """Keep other reviewers' Next away from it for a few minutes. A person holds one item at a time."""
+    """Make the Next button skip it for other reviewers for a few minutes. A person holds one at a time."""
     with transaction.atomic():
-        Library.lock()  # Two rows change, in no fixed order.
+        Library.lock()  # Two rows change in no fixed order, which could deadlock.
         free = Experience.objects.free_for(user).filter(pk=experience.pk)
         if not free.update(claimed_by=user, claimed_until=timezone.now() + CLAIM):
             return False
@@ -29,7 +29,7 @@ def claim(experience: Experience, user: User) -> bool:
 
 
 def claim_next(user: User, beside: Experience | None = None, *, backwards: bool = False) -> Experience | None:
-    """The nearest item after `beside` that nobody else holds, going round at the end."""
+    """The nearest item after `beside` that nobody else holds, wrapping around at the end."""
     free = Experience.objects.free_for(user)
     candidates = [free]
     if beside and beside.waiting_since:
@@ -72,7 +72,7 @@ def count_demand() -> None:
 
 
 def mark_look_alikes(changed: ExperienceQuerySet) -> None:
-    """Point waiting drafts at what has just been rejected or suspended."""
+    """Mark the waiting drafts that resemble an experience which was just rejected or suspended."""
     for experience in changed.turned_down().filter(folded_into=None).select_related("head"):
         alike = [n.experience.pk for n in review_index.of(experience) if n.is_same_task]
         Experience.objects.in_queue().filter(pk__in=alike).update(resembles=experience)

@@ -1,4 +1,4 @@
-"""Which sessions are summarised: an answer if there is one, else SAVE_EXPERIENCE."""
+"""Which sessions are summarised. An answer of Save or Don't save decides; otherwise SAVE_EXPERIENCE does."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -8,9 +8,9 @@ from experiences.services import activity, configuration
 
 WHY_WAITING = {
     "always": "They arrived while SAVE_EXPERIENCE had another value.",
-    "auto": "SAVE_EXPERIENCE is auto, so only sessions judged successful are summarised unasked.",
+    "auto": "SAVE_EXPERIENCE is auto, so only sessions judged successful are summarised automatically.",
     "ask": "SAVE_EXPERIENCE is ask, so no session is summarised until a person says so.",
-    "always_not": "SAVE_EXPERIENCE is always_not, so no session is summarised unasked.",
+    "always_not": "SAVE_EXPERIENCE is always_not, so no session is summarised automatically.",
 }
 
 
@@ -26,19 +26,19 @@ def why_waiting() -> str:
 
 
 def follow_changes(session: Session, changed: list[Episode]) -> None:
-    """Queue what a session's arrival, growth or late verdict leaves to summarise."""
+    """Queue the episodes that need a summary after a session arrived, grew or got a new outcome."""
     episodes = session.episodes.all()
     stale = episodes.filter(pk__in=[episode.pk for episode in changed])
     if is_wanted(session):
         (episodes.filter(state=Episode.State.UNSAVED) | stale).enqueue()
     elif session.save_answer is None:
-        # A draft that was made unasked must not go on claiming a success that has been overturned.
+        # The run no longer counts as a success, so any draft made from it automatically is written again.
         stale.exclude(state=Episode.State.UNSAVED).enqueue()
 
 
 @transaction.atomic
 def answer(sessions: QuerySet[Session], *, save: bool, by: User | None = None, priced: bool = False) -> int:
-    """Store Save or Don't save, and say for how many. `priced` means that the person was shown the cost."""
+    """Store Save or Don't save, and return the number of sessions. `priced` means the cost was shown."""
     Library.lock()  # An import under way would write the old answer back.
     count = 0
     ids = list(sessions.values_list("pk", flat=True))

@@ -1,4 +1,4 @@
-"""What experiences did for the runs that got them, and which look harmful."""
+"""Success rates of the runs that got an experience, and alarms for experiences that look harmful."""
 
 import json
 import urllib.request
@@ -41,7 +41,7 @@ def baseline_of(experience: Experience, *, anywhere: bool = False) -> Rate:
 
 
 def effect(runs: QuerySet[Run]) -> Difference:
-    """Between runs that chance alone put in the two groups, whether or not anything was found for them."""
+    """Compares the randomly drawn served and control groups, including runs for which nothing was found."""
     return Difference(rate_of(runs.filter(arm=Run.Arm.SERVED)), rate_of(runs.filter(arm=Run.Arm.CONTROL)))
 
 
@@ -53,7 +53,7 @@ def check_since(moment: datetime) -> None:
 
 
 def check(experience: Experience) -> None:
-    """It only raises an alarm. A person decides."""
+    """Raise an alarm if the experience looks harmful. Only a person can suspend it."""
     # A new wording makes a new revision, but not new advice.
     same_advice = Q(revision__advice_digest=F("experience__live__advice_digest"))
     last = experience.alarms.filter(same_advice).order_by("pk").last()
@@ -62,7 +62,7 @@ def check(experience: Experience) -> None:
     exposures = experience.exposures.filter(same_advice)
     runs = Run.objects.judged().filter(pk__in=exposures.values("run"))
     if last:
-        runs = runs.filter(created_at__gt=last.closed_at)  # A person has weighed the earlier ones.
+        runs = runs.filter(created_at__gt=last.closed_at)  # A person has reviewed the earlier runs.
     latest = runs.order_by("-pk").values_list("outcome", flat=True)[:RECENT_RUNS]
     outcomes = [outcome == Outcome.SUCCESS for outcome in latest][::-1]
     if all(outcomes):
@@ -108,5 +108,5 @@ def _send(alarms: QuerySet[Alarm], url: str) -> None:
         try:
             urllib.request.urlopen(request, timeout=10).close()
         except OSError as error:
-            raise Refused(f"The webhook did not take an alarm: {error}") from None
+            raise Refused(f"The webhook did not accept an alarm: {error}") from None
         Alarm.objects.filter(pk=alarm.pk).update(is_notified=True)

@@ -22,7 +22,7 @@ def report(key: AgentKey, run_id: str, outcome: str, source: str, steps: int | N
         run.is_reported = True
         run.judge(outcome, source)
     run.steps = run.steps if steps is None else steps
-    _settle(run)
+    _save_and_pass_on(run)
     return run
 
 
@@ -31,7 +31,7 @@ def correct(run: Run, outcome: str, *, by: User, reason: str = "") -> None:
     Library.lock()
     run.refresh_from_db()
     run.judge(_checked(outcome), OutcomeSource.PERSON, storable(reason.strip()))
-    _settle(run)
+    _save_and_pass_on(run)
     detail = f"Run {run}: {run.get_outcome_display()}. {reason}".strip()
     activity.record(by, activity.Verb.JUDGED, run.sessions.last(), detail)
 
@@ -49,14 +49,14 @@ def correct_episode(episode: Episode, outcome: str, *, by: User, reason: str = "
 
 
 def join(session: Session) -> None:
-    """After a session has arrived or changed. What was reported beats what a log claims with equal right."""
+    """Update the run from a new or changed session. Between equal sources, a report beats the log."""
     run = Run.objects.get(pk=session.run_id)
     run.applications.add(*session.applications.all())
     if not run.is_reported and run.outcome_source == OutcomeSource.AGENT:
-        run.outcome_source = OutcomeSource.NOBODY  # It came from this log, which may have gone on since.
+        run.outcome_source = OutcomeSource.NOBODY  # It came from this log, which may have grown since.
     if not run.is_reported or rank(session.outcome_source) > rank(run.outcome_source):
         run.judge(session.outcome, session.outcome_source, session.outcome_reason)
-    _settle(run)
+    _save_and_pass_on(run)
     session.refresh_from_db()
 
 
@@ -66,8 +66,8 @@ def _checked(outcome: str) -> str:
     return outcome
 
 
-def _settle(run: Run) -> None:
-    """Save the run's outcome, and have its sessions, their episodes, drafts and evidence follow."""
+def _save_and_pass_on(run: Run) -> None:
+    """Save the run's outcome, and update its sessions, their episodes, drafts and evidence to match."""
     run.judged_at = timezone.now()
     run.save(
         update_fields=["outcome", "outcome_source", "outcome_reason", "is_reported", "steps", "judged_at"]
@@ -77,7 +77,7 @@ def _settle(run: Run) -> None:
         if not session.judge(run.outcome, run.outcome_source, run.outcome_reason):
             continue
         session.save(update_fields=["outcome", "outcome_source", "outcome_reason"])
-        # The last episode ended the run. The earlier ones share only its success, for want of their own.
+        # The last episode gets the run's outcome. Earlier ones with no outcome inherit only a success.
         episodes = list(session.episodes.all())
         judged = episodes[-1:]
         if run.outcome == Outcome.SUCCESS:

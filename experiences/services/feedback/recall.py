@@ -33,7 +33,7 @@ def exposures_of(experiences: list[Experience]) -> QuerySet[Exposure]:
 
 
 def machines_of(experience: Experience) -> list[Machine]:
-    """Those that got it, with or without naming a run, and those whose pulled store is wrong about it."""
+    """The machines that were served it, and those whose pulled store holds a text no longer served."""
     machines = {key.pk: Machine(key) for key in AgentKey.objects.order_by("name")}
     by_key = experience.exposures.exclude(run__key=None).values_list("run__key")
     for pk, runs, last in by_key.annotate(Count("run", distinct=True), Max("created_at")):
@@ -44,7 +44,7 @@ def machines_of(experience: Experience) -> list[Machine]:
     decisions = list(Decision.objects.filter(revision__experience=experience).order_by("version"))
     for machine in machines.values():
         if machine.key.pulled_version is not None:
-            # The first decision after the pull remembers what was served until then.
+            # The first decision after the pull records what was served until then.
             before = next((d.before for d in decisions if d.version > machine.key.pulled_version), None)
             was_served = before and before["state"] == Experience.State.APPROVED
             machine.holds_stale = bool(before and was_served and before["live"] != experience.served_id)
@@ -52,7 +52,7 @@ def machines_of(experience: Experience) -> list[Machine]:
 
 
 def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQuerySet:
-    """The approved experiences that meet all that is given. With nothing given, none."""
+    """The approved experiences that match every filter given. With no filter, nothing matches."""
     found = Experience.objects.approved()
     if key:
         sent = Revision.objects.filter(key__name=key)
@@ -60,10 +60,10 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
     if approver:
         verdicts = [Decision.Verdict.APPROVED, Decision.Verdict.ENDORSED]
         vouched = Decision.objects.filter(verdict__in=verdicts, by__username__iexact=approver)
-        # Any revision: a later small edit by somebody else does not vouch for the rest.
+        # Any revision counts, because whoever approved a later small edit may not have checked the rest.
         found = found.filter(pk__in=vouched.values("revision__experience"))
     if app:
-        # An experience's own list is that of its latest text, which may be a change that still waits.
+        # `applications` follows the latest text. If that is an unapproved change, the served text is used.
         changing = found.filter(waiting_since__isnull=False).values_list("pk", "live__content__applications")
         served_for_it = [pk for pk, names in changing if application_key(app) in map(application_key, names)]
         listed = Experience.applications.through.objects.filter(application__key=application_key(app))
@@ -75,7 +75,7 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
 
 @transaction.atomic
 def suspend_all(experiences: list[Experience], *, by: User, reason: str) -> list[Experience]:
-    """One that somebody else has just suspended is no error."""
+    """An experience that is already suspended is skipped."""
     review.required(reason)
     Library.lock()
     for experience in experiences:

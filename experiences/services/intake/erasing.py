@@ -38,7 +38,7 @@ _WAS_APPROVED = Exists(Decision.objects.filter(revision=OuterRef("pk"), verdict=
 
 @dataclass(frozen=True)
 class Erasure:
-    """What erasing a session takes and leaves."""
+    """What erasing a session deletes, and what it keeps."""
 
     session: Session
     logs: int
@@ -51,7 +51,7 @@ class Erasure:
     trimmed: list[Experience]
     # They have a revision from the session that a person approved.
     staying: list[Experience]
-    # The new text of each of those revisions, by id.
+    # The new text of each revision that is trimmed, by revision id.
     rewritten: dict[int, Lesson]
     # Its requests, and the wordings that were made of them.
     wordings: set[str]
@@ -67,12 +67,14 @@ def plan(session: Session) -> Erasure:
     wordings = requests | {masker.text(text).strip() for text in requests}
     wordings |= _with_blanks(session, wordings)
     # A later revision may have borrowed its wordings from other sessions, so only first drafts count.
-    wordings |= {text for r in own if r.number == 1 for text in _asked_as(r.lesson)}
-    begun = {r.experience_id for r in own if r.number == 1}
-    wordings = (wordings | {r.request for r in own if r.experience_id in begun}) - {""}
+    wordings |= {text for r in own if r.number == 1 for text in _wordings_of(r.lesson)}
+    first_drafted = {r.experience_id for r in own if r.number == 1}
+    wordings = (wordings | {r.request for r in own if r.experience_id in first_drafted}) - {""}
     tips = {text for r in own for text in r.lesson.tip_texts}
 
-    ids = {r.experience_id for r in own} | {r.experience_id for r in _saying(wordings) if r.number > 1}
+    ids = {r.experience_id for r in own} | {
+        r.experience_id for r in _revisions_with_wording(wordings) if r.number > 1
+    }
     drafts, trimmed, staying = [], [], []
     rewritten: dict[int, Lesson] = {}
     own_ids = {r.pk for r in own}
@@ -86,8 +88,8 @@ def plan(session: Session) -> Erasure:
             trimmed.append(experience)
             rewritten |= new
         # A wording that the session only repeated is in the first revision, which came from elsewhere.
-        lent = wordings - set(revisions[0].lesson.all_wordings)
-        if any(r.pk in own_ids or lent.intersection(r.lesson.wordings) for r in approved):
+        borrowed = wordings - set(revisions[0].lesson.all_wordings)
+        if any(r.pk in own_ids or borrowed.intersection(r.lesson.wordings) for r in approved):
             staying.append(experience)
 
     shown = _screenshots_of(session)
@@ -122,7 +124,7 @@ def erase(session: Session, *, by: User) -> Erasure:
         retrievals = _retrievals_of(fresh, erasure.wordings)
         embedded = erasure.wordings | set(retrievals.values_list("request", flat=True))
         embedded |= {
-            text for draft in erasure.drafts for r in draft.revisions.all() for text in _asked_as(r.lesson)
+            text for draft in erasure.drafts for r in draft.revisions.all() for text in _wordings_of(r.lesson)
         }
         backed = list(
             Experience.objects.filter(evidence__episode__session=fresh).values_list("pk", flat=True)
@@ -137,11 +139,11 @@ def erase(session: Session, *, by: User) -> Erasure:
         tombstones.remember(fresh)
         Session.objects.filter(pk=fresh.pk).delete()
         Run.objects.filter(pk=fresh.run_id).update(outcome_reason="")
-        for experience in Experience.objects.filter(Q(pk__in=backed) | Q(pk__in=_faces(backed))):
+        for experience in Experience.objects.filter(Q(pk__in=backed) | Q(pk__in=_main_drafts_of(backed))):
             changes.recount(experience)
         _delete_vectors(embedded)
         activity.record(by, activity.Verb.ADMINISTERED, detail=f"Erased session {fresh.pk}.")
-        # Before the commit, since afterwards nothing would say which files they were.
+        # The files go before the commit, because afterwards no row would name them.
         files.discard_originals(fresh.pk, logs)
         transaction.on_commit(_empty_write_ahead_log)
     try:
@@ -161,7 +163,7 @@ def _screenshots_of(session: Session) -> QuerySet[Screenshot]:
 
 
 def _retrievals_of(session: Session, requests: set[str]) -> QuerySet[Retrieval]:
-    """Its run's, and those in which its machine asked for the same without naming a run."""
+    """The retrievals of its run, and those in which its machine made the same request with no run id."""
     of_run = Q(run=session.run_id)
     if session.run.sessions.exclude(pk=session.pk).exists():
         of_run &= Q(request__in=requests)
@@ -170,19 +172,19 @@ def _retrievals_of(session: Session, requests: set[str]) -> QuerySet[Retrieval]:
     return Retrieval.objects.filter(of_run | Q(its_machine, run=None, request__in=requests))
 
 
-def _saying(texts: set[str]) -> list[Revision]:
+def _revisions_with_wording(texts: set[str]) -> list[Revision]:
     """The revisions that have one of these as their request or as a wording."""
     starts = sorted({text[:100].casefold() for text in texts})
     found = []
     for first in range(0, len(starts), 100):
         any_of = reduce(or_, (Q(search_text__contains=start) for start in starts[first : first + 100]))
         alike = Revision.objects.filter(any_of).only("experience", "number", "content")
-        found += [r for r in alike.iterator() if texts & _asked_as(r.lesson)]
+        found += [r for r in alike.iterator() if texts & _wordings_of(r.lesson)]
     return found
 
 
 def _with_blanks(session: Session, requests: set[str]) -> set[str]:
-    """The wordings that those requests became in the experiences that the session backs."""
+    """The wordings that those requests became in the experiences that the session is evidence for."""
     found = set()
     for experience in Experience.objects.filter(evidence__episode__session=session).select_related("head"):
         lesson = experience.current.lesson
@@ -197,7 +199,7 @@ def _with_blanks(session: Session, requests: set[str]) -> set[str]:
     return found
 
 
-def _asked_as(lesson: Lesson) -> set[str]:
+def _wordings_of(lesson: Lesson) -> set[str]:
     return {*lesson.all_wordings, *blanks.example_wordings(lesson)}
 
 
@@ -210,15 +212,17 @@ def _rewritten(
     wordings: set[str],
     tips: set[str],
 ) -> dict[int, Lesson]:
-    """Its unapproved revisions without the session's words, except those that it has from elsewhere too."""
+    """New texts for its unapproved revisions, without the words that came only from this session."""
     first_drafts = Revision.objects.filter(
         Q(experience=experience) | Q(experience__folded_into=experience), number=1
     )
-    sound = [r.lesson for r in [*first_drafts.exclude(episode__session=session), *approved]]
-    wordings = wordings - {text for lesson in sound for text in lesson.all_wordings}
-    tips = tips - {text for lesson in sound for text in lesson.tip_texts}
+    from_elsewhere = [r.lesson for r in [*first_drafts.exclude(episode__session=session), *approved]]
+    wordings = wordings - {text for lesson in from_elsewhere for text in lesson.all_wordings}
+    tips = tips - {text for lesson in from_elsewhere for text in lesson.tip_texts}
     plans = [(r.lesson.plan, r.lesson.first_step) for r in revisions if r.pk in own_ids]
-    plans = [pair for pair in plans if pair not in [(lesson.plan, lesson.first_step) for lesson in sound]]
+    plans = [
+        pair for pair in plans if pair not in [(lesson.plan, lesson.first_step) for lesson in from_elsewhere]
+    ]
     new = {}
     for revision in revisions:
         lesson = revision.lesson
@@ -234,7 +238,7 @@ def _rewritten(
     return new
 
 
-def _faces(ids: list[int]) -> QuerySet[Experience, int]:
+def _main_drafts_of(ids: list[int]) -> QuerySet[Experience, int]:
     return Experience.objects.filter(pk__in=ids).values_list("folded_into", flat=True)
 
 
@@ -252,7 +256,7 @@ def _delete_drafts(drafts: list[Experience]) -> None:
 def _trim(erasure: Erasure) -> None:
     """The one place where a revision is changed. One that was ever approved keeps its text."""
     for own in Revision.objects.filter(episode__session=erasure.session):
-        # A route is joined from those of the revisions before it.
+        # A revision's record of the steps that runs took includes those of earlier revisions.
         own.experience.revisions.filter(number__gte=own.number).update(route_content=None, repaired_reply="")
     for stale in erasure.trimmed:
         with changes.changing(stale) as experience:
@@ -269,19 +273,23 @@ def _trim(erasure: Erasure) -> None:
 
 
 def _delete_vectors(texts: set[str]) -> None:
-    texts = texts - {text for revision in _saying(texts) for text in _asked_as(revision.lesson)}
+    texts = texts - {
+        text for revision in _revisions_with_wording(texts) for text in _wordings_of(revision.lesson)
+    }
     flattened = {embedding_text(text) for text in texts} - texts
-    flattened -= {text for revision in _saying(flattened) for text in _asked_as(revision.lesson)}
+    flattened -= {
+        text for revision in _revisions_with_wording(flattened) for text in _wordings_of(revision.lesson)
+    }
     vectors.forget(texts | flattened)
 
 
 def _empty_write_ahead_log() -> None:
-    """SQLite's log still holds the old pages. If a long reader is in the way, later writes replace them."""
+    """SQLite's log still holds the erased data. If a reader blocks this, later writes will overwrite it."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
-            (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            (usual_timeout,) = cursor.execute("PRAGMA busy_timeout").fetchone()
             cursor.execute("PRAGMA busy_timeout = 2000")
             try:
                 cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
-                cursor.execute(f"PRAGMA busy_timeout = {patience}")
+                cursor.execute(f"PRAGMA busy_timeout = {usual_timeout}")

@@ -58,10 +58,10 @@ def read_original(original: OriginalLog) -> bytes:
 
 
 def discard_screenshots(digests: Iterable[str]) -> None:
-    """Delete those that nothing shows. The row goes last, so a deletion that is cut short is done again."""
+    """Delete those that are unused. The row is deleted last, so an interrupted deletion is retried."""
     for digest in digests:
         with transaction.atomic():
-            Library.lock()  # Imports point at screenshots only while they hold it.
+            Library.lock()  # An import takes this lock too, so it cannot start using the screenshot now.
             if screenshot := Screenshot.objects.unused().filter(pk=digest).first():
                 default_storage.delete(screenshot.file_name)
                 default_storage.delete(screenshot.thumbnail_name)
@@ -69,7 +69,7 @@ def discard_screenshots(digests: Iterable[str]) -> None:
 
 
 def note_other_copies(session_id: int, digests: Iterable[str]) -> None:
-    """Logs of a session that no row points at, such as those from before it grew. Erasing must find them."""
+    """Record logs that no row points at, such as older copies of a session, so that erasing finds them."""
     for digest in digests:
         default_storage.save(f"{_other_copies(session_id)}/{digest}", ContentFile(b""))
 

@@ -1,4 +1,4 @@
-"""Deleting what has grown old, a batch at a time, so that other writers get their turns."""
+"""Deletes old retrievals and screenshots in batches, so that other writers are not blocked for long."""
 
 import time
 from collections.abc import Iterator
@@ -15,12 +15,12 @@ from experiences.services.intake import files
 SECONDS_BETWEEN_SWEEPS = 3600
 RETRIEVALS_AT_ONCE = 500
 SCREENSHOTS_AT_ONCE = 100
-# Time for an import to point at the screenshots that it has stored.
+# An import stores screenshots before its rows use them, so unused ones are kept this long.
 UNUSED_FOR = timedelta(days=1)
 
 
 class Sweeper:
-    """The worker's job."""
+    """The worker's job: start a sweep every hour, and delete one batch on each call."""
 
     def __init__(self) -> None:
         self.due = 0.0
@@ -29,7 +29,7 @@ class Sweeper:
     def __call__(self) -> bool:
         if next(self.batches, None) is None and time.monotonic() >= self.due:
             self.batches, self.due = sweep(), time.monotonic() + SECONDS_BETWEEN_SWEEPS
-        return False  # So the worker pauses between batches.
+        return False  # This makes the worker pause between batches.
 
 
 def sweep() -> Iterator[int]:
@@ -55,15 +55,15 @@ def sweep() -> Iterator[int]:
 
 
 def _expired(before: datetime) -> QuerySet[Screenshot]:
-    standing = Q(experience__state__in=[Experience.State.APPROVED, Experience.State.PENDING]) | Q(
+    in_use = Q(experience__state__in=[Experience.State.APPROVED, Experience.State.PENDING]) | Q(
         experience__waiting_since__isnull=False
     )
 
     def needed(episode: str, state: str) -> Q:
-        evidence = Evidence.objects.filter(standing, episode=OuterRef(episode)).exclude(
+        evidence = Evidence.objects.filter(in_use, episode=OuterRef(episode)).exclude(
             how=Evidence.How.DECLINED
         )
-        texts = Revision.objects.filter(standing, episode=OuterRef(episode))
+        texts = Revision.objects.filter(in_use, episode=OuterRef(episode))
         return Q(**{state: Episode.State.WAITING}) | Q(Exists(evidence)) | Q(Exists(texts))
 
     return Screenshot.objects.filter(
@@ -75,7 +75,7 @@ def _expired(before: datetime) -> QuerySet[Screenshot]:
 
 @transaction.atomic
 def _unlink(screenshots: QuerySet[Screenshot]) -> None:
-    Library.lock()  # An import or an approval may have come to need one since.
+    Library.lock()  # An import or an approval may have started using one since they were chosen.
     digests = list(screenshots.values_list("pk", flat=True))
     for step in Step.objects.filter(screenshot__in=digests).order_by():
         step.content["screenshot"], step.screenshot = Step.EXPIRED, None

@@ -31,7 +31,7 @@ class Finding:
     fix: str
 
 
-# A status and what was found; then the fix, where the check's usual one does not apply.
+# The status, what was found and, optionally, a fix to show in place of the check's usual one.
 Result = tuple[Status, str] | tuple[Status, str, str]
 
 
@@ -150,19 +150,19 @@ def _ufo_store() -> Result:
     if not manifest:
         return "ok", f"None has been exported to {folder}."
     if manifest.get("library") != str(library.identity):
-        detail = f"The store in {folder} is from another database, so it is not kept level."
+        detail = f"The store in {folder} is from another database, so it is not kept up to date."
         return "warning", detail
     for name, digest in manifest["files"].items():
         with (folder / name).open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != digest:
                 return "fault", f"{folder / name} has changed since it was exported."
-    if not _is_level(manifest):
+    if not _is_up_to_date(manifest):
         detail = f"The store in {folder} is behind the library, and may hold recalled experiences."
         return "warning" if health.pulse().worker_is_up else "fault", detail, "Run export_ufo."
-    return "ok", f"The store in {folder} is level with the library."
+    return "ok", f"The store in {folder} is up to date with the library."
 
 
-def _is_level(manifest: dict[str, Any]) -> bool:
+def _is_up_to_date(manifest: dict[str, Any]) -> bool:
     ids = list(Revision.objects.servable().order_by("experience").values_list("pk", flat=True))
     return manifest.get("etag") == ufo_store.Contents(Library.get(), ids, 0).etag(manifest["ufo_version"])
 

@@ -1,4 +1,4 @@
-"""What is amiss just now, cheap enough to ask on every page."""
+"""Current problems with the installation. These checks are cheap enough to run on every page."""
 
 import shutil
 from contextlib import suppress
@@ -33,7 +33,7 @@ class Pulse:
 
     @property
     def worker_is_down(self) -> bool:
-        """One that has never run may be starting, so it is missed only once work waits for it."""
+        """A worker that has never run may still be starting, so it counts as down only if work is overdue."""
         return self.work_is_overdue if self.worker_silence is None else not self.worker_is_up
 
 
@@ -69,7 +69,7 @@ def _is_indexed(revision_id: int) -> bool:
 
 @lru_cache(maxsize=1)
 def _files_hold(revision_id: int, written: frozenset[tuple[Path, int]]) -> bool:
-    """The files are read again only when they have been written."""
+    """`written` is part of the cache key, so the files are read again only after they change."""
     return bool(written) and approved_index.holds(revision_id)
 
 

@@ -1,4 +1,4 @@
-"""Figures for Prometheus. They are read from the database, so every process gives the same."""
+"""Figures for Prometheus. They are read from the database, so all processes agree."""
 
 import shutil
 from collections.abc import Iterator, Mapping
@@ -18,7 +18,7 @@ class Figures(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from _library()
         yield from _use()
-        yield from _machinery()
+        yield from _health()
 
 
 def _library() -> Iterator[Metric]:
@@ -52,7 +52,7 @@ def _use() -> Iterator[Metric]:
     yield _gauges("model_tokens_today", "Tokens used today (UTC).", "direction", used)
 
 
-def _machinery() -> Iterator[Metric]:
+def _health() -> Iterator[Metric]:
     pulse = health.pulse()
     yield _gauge("worker_up", "1 if a worker was heard from in the last minute.", pulse.worker_is_up)
     yield _gauge("index_lagging", "1 if the saved index lacks an approval that is due.", pulse.index_lags)

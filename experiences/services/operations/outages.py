@@ -1,4 +1,4 @@
-"""Tells a failure of the disk or the database, which passes, from a failure of ours."""
+"""Tells temporary failures of the disk or the database from bugs in our code."""
 
 import errno
 import shutil
@@ -8,11 +8,16 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
-_SQLITE_AWAY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+_SQLITE_UNAVAILABLE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+)
 # PostgreSQL's classes of error: connection, deadlock, resources, shutdown, system.
-_POSTGRESQL_AWAY = ("08", "40", "53", "57", "58")
+_POSTGRESQL_UNAVAILABLE = ("08", "40", "53", "57", "58")
 _POSTGRESQL_FULL = "53100"
-_NEXT_TO_NOTHING = 2**20
+_FULL_BELOW_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ DATABASE_AWAY = Outage(
 
 
 def behind(error: BaseException | None) -> Outage | None:
-    """Looks through the errors that this one followed, since cleaning up often fails too."""
+    """The outage that caused this error, if any. Earlier errors count too, since clean-up often fails."""
     while error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             return DISK_FULL
@@ -48,13 +53,13 @@ def behind(error: BaseException | None) -> Outage | None:
 def _of_driver(error: BaseException | None) -> Outage | None:
     if isinstance(error, sqlite3.Error):
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code not in (sqlite3.SQLITE_FULL, *_SQLITE_AWAY):
+        if code not in (sqlite3.SQLITE_FULL, *_SQLITE_UNAVAILABLE):
             return None
         # With no room for its shared-memory file, SQLite reports only an I/O error.
-        is_full = code == sqlite3.SQLITE_FULL or shutil.disk_usage(settings.HOME).free < _NEXT_TO_NOTHING
+        is_full = code == sqlite3.SQLITE_FULL or shutil.disk_usage(settings.HOME).free < _FULL_BELOW_BYTES
         return DISK_FULL if is_full else DATABASE_AWAY
-    # A connection that fails has no state.
+    # A failure to connect has no SQLSTATE, so it is treated as a connection error.
     state = getattr(error, "sqlstate", None) or "08"
     if state == _POSTGRESQL_FULL:
         return DISK_FULL
-    return DATABASE_AWAY if state.startswith(_POSTGRESQL_AWAY) else None
+    return DATABASE_AWAY if state.startswith(_POSTGRESQL_UNAVAILABLE) else None

@@ -1,4 +1,4 @@
-"""The client's wheel. It is on no index, so the server packs it from the source that it ships with."""
+"""The client's wheel. It is not on PyPI, so the server builds it from the source that it ships with."""
 
 import base64
 import functools

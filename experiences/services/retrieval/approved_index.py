@@ -29,7 +29,7 @@ from experiences.services.retrieval.pgvector import PgVectorIndex
 logger = logging.getLogger(__name__)
 
 BATCH = 200
-# A request to a server applies this many approvals itself. More are left to a thread.
+# A request indexes up to this many new approvals itself. More than that are left to a background thread.
 MOST_IN_A_REQUEST = 50
 SECONDS_AFTER_ERROR = 10
 SECONDS_BETWEEN_CHECKS = 3
@@ -54,11 +54,11 @@ def uses_pgvector() -> bool:
 
 
 def sync_index(*, rebuild: bool = False, progress: Progress | None = None) -> SyncReport:
-    """Bring the files level with the approved revisions."""
+    """Bring the index files up to date with the approved revisions."""
     with _writers_lock():
         patiently(lambda: _progress_file().unlink(missing_ok=True))
         library = Library.get()
-        saved = _start_again(library) if rebuild else _open(library)
+        saved = _empty_index(library) if rebuild else _open(library)
         held = saved.ids()
         wanted = set(Revision.objects.servable().values_list("pk", flat=True))
         saved.remove(held - wanted)
@@ -117,13 +117,13 @@ class Snapshot:
     made_from: list[str]
     version: int = 0
     index: Index = field(default_factory=VectorIndex)
-    # Set while a thread makes its successor.
+    # Set while a thread builds the snapshot that will replace this one.
     is_behind: bool = False
 
 
 _lock = threading.Lock()
 _snapshot = Snapshot(made_from=[])
-# A server leaves long work to threads. A command does it on the spot, or it would never be done.
+# A server leaves long work to threads. A command does it at once, since it exits afterwards.
 _is_server = False
 
 
@@ -135,12 +135,12 @@ def model_is_ready() -> bool:
 def catch_up() -> tuple[object, ...] | None:
     """Apply every decision committed so far to this process's index.
 
-    Returns a value that changes whenever the library does, or None while a thread is still at it.
+    Returns a value that changes whenever the library does, or None while a thread is still indexing.
     """
     global _snapshot
     with _lock:
         library = Library.get()
-        if not _fits(_snapshot.made_from, _snapshot.version, library):
+        if not _is_from_this_library(_snapshot.made_from, _snapshot.version, library):
             _snapshot = _load(library)
         if _snapshot.version < library.version and not _snapshot.is_behind:
             _apply_changes(_snapshot, library)
@@ -172,7 +172,7 @@ def keep_up() -> None:
     """For a server's own thread, so that a backlog of approvals does not wait for the next request."""
     while True:
         time.sleep(SECONDS_BETWEEN_CHECKS)
-        # A request meets the same fault, and reports it.
+        # Errors are ignored here, because the next request will meet the same one and report it.
         with suppress(Error, EmbeddingError, OSError, Refused):
             if vectors.search_embedder().is_loaded:
                 catch_up()
@@ -180,7 +180,7 @@ def keep_up() -> None:
 
 
 def servable_among(few: QuerySet[Revision]) -> QuerySet[Revision]:
-    """As `few.servable()`, which SQLite would answer by walking through every approved experience."""
+    """The same rows as `few.servable()`, for which SQLite would scan every approved experience."""
     return few.filter(Exists(_THIS_ONE_IF_SERVABLE))
 
 
@@ -201,7 +201,7 @@ def _apply_changes(snapshot: Snapshot, library: Library) -> None:
 def _replace(behind: Snapshot) -> None:
     global _snapshot
     try:
-        sync_index()  # If the worker is at it already, this waits and then finds nothing to do.
+        sync_index()  # If the worker is already syncing, this waits and then finds nothing to do.
         fresh = _load(Library.get())
         with _lock:
             _snapshot = fresh
@@ -218,11 +218,11 @@ def _made_from(library: Library) -> list[str]:
     return [*made_from, pgvector.table_id()] if uses_pgvector() else made_from
 
 
-def _fits(made_from: list[str], version: int, library: Library) -> bool:
+def _is_from_this_library(made_from: list[str], version: int, library: Library) -> bool:
     return made_from == _made_from(library) and version <= library.version
 
 
-def _start_again(library: Library) -> SavedIndex | PgVectorIndex:
+def _empty_index(library: Library) -> SavedIndex | PgVectorIndex:
     if uses_pgvector():
         pgvector.empty()
         return _open(library)
@@ -234,7 +234,7 @@ def _open(library: Library) -> SavedIndex | PgVectorIndex:
     if uses_pgvector():
         return PgVectorIndex(_made_from(library))
     saved = SavedIndex.open(index_file())
-    fits = saved.label and _fits(saved.label["made_from"], saved.label["version"], library)
+    fits = saved.label and _is_from_this_library(saved.label["made_from"], saved.label["version"], library)
     return saved if fits else SavedIndex(index_file())
 
 

@@ -34,7 +34,7 @@ def empty() -> None:
 
 
 class PgVectorIndex:
-    """As `VectorIndex`. Every vector of the application is compared, so the nearest are exact."""
+    """Works like `VectorIndex`. Every vector of the application is compared, so the nearest are exact."""
 
     def __init__(self, made_from: list[str]) -> None:
         self.made_from = made_from
@@ -55,10 +55,10 @@ class PgVectorIndex:
         ]
         insert = f"INSERT INTO {TABLE} VALUES (%s, %s, %s::text[], %s::vector) ON CONFLICT DO NOTHING"
         with connection.cursor() as cursor:
-            cursor.executemany(insert, sorted(rows))  # In one order, or two writers could deadlock.
+            cursor.executemany(insert, sorted(rows))  # Sorted, so that two writers cannot deadlock.
 
     def remove(self, ids: Collection[int]) -> None:
-        """Spares any that has been approved again: another process may have found it here already."""
+        """Keeps any revision that was approved again, because another process may be relying on its row."""
         if held := self._held(ids):
             with transaction.atomic():
                 Library.lock()
@@ -100,7 +100,7 @@ def _make_table() -> int | None:
         f"CREATE TABLE {TABLE} (source text, id bigint, applications text[] NOT NULL, "
         "vector vector NOT NULL, PRIMARY KEY (source, id))"
     )
-    # Kept in the row, a vector is read without a look-up of its own.
+    # Storing the vector inside the row saves a separate look-up when it is read.
     _sql(f"ALTER TABLE {TABLE} ALTER vector SET STORAGE MAIN")
     return _table_id()
 

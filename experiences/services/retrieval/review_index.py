@@ -31,7 +31,7 @@ class _Snapshot:
     made_from: tuple[object, ...] = ()
     version: int = 0
     index: VectorIndex = field(default_factory=VectorIndex)
-    # Their vectors had not been made yet. A page never waits for the model, so they are tried again.
+    # Experiences that have no vector yet. A page never waits for the model, so they are tried again later.
     lacking: set[int] = field(default_factory=set)
 
 
@@ -40,7 +40,7 @@ _snapshot = _Snapshot()
 
 
 def near(request: str, vector: Vectors, application: str = "", count: int = CANDIDATES) -> list[Neighbour]:
-    """Nearest first. A group counts once, by its face."""
+    """Nearest first. Of a group of drafts, only the main draft is returned."""
     nearest = nearest_ids(vector, count, application)
     found = Experience.objects.filter(folded_into=None).select_related("head", "live").in_bulk(list(nearest))
     asked = Request(request[:LONGEST_COMPARED])
@@ -67,7 +67,7 @@ def nearest_ids(vector: Vectors, count: int, application: str = "") -> dict[int,
 
 
 def embed_missing() -> None:
-    """Make the vectors that the index lacks. This is what may run the model."""
+    """Make the vectors that the index lacks. Nothing else in this module runs the model."""
     with _current():
         lacking = sorted(_snapshot.lacking)
     for start in range(0, len(lacking), BATCH):
@@ -96,8 +96,8 @@ def _current() -> Iterator[VectorIndex]:
 
 
 def _refresh(ids: list[int]) -> None:
-    faces = Experience.objects.filter(pk__in=ids, folded_into=None)
-    rows = list(faces.values_list("pk", "head__request", "head__content__applications"))
+    main_drafts = Experience.objects.filter(pk__in=ids, folded_into=None)
+    rows = list(main_drafts.values_list("pk", "head__request", "head__content__applications"))
     found = vectors.stored([request for _, request, _ in rows], vectors.search_embedder())
     if _snapshot.version:
         _snapshot.index.remove(set(ids) - _snapshot.lacking)

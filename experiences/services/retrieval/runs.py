@@ -65,20 +65,20 @@ def record(
 
 
 def _note(run: Run, app: str, revisions: list[Revision]) -> None:
-    """UFO asks the same at every step, so what this process has committed for a run is not written again."""
+    """Record what a run got. UFO repeats its request at every step, so this process writes it only once."""
     noted = (run.pk, run.created_at, app, *(revision.pk for revision in revisions))
     if noted in _noted:
         return
     if app and not _application_of(run.pk, application_key(app)):
         run.applications.add(*Application.objects.named([app]))
-    _expose(run, revisions)
+    _record_exposures(run, revisions)
     if len(_noted) > MOST_NOTED:
         _noted.clear()
     transaction.on_commit(lambda: _noted.add(noted))
 
 
 def _draw_arm(key: AgentKey, run_id: str, control_percent: int) -> str:
-    """At a run's first question. It is fixed from then on, whatever the setting becomes."""
+    """Choose the served or control group at a run's first request. Later settings do not change it."""
     if not control_percent:
         return Run.Arm.NONE
     draw = int(hashlib.sha256(f"{key.digest} {run_id}".encode()).hexdigest(), 16) % 100
@@ -103,7 +103,7 @@ def infer_shown(record: SessionRecord) -> list[Revision] | None:
 
 
 def _fit(example: Shown, revision: Revision) -> tuple[int, bool, int]:
-    """Of several revisions that fit, the one with most words explains most of what was shown."""
+    """If several revisions match what was shown, the one with the most steps and tips is preferred."""
     lesson = revision.lesson
     return len(lesson.tips) + len(lesson.plan), example.is_as_served(lesson), revision.pk
 
@@ -112,9 +112,9 @@ def note_inferred(run: Run, revisions: list[Revision] | None) -> None:
     if revisions is not None and Run.objects.filter(pk=run.pk).exclude(shown=Run.Shown.RECORDED).update(
         shown=Run.Shown.INFERRED
     ):
-        _expose(run, revisions)
+        _record_exposures(run, revisions)
 
 
-def _expose(run: Run, revisions: list[Revision]) -> None:
+def _record_exposures(run: Run, revisions: list[Revision]) -> None:
     rows = [Exposure(run=run, revision=r, experience_id=r.experience_id) for r in revisions]
     Exposure.objects.bulk_create(rows, ignore_conflicts=True)

@@ -25,13 +25,13 @@ from experiences.ufo.index_files import DIMENSIONS
 from experiences.ufo.records import to_record
 
 BATCH = 64
-# Raise it when the same revisions give other records, so that every store and cached zip is made again.
+# Increase this when the format of a record changes, so that every store and cached zip is made again.
 RECORD_FORMAT = 2
 
 
 @dataclass(frozen=True)
 class Contents:
-    """The servable revisions that have UFO's vector. The rest join when theirs is made."""
+    """The servable revisions that have UFO's vector. The others are added once they are embedded."""
 
     library: Library
     revision_ids: list[int]
@@ -56,7 +56,7 @@ def saved_path() -> Path:
 def export(folder: Path, ufo_version: int, progress: Progress | None = None) -> int:
     """Write the whole store, embedding what it needs first. Returns the number of records."""
     if folder.resolve() == saved_path().resolve():
-        _want()
+        _mark_store_wanted()
     embed_missing(progress)
     with _writing():
         contents = _contents()
@@ -65,7 +65,7 @@ def export(folder: Path, ufo_version: int, progress: Progress | None = None) -> 
 
 
 def refresh_saved() -> bool:
-    """Bring the store at EXPERIENCE_SAVED_PATH level, if it is ours. False while vectors are missing."""
+    """Update the store at EXPERIENCE_SAVED_PATH, if we wrote it. Returns False while vectors are missing."""
     with _writing():
         manifest = store.read_manifest(saved_path())
         if not manifest or manifest.get("library") != str(Library.get().identity):
@@ -77,12 +77,12 @@ def refresh_saved() -> bool:
 
 
 def download(ufo_version: int, *, held_etag: str = "", key: AgentKey | None = None) -> Download:
-    _want()
+    _mark_store_wanted()
     contents = _contents()
     if key and not configuration.current().RAG_EXPERIENCE:
         contents = Contents(contents.library, [], 0)
     etag = contents.etag(ufo_version)
-    # Whoever holds another store may hold a recalled experience, so they get what is ready at once.
+    # An outdated store may hold a suspended experience, so its owner gets what is ready without waiting.
     if contents.missing and held_etag in ("", etag):
         raise NotReady(
             f"UFO's vectors are still being made for {contents.missing:,} experiences. "
@@ -107,13 +107,13 @@ def _embedder() -> Embedder:
     return embedder_named(store.EMBEDDING_MODEL)
 
 
-def _want() -> None:
+def _mark_store_wanted() -> None:
     if not Library.get().ufo_store_wanted:
         Library.objects.update(ufo_store_wanted=True)
 
 
 def _writing() -> FileLock:
-    """Held from reading the database to writing, so that an older store never lands on a newer one."""
+    """Held from reading the database to writing, so that an older store never overwrites a newer one."""
     return FileLock(settings.HOME / "ufo-store.lock")
 
 
@@ -147,7 +147,7 @@ def _files(contents: Contents, ufo_version: int) -> dict[str, bytes]:
     revisions = [by_id[pk] for pk in contents.revision_ids]
     texts = [store.embedding_text(revision.request) for revision in revisions]
     found = vectors.stored(texts, _embedder())
-    # A store cannot know its reader's ACTION_SEQUENCE, and this shape serves both.
+    # A store cannot know its reader's ACTION_SEQUENCE, and this format works with it on or off.
     records = [
         to_record(
             r.lesson, ufo_version, action_sequence=True, source={"id": r.experience_id, "revision": r.number}

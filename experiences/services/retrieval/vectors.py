@@ -46,7 +46,7 @@ def stored(texts: Iterable[str], embedder: Embedder) -> dict[str, Vectors]:
 def for_texts(texts: Sequence[str], embedder: Embedder) -> dict[str, Vectors]:
     """Never call this inside a transaction: it may run the model."""
     found = stored(texts, embedder)
-    # In the same order in every process, or two that store the same vectors could deadlock.
+    # Every process uses the same order, so that two which store the same vectors cannot deadlock.
     missing = sorted(set(texts) - set(found), key=lambda text: (len(text), text))
     for start in range(0, len(missing), EMBED_AT_ONCE):
         batch = missing[start : start + EMBED_AT_ONCE]

@@ -42,12 +42,12 @@ class Header(BaseModel):
 
 
 def is_allowed(name: str) -> bool:
-    """One of ours, which stays inside its folder on every system."""
+    """Whether a backup may hold this name. It must not lead outside its folder on any system."""
     odd_part = any(not part.strip(". ") or PureWindowsPath(part).is_reserved() for part in name.split("/"))
     return bool(_MEMBER.fullmatch(name)) and not odd_part and not re.search(r"[\\:\x00]", name)
 
 
-def _summed(name: str, data: bytes) -> bytes:
+def _checksum_input(name: str, data: bytes) -> bytes:
     return name.encode() + hashlib.sha256(data).digest()
 
 
@@ -57,11 +57,11 @@ class Writer:
         self.checksum = hashlib.sha256()
 
     def add(self, name: str, data: bytes) -> None:
-        # TarFile would remember every member.
+        # The header is written directly, because TarFile would keep every member in memory.
         member = tarfile.TarInfo(name)
         member.size, member.mode, member.mtime = len(data), 0o600, int(time.time())
         self.file.writelines([member.tobuf(encoding="utf-8"), data, bytes(-len(data) % tarfile.BLOCKSIZE)])
-        self.checksum.update(_summed(name, data))
+        self.checksum.update(_checksum_input(name, data))
 
     def finish(self) -> None:
         self.add(CHECKSUM, self.checksum.hexdigest().encode())
@@ -70,10 +70,10 @@ class Writer:
 
 def is_backup(path: Path) -> bool:
     with path.open("rb") as file:
-        return _starts_well(file)
+        return _starts_with_header(file)
 
 
-def _starts_well(file: IO[bytes]) -> bool:
+def _starts_with_header(file: IO[bytes]) -> bool:
     file.seek(0)
     return file.read(len(HEADER) + 1) == HEADER.encode() + b"\0"
 
@@ -84,7 +84,7 @@ class Reader:
 
     def check(self) -> Header:
         """Read it to the end, so that damage is found before anything is changed."""
-        if not _starts_well(self.file):
+        if not _starts_with_header(self.file):
             raise Refused(f"{self.file.name} is not a backup of Experience Base.")
         members = self.members()
         try:
@@ -116,7 +116,7 @@ class Reader:
                         if data != checksum.hexdigest().encode():
                             raise self._damaged("its checksum does not match")
                         return
-                    checksum.update(_summed(member.name, data))
+                    checksum.update(_checksum_input(member.name, data))
                     yield member.name, data
         except tarfile.TarError:
             pass

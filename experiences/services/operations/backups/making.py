@@ -37,7 +37,7 @@ class Made:
 
 
 def into_folder(folder: Path, keep: int | None = None) -> Made:
-    """Under a dated name. Older ones go only once this one is whole."""
+    """Write a backup under a dated name. Older ones are deleted only after this one is complete."""
     if folder.is_file():
         raise Refused(f"{folder} is a file, and dated backups need a folder.")
     stem = "experience-demo" if settings.DEMO else "experience"
@@ -90,7 +90,7 @@ def to_file(path: Path) -> Made:
 
 
 def _remove_abandoned(folder: Path) -> None:
-    """What a killed backup left."""
+    """Delete the partial files of backups that were killed."""
     for path in folder.glob(f"{PARTIAL}*.tmp"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > ABANDONED_AFTER_SECONDS:
@@ -125,7 +125,7 @@ def _snapshot() -> Iterator[None]:
 def _header() -> archive.Header:
     applied = sorted(MigrationRecorder(connections[SNAPSHOT]).applied_migrations())
     if not any(app == "experiences" for app, _ in applied):
-        # Or a nightly job with the wrong settings would replace good backups with empty ones.
+        # Otherwise a nightly job with the wrong settings would replace good backups with empty ones.
         raise Refused(
             f"There is nothing to back up in {settings.HOME}. Check EXPERIENCE_HOME and DATABASE_URL."
         )

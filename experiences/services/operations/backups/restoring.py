@@ -82,7 +82,7 @@ def restore(path: Path) -> Restored:
 
 
 def _unused_tables() -> list[str]:
-    """Those that `setup` may have made. Refuses if they, or the home folder, hold any data."""
+    """The tables that `setup` may have made. Refuses if they, or the home folder, hold any data."""
     recorder = MigrationRecorder(connection)
     tables = rows.tables_at(recorder.applied_migrations(), "The database")
     for label, table in tables.items():
@@ -91,7 +91,7 @@ def _unused_tables() -> list[str]:
             and label not in MADE_BY_STARTING
             and table._base_manager.exists()
         ):
-            raise _used(
+            raise _already_holds_data(
                 "The database that DATABASE_URL names"
                 if configuration.current().DATABASE_URL
                 else settings.HOME
@@ -101,12 +101,12 @@ def _unused_tables() -> list[str]:
     )
     has_files = any(path.is_file() for path in Path(settings.MEDIA_ROOT).rglob("*"))
     if has_other_database or (has_files and not (settings.HOME / UNFINISHED).exists()):
-        raise _used(settings.HOME)
+        raise _already_holds_data(settings.HOME)
     ours = [table._meta.db_table for table in tables.values()]
     return [*ours, recorder.Migration._meta.db_table] if ours else []
 
 
-def _used(place: object) -> Refused:
+def _already_holds_data(place: object) -> Refused:
     return Refused(
         f"{place} already holds data. Restore needs an empty EXPERIENCE_HOME and an empty database."
     )
@@ -114,7 +114,7 @@ def _used(place: object) -> Refused:
 
 @contextmanager
 def _all_or_nothing() -> Iterator[IO[str]]:
-    """One transaction, schema and all, and a list of the files to take back if it fails."""
+    """One transaction that includes the schema. Yields a journal of the files to delete if it fails."""
     journal = settings.HOME / UNFINISHED
     with journal.open("a+", encoding="utf-8", buffering=1) as written:
         start = written.tell()
@@ -123,7 +123,7 @@ def _all_or_nothing() -> Iterator[IO[str]]:
             with connection.constraint_checks_disabled(), transaction.atomic():
                 yield written
         except BaseException:
-            with suppress(OSError):  # The journal then stays, and lets the next attempt in.
+            with suppress(OSError):  # If this fails the journal stays, which allows another attempt.
                 written.seek(start)
                 for name in written:
                     default_storage.delete(name.strip())
@@ -147,7 +147,7 @@ def _migrate_to(migrations: list[tuple[str, str]]) -> None:
     in_order = dict.fromkeys(node for target in migrations for node in graph.forwards_plan(target))
     executor.migrate(migrations, plan=[(graph.nodes[node], False) for node in in_order])
     if connection.vendor == "postgresql":
-        # Migrating made some immediate, and experiences and revisions point at each other.
+        # Migrating made some constraints immediate, but experiences and revisions point at each other.
         with connection.cursor() as cursor:
             cursor.execute("SET CONSTRAINTS ALL DEFERRED")
 

@@ -1,4 +1,4 @@
-"""Tables to and from JSON lines, by the models as they stood at the backup's migrations."""
+"""Tables to and from JSON lines, using the models as they were when the backup was made."""
 
 import base64
 import gzip
