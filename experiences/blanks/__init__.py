@@ -17,13 +17,14 @@ from experiences.blanks.texts import (
     pieces_of,
     pruned,
     renamed,
+    repeat_step,
     rewritten,
     steps_of,
     turned_back,
     with_names,
     with_values,
 )
-from experiences.blanks.values import Value, Values
+from experiences.blanks.values import Value, Values, occurrences
 
 __all__ = [
     "Filling",
@@ -47,11 +48,13 @@ __all__ = [
     "joined",
     "names_in",
     "notes_of",
+    "occurrences",
     "pieces_of",
     "problems_of",
     "pruned",
     "reconciled",
     "renamed",
+    "repeat_step",
     "rewritten",
     "steps_of",
     "turned_back",

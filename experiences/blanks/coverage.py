@@ -6,6 +6,7 @@ from functools import cached_property
 from experiences.blanks.doubts import kind_of
 from experiences.blanks.filling import open_blanks, patterns_of
 from experiences.blanks.overlap import GETTING_THERE, Overlap, credit, share
+from experiences.blanks.provisos import provisos
 from experiences.blanks.requests import APPLICATION, APPLICATIONS, LIST_JOINT, Span
 from experiences.blanks.steps import uses_in
 from experiences.blanks.texts import names_in
@@ -13,6 +14,8 @@ from experiences.lesson import application_key
 
 # A part of a request is served if the lesson accounts for this share of its words.
 LEAST_OF_A_PART = 0.5
+# From this agreement on, the words in which two requests differ are taken for another way to say it.
+CLOSE = 0.75
 _MOST_READ = 40
 
 
@@ -29,11 +32,22 @@ class Coverage:
     def uncovered(self) -> list[str]:
         """The parts and the values of the request that no step serves."""
         parts = self.unserved_parts
-        values = [span for span in self._unused_values if not any(span.overlaps(part) for part in parts)]
-        spans = sorted([*parts, *values], key=lambda span: span.start)
+        spans = list(parts)
+        own_words = self.overlap.substitutions if self.has_only_its_sentence else []
+        for span in [*provisos(self.overlap), *own_words, *self._unused_values]:
+            if not any(map(span.overlaps, spans[:_MOST_READ])):
+                spans.append(span)
+        spans.sort(key=lambda span: span.start)
         if self.stale and not spans:
             return [self.asked.text]
         return list(dict.fromkeys(self.asked[span] for span in spans))
+
+    @cached_property
+    def has_only_its_sentence(self) -> bool:
+        """Whether the request is the lesson's sentence with unknown words in it, and otherwise not close."""
+        overlap = self.overlap
+        is_doubtful = not self.found.is_aligned and (overlap.agreement < CLOSE or overlap.has_another_object)
+        return is_doubtful and bool(overlap.missing and overlap.substitutions)
 
     @cached_property
     def changed(self) -> dict[Span, str]:
@@ -133,7 +147,8 @@ class Coverage:
     @property
     def _unused_values(self) -> list[Span]:
         # The agent is told to work an open blank out, and these are what it would work from.
-        if open_blanks(self.lesson, self.found.values):
+        in_wording = [slot.blank for slot in self.found.pattern.slots]
+        if any(blank not in in_wording for blank in open_blanks(self.lesson, self.found.values)):
             return []
         # A file that the task is done in changes no step.
         changed = [span for span in self.changed if self.stale or kind_of(self.asked[span]) != "address"]
@@ -145,12 +160,15 @@ class Coverage:
             text, "\n".join([*self.lesson.all_wordings, *self.lesson.plan])
         ):
             return False
-        if span.mark == "name":
-            gaps = ((min(span.end, other.end), max(span.start, other.start)) for other in self.found.spans)
-            return any(LIST_JOINT.fullmatch(self.asked.text, *gap) for gap in gaps)
+        gaps = ((min(span.end, other.end), max(span.start, other.start)) for other in self.found.spans)
+        if (
+            is_listed := any(LIST_JOINT.fullmatch(self.asked.text, *gap) for gap in gaps)
+        ) or span.mark == "name":
+            return is_listed
         # "Row 1" is another way to say "the top row".
         is_the_first = text == "1" and not self.lesson.blanks
-        return span.mark == "quoted" or not (kind_of(text) == "address" or is_the_first)
+        takes_files = any(kind_of(slot.example) == "address" for slot in self.found.pattern.slots)
+        return span.mark == "quoted" or not ((kind_of(text) == "address" and not takes_files) or is_the_first)
 
 
 def _stands_in(part: str, text: str) -> bool:

@@ -17,8 +17,8 @@ _NUMBER_WORD = re.compile(
     re.IGNORECASE,
 )
 _KINDS = {
-    "email": re.compile(r"<email>|\S+@\S+\.\w+"),
-    "number": re.compile(r"<(?:phone|card|id-number)>|[\W\d]*\d[\W\d]*"),
+    "email": re.compile(r"<email\w*>|\S+@\S+\.\w+"),
+    "number": re.compile(r"<(?:phone|card|id-number)\w*>|[\W\d]*\d[\W\d]*"),
     "address": re.compile(r"\S*[/\\].*|.*\w\.[A-Za-z]\w{1,4}"),
     "code": re.compile(rf"<[\w-]+>|[^\s{CJK}]*[\d_][^\s{CJK}]*"),
     "name": re.compile(r"(?:[^\Wa-z]\S*(?: (?:of|the|and|on|at|in|de|&))*(?: |\Z))+"),
@@ -32,8 +32,9 @@ _PRONOUN = re.compile(
 # "The cheapest one" tells the agent what to look for. It is not what to type.
 _DESCRIPTION = re.compile(rf"{_DETERMINER} [a-z]|[这那][个些]|所有|全部|每[个一]|当前")
 _PHRASE = re.compile(
-    rf" (?:in|into|on|from|of|for|with|to|at|as|using|under) {_DETERMINER} | (?:that|which|whose|if|so) "
+    rf" (?:in|into|on|from|of|for|with|to|at|as|using|under) {_DETERMINER} | (?:that|which|whose|if|so|but|except|every) "
 )
+_GOES_ON = re.compile(r" and .*\w[.@]\w")
 _IN_APPLICATION = re.compile(rf" (?:in|using|with) (?:Microsoft )?{APPLICATION.pattern}\Z")
 
 
@@ -53,6 +54,17 @@ def doubt(value: str, slot: Slot, *, is_quoted: bool, is_clicked: bool) -> float
         return 0.0 if slot.is_quoted or kind_of(value) == kind_of(slot.example) else 0.1
     if is_clicked and len(items_of(value[:_ENOUGH])) != len(items_of(slot.example)):
         return IMPOSSIBLE
+    # "b.txt and c.txt to d.txt" is the value and a further request.
+    if " and " not in slot.example and _GOES_ON.search(value[:_ENOUGH]):
+        return IMPOSSIBLE
+    if (
+        is_clicked
+        and kind_of(slot.example) in ("address", "name")
+        and kind_of(value) != kind_of(slot.example)
+    ):
+        is_a_name_and_more = kind_of(slot.example) == "name" and value[0].isupper() and " " in value
+        if is_a_name_and_more or kind_of(slot.example) == "address":
+            return _unlike(value[:_ENOUGH], slot.example[:_ENOUGH]) + 0.8
     # Whoever quoted the example may leave the marks out, but not around a whole phrase.
     is_phrase = slot.is_quoted and bool(_DESCRIPTION.match(value) or _PHRASE.search(value[:_ENOUGH]))
     return _unlike(value[:_ENOUGH], slot.example[:_ENOUGH]) + 0.7 * is_phrase
@@ -69,6 +81,9 @@ def _unlike(value: str, example: str) -> float:
         has_number = re.search(r"\d", value) or _NUMBER_WORD.search(value)
         found += 1.5 if wanted == "number" and not has_number else 0.25
         found += 0.3 * (wanted in ("email", "address") and kind == "text")
+    # "6:15" is an hour and its minutes, and not an hour.
+    if example.isdigit() and re.search(r"\d[:/]\d", value):
+        found += 1.5
     if example:
         found += 0.15 * abs(math.log2(_size(value) / _size(example)))
     if _DESCRIPTION.match(value) and not _DESCRIPTION.match(example):

@@ -8,14 +8,14 @@ from experiences.blanks.requests import CJK, Request, Span
 from experiences.blanks.steps import Use
 from experiences.blanks.values import Values, occurrences
 from experiences.language import VALUE
-from experiences.lesson import application_key
+from experiences.lesson import SECRETS, application_key
 
 # More words than this, and the agent wrote the text itself.
 LONGEST_FIXED_TEXT = 3
 
-_PLACEHOLDER = re.compile(r"<[\w-]+>")
+_SECRET = re.compile("|".join(secret.replace(">", r"(?:0n\d+)?>") for secret in SECRETS))
 _LONG_NUMBER = re.compile(r"\d{3}|\d[.,/:-]\d")
-_NAMES_AT_THE_END = re.compile(r"(?<= )[A-Z][\w ,'-]{0,80}\Z")
+_NAMES_AT_THE_END = re.compile(r",? ([A-Z][\w ,'-]{0,80})\Z")
 _ID_IN_ADDRESS = re.compile(r"://[^/]+/.*(?:\d|\?)")
 
 
@@ -26,7 +26,7 @@ def open_the_doubtful(
     request = values.request
     unused = [request[mark] for mark in values.unused_marks if _could_be_reworded(mark, request, uses, apps)]
     for place, use in enumerate(uses):
-        if use.how == "clicked" or place in values.repeats:
+        if use.how == "clicked" or use.step in values.repeats:
             continue
         rest = values.in_use(place, use, lambda _: VALUE)
         if not re.search(r"\w", rest):
@@ -34,14 +34,22 @@ def open_the_doubtful(
         known = values.inside.get(place, [])
         why = _doubt_about(use, rest, unused, bool(known), bool(values.found))
         spans = [span for span, _ in known]
-        seen = [] if why else _seen_numbers(use, spans) or _added_names(use, spans, request)
+        secrets = [Span(*found.span()) for found in _SECRET.finditer(use.text)]
+        secrets = [span for span in secrets if not any(map(span.overlaps, spans))]
+        seen = [] if why else [*secrets, *_seen_numbers(use, [*spans, *secrets])]
+        if not (why or seen) and (added := _added_names(use, spans, request)):
+            last, value = max(known, key=lambda pair: pair[0].end)
+            values.inside[place] = [
+                *(pair for pair in known if pair[0] != last),
+                (Span(last.start, added.end), value),
+            ]
         start = len(use.text) - len(use.text.lstrip())
         for span in [Span(start, len(use.text.rstrip()))] if why else seen:
             text = use.text[span.start : span.end]
             value = next((value for value in values.found if text in value.texts), None)
             if value or len(values.found) < MOST_SLOTS:
                 value = value or values.add(
-                    text, use, None, taken, why or ("screen" if re.search(r"\d", text) else "request")
+                    text, use, None, taken, why or ("secret" if span in secrets else "screen")
                 )
                 known = [*(pair for pair in known if not pair[0].overlaps(span)), (span, value)]
                 values.inside[place] = known
@@ -50,7 +58,7 @@ def open_the_doubtful(
 def _doubt_about(use: Use, rest: str, unused: list[str], holds_values: bool, has_values: bool) -> str:
     """Why the whole text is in doubt, as a key for `naming.source`. `rest` is the text less its values."""
     text = use.text.strip()
-    if use.is_secret or _PLACEHOLDER.fullmatch(text):
+    if _SECRET.fullmatch(text):
         return "secret"
     if use.how == "addressed":
         return (
@@ -65,8 +73,11 @@ def _doubt_about(use: Use, rest: str, unused: list[str], holds_values: bool, has
         return "request" if any(_could_stand_for(text, mark) for mark in unused) else ""
     if unused and not holds_values:
         return "request"
-    if holds_values and is_short:
+    if holds_values and (is_short or _NAMES_AT_THE_END.fullmatch(rest.rpartition(VALUE)[2])):
         return ""
+    # What is looked for in a document depends on that document.
+    if has_values and not holds_values and re.match("(?i)find|查找", use.field):
+        return "screen"
     if not is_short:
         return "written"
     # Among words, only the number is in doubt.
@@ -91,13 +102,12 @@ def _seen_numbers(use: Use, known: list[Span]) -> list[Span]:
     ]
 
 
-def _added_names(use: Use, known: list[Span], request: Request) -> list[Span]:
-    """Names that the agent put after a value, such as the town of an address. Another value has others."""
+def _added_names(use: Use, known: list[Span], request: Request) -> Span | None:
+    """Names that the agent put after a value, such as its town. They are left out with that value."""
     if use.how != "typed" or not known or use.text.startswith("="):
-        return []
-    added = _NAMES_AT_THE_END.search(use.text, max(span.end for span in known))
-    is_new = added and not next(occurrences(added[0], request.text), None)
-    return [Span(*added.span())] if added and is_new else []
+        return None
+    added = _NAMES_AT_THE_END.match(use.text, max(span.end for span in known))
+    return Span(*added.span()) if added and not next(occurrences(added[1], request.text), None) else None
 
 
 def _could_stand_for(option: str, mark: str) -> bool:

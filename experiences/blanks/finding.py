@@ -9,15 +9,18 @@ from experiences.blanks.patterns import MOST_SLOTS
 from experiences.blanks.requests import Request, Span
 from experiences.blanks.steps import Use
 from experiences.blanks.telling import clicked_value, may_be_a_value
-from experiences.blanks.values import SHORTEST, Value, Values, occurrences, spellings
+from experiences.blanks.values import MOST_VALUES, SHORTEST, Value, Values, occurrences, spellings
 from experiences.lesson import application_key
 
+_HOST = re.compile(r"\bhttps?://[^/\s]+")
+_FILE_NAME = re.compile(r".*\w\.[A-Za-z]\w{1,4}")
 _DIRECTIONS = {"on", "off", "in", "out", "up", "down", "开", "关", "开启", "关闭", "打开"}
 
 
 def values_in_request(
     request: str,
     uses: Sequence[Use],
+    steps: Sequence[str],
     applications: Collection[str],
     varying: Collection[str],
     taken: Collection[str],
@@ -29,6 +32,8 @@ def values_in_request(
     order = sorted(enumerate(uses), key=lambda pair: (pair[1].how == "clicked", -len(pair[1].text)))
     for place, use in order:
         text = use.text.strip()
+        if len(values.found) >= MOST_VALUES:
+            break
         if not text or application_key(text) in apps or text.casefold() in _DIRECTIONS:
             continue
         whole = Span(use.text.index(text), use.text.index(text) + len(text))
@@ -55,21 +60,26 @@ def values_in_request(
     for place, use in enumerate(uses):
         if place not in values.inside:
             _find_inside(values, place, use, apps, taken)
-    gather_lists(values, uses, taken)
+    gather_lists(values, uses, steps, taken)
     return values
 
 
 def _take(values: Values, place: int, use: Use, inside: Span, span: Span, taken: Collection[str]) -> None:
-    if len(values.found) < MOST_SLOTS:
-        value = values.add(use.text[inside.start : inside.end], use, span, taken)
-        values.inside.setdefault(place, []).append((inside, value))
+    value = values.add(use.text[inside.start : inside.end], use, span, taken)
+    values.inside.setdefault(place, []).append((inside, value))
 
 
 def _find_inside(values: Values, place: int, use: Use, apps: Collection[str], taken: Collection[str]) -> None:
     """Values inside a formula, a file name, an address, or the name of a row."""
     request = values.request
-    for mark in values.unused_marks[:MOST_SLOTS]:
+    host = _HOST.search(use.text)
+    # The site is part of the task, so its name in the address is no value.
+    fixed = Span(*host.span()) if host else Span(0, 0)
+    for mark in values.unused_marks[:MOST_SLOTS] if len(values.found) < MOST_SLOTS else []:
         text = request[mark]
+        found = (span for form in spellings(text) for span in occurrences(form, use.text))
+        if all(span.overlaps(fixed) and "://" not in text for span in found):
+            continue
         if (
             application_key(text) in apps
             or text.casefold() in _DIRECTIONS
@@ -81,10 +91,12 @@ def _find_inside(values: Values, place: int, use: Use, apps: Collection[str], ta
         is_known_word = mark.mark == "name" and all(
             t.role != "word" for t in request.terms_in(mark.start, mark.end)
         )
-        stands = any(next(occurrences(form, use.text), None) for form in spellings(text))
-        if stands and not is_known_word and len(values.found) < MOST_SLOTS:
+        if not is_known_word:
             values.add(text, use, mark, taken)
     places = values.standing_in(use.text, however_short=use.how != "clicked")
+    places = [
+        (span, value) for span, value in places if not span.overlaps(fixed) or span.start <= fixed.start
+    ]
     if use.how == "clicked":
         places = [(span, value) for span, value in places if value.span and _names_a_row(span, value, use)]
         # The rest of a row's name, such as an e-mail's subject, belongs to this run alone.
@@ -128,6 +140,8 @@ def _is_retry(use: Use, holder: Value, values: Values, uses: Sequence[Use]) -> b
 
 
 def _with_mark(span: Span, request: Request) -> Span:
+    if _FILE_NAME.fullmatch(request[span]) and not request.is_quoted(span.start):
+        return Span(span.start, span.end, "code")
     marks = (mark for mark in request.marked if mark.start <= span.start and span.end <= mark.end)
     mark = next(marks, Span(0, 0))
     is_part_of_a_quote = mark.mark == "quoted" and (mark.start, mark.end) != (span.start, span.end)

@@ -6,9 +6,10 @@ A changed value is the same task; a changed verb or direction is not.
 from dataclasses import dataclass
 from functools import cached_property
 
-from experiences.blanks.coverage import Coverage
+from experiences.blanks.coverage import CLOSE, Coverage
 from experiences.blanks.filling import Filling, Found, filled, find, patterns_of
 from experiences.blanks.overlap import Overlap, share
+from experiences.blanks.provisos import forbidden
 from experiences.blanks.requests import Request
 from experiences.language import difference
 from experiences.language.marks import language_of
@@ -48,6 +49,8 @@ class Fit:
     @cached_property
     def difference(self) -> str:
         """Why the request is for another task. Empty if nothing shows that."""
+        if self.asked.has_negation and (words := forbidden(self.coverage.overlap)):
+            return f'The request says "{words}", and the lesson does that.'
         if not self.lesson.blanks:
             return difference(self.asked.text, self.lesson.all_wordings)
         if self.found.is_aligned and not self.coverage.changed:
@@ -74,20 +77,28 @@ class Fit:
         return self._has_values and self.agreement >= least and not self.difference
 
     @property
+    def is_close(self) -> bool:
+        """Close enough to plan from, although it leaves something undone."""
+        return self.agreement >= CLOSE or self.coverage.has_only_its_sentence
+
+    @property
     def _has_values(self) -> bool:
         return all(slot.blank and slot.blank.name in self.found.values for slot in self.found.pattern.slots)
 
     @property
     def _has_little_in_common(self) -> bool:
+        overlap = self.coverage.overlap
         if self.found.is_aligned or not self.found.pattern.slots:
             return False
-        overlap = self.coverage.overlap
-        if not overlap.missing and overlap.explained >= LEAST_EXPLAINED_WITHOUT_VALUES:
-            return False
-        if overlap.has_another_object:
+        if overlap.has_another_verb or not self.agreement:
             return True
-        is_other = overlap.missing and overlap.explained < LEAST_EXPLAINED_WITHOUT_VALUES
-        return self.agreement < LEAST_AGREEMENT or bool(is_other and not self._has_values)
+        if self.coverage.has_only_its_sentence:
+            return False
+        has_own_words = overlap.explained < LEAST_EXPLAINED_WITHOUT_VALUES
+        if not overlap.missing:
+            return has_own_words and self.agreement < LEAST_AGREEMENT
+        lacks_values = has_own_words and not self._has_values
+        return overlap.has_another_object or lacks_values or self.agreement < LEAST_AGREEMENT
 
 
 def fit(request: str, lesson: Lesson) -> Fit:

@@ -19,6 +19,7 @@ _NAMES = {
     "item": ("item", "选项"),
     "items": ("items", "各项"),
     "recipient": ("recipient", "收件人"),
+    "quarter": ("quarter", "季度"),
     "date": ("date", "日期"),
     "cell": ("cell", "单元格"),
     "range": ("range", "区域"),
@@ -46,6 +47,8 @@ _LONGEST = 24
 
 def name_for(value: str, use: Use, request: Request, span: Span | None, language: Language) -> str:
     """What the request calls it, or else the field that it went into, or else its kind."""
+    if re.fullmatch("Q[1-4]", value):
+        return plain_name("quarter", language)
     if _CELL.fullmatch(value) or all(map(_CELL.fullmatch, value.partition(":")[::2])):
         return plain_name("range" if ":" in value else "cell", language)
     is_whole = value.casefold() == use.text.casefold()
@@ -54,14 +57,16 @@ def name_for(value: str, use: Use, request: Request, span: Span | None, language
     kind = kind_of(value)
     if kind == "address" and "/" not in value and "\\" not in value:
         kind = "file"
+    if secret := re.fullmatch(r"<(\w[\w-]{0,20}?)(?:0n\d+)?>", value):
+        return field or label or secret[1]
     if kind in ("code", "text") or use.how == "chosen":
         kind = "text" if use.how == "typed" else "item"
     if _DATE.fullmatch(value):
         kind = "date"
-    if field in ("to", "cc") and kind in ("email", "name"):
+    if field in ("to", "cc") and kind == "name" and "email" in request.concepts:
         return plain_name("recipient", language)
     # "Search" says where a value goes, and nothing of what it is.
-    is_vague = bool(re.search(r"search|filter|搜索|筛选|\A(?:from|to)\Z", field))
+    is_vague = bool(re.search(r"search|filter|搜索|筛选", field))
     return label or plain_name(kind, language) if is_vague else field or label or plain_name(kind, language)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from experiences.blanks.filling import Found, patterns_of
@@ -16,11 +17,14 @@ from experiences.lesson import Lesson, application_key
 GETTING_THERE = frozenset(["find", "open", "go", "view", "select"])
 # Words that one person says and the next leaves out count for little.
 _SLIGHT = GETTING_THERE | {"click", "set", "make", "change", "use", "get", "show", "icon", "text", "all"}
+_UNDOING = frozenset(["cancel", "undo", "stop"])
 _SLIGHT_WEIGHT = 0.35
 _VALUE_WEIGHT = 0.7
 # "Send" may mean "forward", and is less sure to than "forward" is.
 _KIN_CREDIT = 0.75
 _STEPS_READ = 50
+_LEAST_TOKENS = 5
+_LONGEST_COMPARED = 100
 
 
 def credit(term: Term, concepts: Container[str]) -> float:
@@ -93,6 +97,45 @@ class Overlap:
         )
         return has_its_own or any(term.role == "verb" for term in self.missing)
 
+    @property
+    def has_another_verb(self) -> bool:
+        """Whether the request names actions, and the lesson has none of them, as in "cancel the transfer"."""
+        verbs = [term for term in self.words_in(Span(0, len(self.asked.text))) if term.role == "verb"]
+        if verbs and verbs[0].concept in _UNDOING and not _UNDOING & self.told.keys():
+            return True
+        return any(verb.concept not in _SLIGHT for verb in verbs) and not any(
+            credit(v, self.told) for v in verbs
+        )
+
+    @cached_property
+    def substitutions(self) -> list[Span]:
+        """Where the request has words of its own, if it is otherwise a long wording word for word.
+
+        Those are values that the lesson's run never typed or clicked, so they did not become blanks.
+        """
+        taken = list(self.found.spans)
+        ours = [
+            t
+            for t in self.asked.tokens[:_LONGEST_COMPARED]
+            if not any(s.start <= t.start < s.end for s in taken)
+        ]
+        theirs = [token.key for token in self.found.pattern.fixed.tokens[:_LONGEST_COMPARED]]
+        matcher = SequenceMatcher(None, [token.key for token in ours], theirs, autojunk=False)
+        same = sum(block.size for block in matcher.get_matching_blocks())
+        least = _LEAST_TOKENS * (1 if self.asked.text.isascii() else 2)
+        if same < max(least, 0.7 * len(theirs), 0.55 * len(ours)):
+            return []
+        spans = [
+            Span(ours[first].start, ours[last - 1].end)
+            for change, first, last, _, _ in matcher.get_opcodes()
+            if change in ("replace", "delete") and last > first
+        ]
+        return [
+            span
+            for span in spans
+            if share(self.asked.terms_in(span.start, span.end), self.told) < 1 and self.words_in(span)
+        ]
+
     def words_in(self, span: Span) -> list[Term]:
         taken = [*self.found.spans, *self.found.constants]
         terms = self._telling(self.asked.terms_in(span.start, span.end))
@@ -119,7 +162,9 @@ class Overlap:
             theirs = self._words_of(pattern)
             telling = [term for term in theirs if term.concept not in _SLIGHT]
             # "Set … to 120" has nothing to do with the font size unless it says so.
-            if not telling or any(credit(term, meant) for term in telling):
+            if any(credit(term, meant) for term in telling) or (
+                not telling and all(t.concept in meant for t in theirs)
+            ):
                 slots = [slot.blank is not None and slot.blank.name in filled for slot in pattern.slots]
                 asked_for = max(asked_for, share(theirs, meant, slots + constants))
         return 2 * explained * asked_for / (explained + asked_for) if asked_for else 0.0

@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 from experiences.blanks.elsewhere import open_the_doubtful
 from experiences.blanks.finding import values_in_request
 from experiences.blanks.steps import Use, uses_in
-from experiences.blanks.texts import IN_BRACES, advice_texts, pruned, rewritten
+from experiences.blanks.texts import IN_BRACES, advice_texts, pruned, repeat_step, rewritten
 from experiences.blanks.values import Value, Values
+from experiences.language.marks import language_of
 from experiences.lesson import Lesson
 
 
@@ -18,10 +19,11 @@ def find_values(
     *,
     varying: Collection[str] = (),
     other_texts: Collection[str] = (),
+    steps: Sequence[str] = (),
 ) -> Values:
-    """No blank gets a name that already stands in braces in one of `other_texts`."""
+    """`steps` are the run's, in words. No blank gets a name that already stands in braces in one of `other_texts`."""
     taken = {found[1] for text in [request, *other_texts] for found in IN_BRACES.finditer(text)}
-    values = values_in_request(request, uses, applications, varying, taken)
+    values = values_in_request(request, uses, steps, applications, varying, taken)
     open_the_doubtful(values, uses, applications, taken)
     values.number_in_order()
     return values
@@ -33,12 +35,15 @@ def with_blanks(lesson: Lesson) -> Lesson:
         return lesson
     uses = list(uses_in(lesson.plan))
     texts = [*lesson.wordings, *advice_texts(lesson)]
-    values = find_values(lesson.request, uses, lesson.applications, other_texts=texts)
+    values = find_values(lesson.request, uses, lesson.applications, other_texts=texts, steps=lesson.plan)
     plan = []
     for number, step in enumerate(lesson.plan, 1):
         own = [(place, use) for place, use in enumerate(uses) if use.step == number]
-        if not any(place in values.repeats for place, _ in own):
+        if number not in values.repeats:
             plan.append(_step(step, own, values, _in_braces) if own else values.in_prose(step, _in_braces))
+        if number in values.rounds:
+            count, value = values.rounds[number]
+            plan.append(repeat_step(count, _in_braces(value), language_of(lesson.request)))
     marked = rewritten(lesson, lambda text: values.in_prose(text, _in_braces))
     return pruned(
         marked.changed(

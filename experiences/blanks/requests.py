@@ -103,6 +103,10 @@ class Request:
         return frozenset(term.concept for term in self.terms if term.role != "filler")
 
     @cached_property
+    def has_negation(self) -> bool:
+        return any(term.concept in ("not", "without") for term in self.terms)
+
+    @cached_property
     def parts(self) -> list[Span]:
         return sorted((Span(*edges) for edges in parts_of(self.text)), key=lambda part: part.start)
 
@@ -117,18 +121,45 @@ class Request:
         for found in _CHUNK.finditer(self.text, self.start, self.end):
             if self.is_quoted(found.start()) or not (mark := self._mark_of(found)):
                 continue
-            start = found.start()
+            start = self._with_its_stem(found.start())
             # "University of Leeds" is one name, and so is "April 2022".
             gap, marks = (self.text[spans[-1].end : start], {mark, spans[-1].mark}) if spans else ("", set())
             if (gap == " " and "name" in marks) or (gap in (" of ", " & ") and marks == {"name"}):
                 start, mark = spans.pop().start, "name"
-            spans.append(Span(start, found.end(), mark))
+            spans.append(
+                Span(
+                    start,
+                    found.end(),
+                    "code" if start < found.start() and "." in self.text[start : found.end()] else mark,
+                )
+            )
         quotes = [quote for quote in self.quotes if self[quote].strip() and VALUE not in self[quote]]
         return sorted([*quotes, *spans], key=lambda span: span.start)
 
+    def _with_its_stem(self, start: int) -> int:
+        """Where a Chinese file name starts, if its extension starts at `start`."""
+        stem = re.search(
+            rf"[{CJK}][\w-]{{0,30}}?\.\Z|[{CJK}]{{1,30}}\Z", self.text[max(start - 32, 0) : start]
+        )
+        if not stem or not re.match(
+            r"[\w-]*\.[A-Za-z]\w{1,4}\b",
+            self.text[start - 1 : start + 30],
+            re.ASCII if stem[0][-1] == "." else 0,
+        ):
+            return start
+        first = start - len(stem[0])
+        if self.text[first - 1 : first] == " ":
+            return first
+        words = (
+            t for t in self.terms_in(first, start - 2) if t.role in ("verb", "filler") or t.concept == "file"
+        )
+        return max((term.end for term in words), default=first)
+
     def _mark_of(self, found: re.Match[str]) -> str:
         word, start = found[0], found.start()
-        if _CODE.search(word):
+        if _CODE.search(word) or (
+            word.casefold() in ("am", "pm") and self.text[max(start - 2, 0) : start][:1].isdigit()
+        ):
             return "code"
         # Amid Chinese, any word in Latin letters stands out.
         if re.search(f"[{CJK}]", self.text[max(start - 2, 0) : found.end() + 2]):

@@ -38,7 +38,6 @@ class Use:
     field: str = ""
     # What the screen had shown until then.
     seen: str = ""
-    is_secret: bool = False
 
 
 def uses_in(plan: Sequence[str]) -> Iterator[Use]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import islice
 
 from experiences.blanks.requests import CJK, Request, Span
 from experiences.blanks.values import Values
@@ -45,6 +46,7 @@ def clicked_value(span: Span, values: Values, apps: Collection[str], varying: Co
 def _stands_out(span: Span, request: Request) -> bool:
     text, following = request[span], request.text[span.end : span.end + 6]
     is_listed = request.text[max(span.start - 2, 0) : span.start].strip() in (",", "、")
+    is_listed |= (span.mark == "name" and bool(re.match(", [A-Z]", following))) or _ends_a_list(span, request)
     if span.mark == "code" or following.startswith(("'s", "’s")):
         return True
     terms, before = _words(request, span.start, span.end), _words(request, 0, span.start)[-1:]
@@ -73,6 +75,12 @@ def _stands_out(span: Span, request: Request) -> bool:
     return is_chinese and is_unknown and (following.startswith(("的", "发")) or is_led_in)
 
 
+def _ends_a_list(span: Span, request: Request) -> bool:
+    return span.mark == "name" and bool(
+        re.search(r", [A-Z]\w* and \Z", request.text[max(span.start - 40, 0) : span.start])
+    )
+
+
 def _names_a_place(span: Span, request: Request) -> bool:
     following = request.terms_in(span.end, span.end + 2)[:1]
     return request.text[span.end : span.end + 1] in ("里", "中") or any(
@@ -85,10 +93,13 @@ def _words(request: Request, start: int, end: int) -> list[Term]:
 
 
 def _words_left(span: Span, values: Values, apps: Collection[str]) -> int:
+    """How many words of the request are no values, counted up to two."""
     gone = [span, *(value.span for value in values.found if value.span)]
-    terms = _words(values.request, 0, len(values.request.text))
-    return sum(
-        application_key(term.text) not in apps
-        and not any(Span(term.start, term.end).overlaps(s) for s in gone)
-        for term in terms
+    left = (
+        term
+        for term in values.request.terms
+        if term.role != "filler"
+        and application_key(term.text) not in apps
+        and not any(value.start <= term.start < value.end for value in gone)
     )
+    return len(list(islice(left, 2)))

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
-from urllib.parse import quote
 
+from experiences.blanks.escaping import escaped
 from experiences.language import items_of
+from experiences.language.marks import Language
 from experiences.lesson import BLANK_NAME, Blank, FirstStep, Lesson, Tip
 
 IN_BRACES = re.compile(rf"\{{({BLANK_NAME})\}}")
-# The text before a blank that is part of a web address, and not its host.
-_IN_ADDRESS = re.compile(r"https?://[^\s/'\"]+/[^\s'\"]*\Z")
-_LONGEST_ADDRESS = 500
+_LOOK_BACK = 500
+_REPEAT = {"en": "Repeat the last {} steps for each of {}", "zh": "对{1}的每一项重复以上 {0} 步"}
+_REPEATS = re.compile(
+    r"Repeat the last (\d{1,2}) steps? for each of \{.*\}\.?|对\{.*\}的每一项重复以上 ?(\d{1,2}) ?步。?"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +38,8 @@ def pieces_of(text: str, blanks: Sequence[Blank], values: Mapping[str, str] = {}
         if blank := by_name.get(found[1]):
             pieces.append(Piece(text[position : found.start()]))
             if blank.name in values:
-                before = text[max(found.start() - _LONGEST_ADDRESS, 0) : found.start()]
-                value = (
-                    quote(values[blank.name])
-                    if "://" in before and _IN_ADDRESS.search(before)
-                    else values[blank.name]
-                )
-                pieces.append(Piece(value, blank.name))
+                before = text[max(found.start() - _LOOK_BACK, 0) : found.start()]
+                pieces.append(Piece(escaped(values[blank.name], before), blank.name))
             else:
                 pieces.append(Piece(found[0], blank.name, is_open=True))
             position = found.end()
@@ -56,16 +54,33 @@ def names_in(text: str, blanks: Sequence[Blank]) -> list[str]:
     return [piece.blank for piece in pieces_of(text, blanks) if piece.blank]
 
 
+def repeat_step(count: int, list_: str, language: Language) -> str:
+    return _REPEAT[language].format(count, list_)
+
+
 def steps_of(plan: Sequence[str], blanks: Sequence[Blank], values: Mapping[str, str]) -> list[list[Piece]]:
-    """Steps in a row that hold a list are repeated together, once for each of its items."""
-    lists = [blank for blank in blanks if blank.is_list and blank.name in values]
     steps = []
-    for name, block in groupby(plan, lambda step: next(iter(names_in(step, lists)), "") if lists else ""):
-        texts = list(block)
+    for name, texts in _blocks(plan, [blank for blank in blanks if blank.is_list and blank.name in values]):
         for own in [{**values, name: item} for item in items_of(values[name])] if name else [values]:
             typed = _as_typed(blanks, own)
             steps += [pieces_of(text, blanks, typed) for text in texts]
     return steps
+
+
+def _blocks(plan: Sequence[str], lists: Sequence[Blank]) -> list[tuple[str, list[str]]]:
+    """The steps in runs, each with the list for whose every item it is repeated, if any.
+
+    Those are the steps in a row that hold the list, or the ones that a "Repeat the last …" step counts.
+    """
+    steps: list[tuple[str, str]] = []
+    for step in plan:
+        name = next(iter(names_in(step, lists)), "")
+        if name and (repeats := _REPEATS.fullmatch(step)):
+            first = max(len(steps) - int(repeats[1] or repeats[2]), 0)
+            steps[first:] = [(name, text) for _, text in steps[first:]]
+        else:
+            steps.append((name, step))
+    return [(name, [text for _, text in run]) for name, run in groupby(steps, lambda step: step[0])]
 
 
 def with_values(lesson: Lesson, values: Mapping[str, str]) -> Lesson:

@@ -1,5 +1,6 @@
 """The values of one run, and the places where they stand in its texts."""
 
+import functools
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from experiences.lesson import Blank
 _LETTERS = {"upper": r"upper[ -]?case|capital|大写", "lower": r"lower[ -]?case|小写"}
 # A shorter value could be anything, so in other texts it counts only in quotes.
 SHORTEST = 3
+# The items of lists count one by one. Any further values stay fixed text.
+MOST_VALUES = 60
 
 
 @dataclass(eq=False)
@@ -33,8 +36,10 @@ class Values:
     found: list[Value] = field(default_factory=list)
     # For a use, by its place among the uses: each stretch of its text that is a value.
     inside: dict[int, list[tuple[Span, Value]]] = field(default_factory=dict)
-    # The uses that repeat a list's steps for its later items.
+    # The numbers of the steps that were taken for a list's later items.
     repeats: set[int] = field(default_factory=set)
+    # Where each item also got steps that do not hold it: the last step for the first item, and their count.
+    rounds: dict[int, tuple[int, Value]] = field(default_factory=dict)
 
     def in_request(self, marker: Callable[[Value], str]) -> str:
         return _replaced(self.request.text, [(v.span, v) for v in self.found if v.span], marker)
@@ -46,7 +51,13 @@ class Values:
         return _replaced(text, self.standing_in(text), marker)
 
     def standing_in(self, text: str, *, however_short: bool = False) -> list[tuple[Span, Value]]:
-        forms = [(form, value) for value in self.found for form in _forms_of(value, self.request)]
+        folded = text.casefold()
+        forms = [
+            (form, value)
+            for value in self.found
+            for form in _forms_of(value, self.request)
+            if form.casefold()[:3] in folded
+        ]
         places: list[tuple[Span, Value]] = []
         for form, value in sorted(forms, key=lambda pair: -len(pair[0])):
             is_long = however_short or len(form) >= SHORTEST or not form.isascii() or _is_code(form)
@@ -116,6 +127,7 @@ def _is_asked(case: str, typed: str, request: Request) -> bool:
     return bool(re.search(_LETTERS[case], request.text, re.IGNORECASE)) and typed == getattr(typed, case)()
 
 
+@functools.lru_cache(maxsize=256)
 def spellings(text: str) -> list[str]:
     return list(dict.fromkeys([text, quote(text), quote_plus(text)]))
 

@@ -37,11 +37,15 @@ class Flag:
 def flags_of(lesson: Lesson) -> list[Flag]:
     """At most one flag of a kind for each place."""
     flags: dict[tuple[str, str], Flag] = {}
+    has_command = bool(lesson.blanks) and "command" in flags_of_text("\n".join(lesson.plan))
     for where, text in _places(lesson):
         for kind, place in _found(text):
             if kind in _IN_WORDINGS or not where.startswith("Wording"):
                 flags.setdefault((kind, where), Flag(kind, LABELS[kind], where, _excerpt(text, place)))
-        if not where.startswith(("Wording", "Request")) and (at := _risky_blank(text, lesson)) is not None:
+        if (
+            not where.startswith(("Wording", "Request"))
+            and (at := _risky_blank(text, lesson, has_command)) is not None
+        ):
             flags.setdefault(("blank", where), Flag("blank", LABELS["blank"], where, _excerpt(text, at)))
     return list(flags.values())
 
@@ -50,18 +54,19 @@ def flags_of_text(text: str) -> set[str]:
     return {kind for kind, _ in _found(text)}
 
 
-def _risky_blank(text: str, lesson: Lesson) -> int | None:
+def _risky_blank(text: str, lesson: Lesson, has_command: bool) -> int | None:
     """Flags see only the lesson's own words, and what an asker puts here may be run or opened."""
     places = [text.index(blank.in_braces) for blank in lesson.blanks if blank.in_braces in text]
     if not places:
         return None
-    is_command = "command" in flags_of_text(text) or "command" in flags_of_text("\n".join(lesson.plan))
-    if is_command and re.search(r"\b(?:[Tt]ype|[Rr]un)\b|输入|运行", text):
+    if has_command and re.search(r"\b(?:[Tt]ype|[Rr]un)\b|输入|运行", text):
         return min(places)
     risky = [found.span() for found in _COMMAND_OR_ADDRESS.finditer(text)]
     inside = [place for place in places if any(start <= place < end for start, end in risky)]
-    addresses = [blank for blank in lesson.blanks if "link" in flags_of_text(blank.example)]
-    return min(inside + [text.index(b.in_braces) for b in addresses if b.in_braces in text], default=None)
+    addresses = [
+        blank for blank in lesson.blanks if blank.in_braces in text and "link" in flags_of_text(blank.example)
+    ]
+    return min(inside + [text.index(b.in_braces) for b in addresses], default=None)
 
 
 def _places(lesson: Lesson) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
@@ -26,6 +26,18 @@ _FIXED = ("outcome", "outcome_source", "status", "kind", "control_label", "contr
 # Chinese input methods type these; the swap keeps every position.
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９＠＋－．\u00a0\u3000", "0123456789@+-.  ")
 
+# Makes the placeholder for a secret, from the name of its rule and its text.
+Placeholder = Callable[[str, str], str]
+
+
+def _plain(name: str, secret: str) -> str:
+    return f"<{name}>"
+
+
+def unnumbered(whole: T) -> T:
+    """A text or a record from `Masker.episode_numbered`, with ordinary placeholders."""
+    return _mapped(whole, lambda text: re.sub(r"(<\w[\w-]*?)0n\d+>", r"\1>", text) if "0n" in text else text)
+
 
 class Masker:
     def __init__(self, extra: Mapping[str, str] = {}) -> None:
@@ -34,30 +46,52 @@ class Masker:
             raise ValueError("Mask patterns must be names, each with a regular expression")
         self._own = [_own_rule(str(name), pattern) for name, pattern in extra.items()]
         names = {re.escape(rule.name) for rule in [*self._own, *KEYS, *PHRASES, *PERSONAL]}
-        self._placeholder = re.compile(f"<(?:{'|'.join(sorted(names))})>|{_BLANK.pattern}")
+        self._placeholder = re.compile(f"<(?:{'|'.join(sorted(names))})(?:0n\\d+)?>|{_BLANK.pattern}")
 
     def text(self, text: str) -> str:
         return self._masked(text, [])
 
-    def episode(self, episode: EpisodeRecord, secrets: Sequence[str] = ()) -> EpisodeRecord:
-        """`secrets` are masked wherever they stand, though nothing beside them shows what they are."""
+    def episode(self, episode: EpisodeRecord) -> EpisodeRecord:
         episode = _mapped(episode, str)
-        return self._masked(episode, [action for step in episode.steps for action in step.actions], secrets)
+        return self._masked(episode, [action for step in episode.steps for action in step.actions])
+
+    def episode_numbered(self, episode: EpisodeRecord) -> EpisodeRecord:
+        """As `episode`, but each different secret has a placeholder of its own, such as <email0n1>.
+
+        That shows which secret of the request was typed where. `unnumbered` makes ordinary placeholders of them.
+        """
+        placeholders: dict[str, str] = {}
+        by_text: dict[str, str] = {}
+
+        def numbered(name: str, secret: str) -> str:
+            same = re.sub(r"\D", "", secret) if name in ("phone", "card") else secret.casefold()
+            return by_text.setdefault(secret, placeholders.setdefault(same, f"<{name}0n{len(placeholders)}>"))
+
+        episode = _mapped(episode, str)
+        episode = self._masked(
+            episode, [action for step in episode.steps for action in step.actions], numbered
+        )
+        # A number that only the words beside it show to be a secret is that secret where it is typed, too.
+        numbers = [text for text in by_text if text.isdigit() and len(text) > 6][:MOST_SECRETS]
+        rules = [Rule("phone", _spellings(number)) for number in numbers]
+        return _mapped(episode, lambda text: self._apply(rules, text, numbered)) if rules else episode
 
     def lesson(self, lesson: Lesson) -> Lesson:
         lesson = lesson.model_copy(deep=True)
         step = lesson.first_step
         return self._masked(lesson, [Action(step.function, step.args, step.control_text)])
 
-    def _masked(self, whole: T, actions: list[Action], known_secrets: Sequence[str] = ()) -> T:
+    def _masked(self, whole: T, actions: list[Action], placeholder: Placeholder = _plain) -> T:
         """`actions` share their arguments with `whole`, which must be a copy."""
-        secrets = list(known_secrets)
+        secrets = []
         for action, key, secret in list(typed_secrets(actions)):
             if not self._placeholder.search(secret):
                 secrets.append(secret)
-                action.arguments[key] = _alone(secret).sub(PASSWORD, str(action.arguments[key]))
+                action.arguments[key] = _alone(secret).sub(
+                    placeholder("password", secret), str(action.arguments[key])
+                )
         for action in actions:
-            secrets += _take_secret_arguments(action.arguments)
+            secrets += _take_secret_arguments(action.arguments, placeholder)
 
         phrased: list[str] = []
         # Masking these everywhere would only garble the text: the word itself, and names that code calls.
@@ -76,15 +110,15 @@ class Masker:
         distinct = [s for s in dict.fromkeys(secrets) if not self._placeholder.search(s)][:MOST_SECRETS]
         known = [Rule("password", _spellings(secret)) for secret in sorted(distinct, key=len, reverse=True)]
         rules = [*self._own, *KEYS, *known, *PHRASES, *PERSONAL]
-        return _mapped(whole, lambda text: self._apply(rules, text))
+        return _mapped(whole, lambda text: self._apply(rules, text, placeholder))
 
-    def _apply(self, rules: list[Rule], text: str) -> str:
+    def _apply(self, rules: list[Rule], text: str, placeholder: Placeholder) -> str:
         for _ in range(MOST_PASSES if text else 0):
             before = text
             for rule in rules:
                 parts, position = [], 0
                 for start, end in self._spans(rule, text):
-                    parts += [text[position:start], f"<{rule.name}>"]
+                    parts += [text[position:start], placeholder(rule.name, text[start:end])]
                     position = end
                 text = "".join([*parts, text[position:]])
             if text == before:
@@ -139,19 +173,19 @@ def _spellings(secret: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!@)(?:{pattern})(?![A-Za-z0-9._-]{{0,64}}@[A-Za-z0-9-]{{1,63}}\.[A-Za-z])")
 
 
-def _take_secret_arguments(value: object) -> list[str]:
+def _take_secret_arguments(value: object, placeholder: Placeholder) -> list[str]:
     """Masks, in place, arguments with a name such as `password`, and returns what they held."""
     if isinstance(value, list | tuple):
-        return [secret for item in value for secret in _take_secret_arguments(item)]
+        return [secret for item in value for secret in _take_secret_arguments(item, placeholder)]
     if not isinstance(value, dict):
         return []
     secrets = []
     for key, item in value.items():
         if type(item) in (str, int) and str(item).strip() and names_a_secret(str(key)):
             secrets.append(str(item))
-            value[key] = item if _BLANK.fullmatch(str(item)) else PASSWORD
+            value[key] = item if _BLANK.fullmatch(str(item)) else placeholder("password", str(item))
         else:
-            secrets += _take_secret_arguments(item)
+            secrets += _take_secret_arguments(item, placeholder)
     return secrets
 
 

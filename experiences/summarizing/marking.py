@@ -13,8 +13,9 @@ from experiences import blanks
 from experiences.blanks import Use, Value, Values
 from experiences.lesson import Blank, Lesson
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
-from experiences.summarizing.actions import is_glance, is_wait, own_arguments, texts_used
+from experiences.summarizing.actions import describe_action, is_glance, is_wait, own_arguments, texts_used
 from experiences.summarizing.episodes import Attempt, actions_of, attempts_of, kind_of
+from experiences.summarizing.text import language_of
 
 MARK = re.compile(r"<blank-(\d+)>")
 # How much of what the screen showed is searched for a value that was typed later.
@@ -58,17 +59,21 @@ class Marked:
         return blanks.pruned(lesson)
 
 
-def mark_values(
-    episode: EpisodeRecord, varying: Collection[str] = (), is_secret: Callable[[str], bool] = lambda _: False
-) -> Marked:
+def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked:
     """`varying` are clicked texts that other runs of the task show to change."""
     steps = [replace(step, actions=copy.deepcopy(actions_of(step))) for step in episode.steps]
     episode = replace(episode, steps=steps)
-    places = list(_places(episode, is_secret))
+    route = [each.action for each in _tried(episode) if each.worked]
+    places = list(_places(episode))
     uses = [use for use, _, _ in places]
     others = [episode.round_request, *(use.text for use in uses), *(step.thought for step in steps)]
     values = blanks.find_values(
-        episode.request, uses, episode.applications, varying=varying, other_texts=others
+        episode.request,
+        uses,
+        episode.applications,
+        varying=varying,
+        other_texts=others,
+        steps=list(map(describe_action, route)),
     )
     if not values.found:
         return Marked(episode, [])
@@ -80,6 +85,7 @@ def mark_values(
         return values.in_prose(text, marker)
 
     _mark_actions(episode, places, values, marker)
+    _repeat_lists(episode, route, values, marker)
     request = values.in_request(marker)
     record = replace(
         episode,
@@ -94,18 +100,21 @@ def mark_values(
 
 
 def clicked_in(episode: EpisodeRecord) -> list[str]:
-    return [use.text for use, _, _ in _places(episode, lambda _: False) if use.how == "clicked"]
+    return [use.text for use, _, _ in _places(episode) if use.how == "clicked"]
 
 
 def _mark(number: int) -> str:
     return f"<blank-{number + 1}>"
 
 
-def _places(episode: EpisodeRecord, is_secret: Callable[[str], bool]) -> Iterator[tuple[Use, Action, str]]:
+def _tried(episode: EpisodeRecord) -> list[Attempt]:
+    return [each for each in attempts_of(episode) if not (is_glance(each.action) or is_wait(each.action))]
+
+
+def _places(episode: EpisodeRecord) -> Iterator[tuple[Use, Action, str]]:
     """Each use, with its action and the argument that holds it. The control has no argument's name."""
-    tried = [each for each in attempts_of(episode) if not (is_glance(each.action) or is_wait(each.action))]
     is_pitfall, seen, number = kind_of(episode) == "pitfall", "", 0
-    for attempt in tried:
+    for attempt in _tried(episode):
         action = attempt.action
         seen = f"{seen}\n{attempt.step.observation}"[-_REMEMBERED:]
         used = texts_used(action) if attempt.worked or is_pitfall else []
@@ -113,7 +122,7 @@ def _places(episode: EpisodeRecord, is_secret: Callable[[str], bool]) -> Iterato
         for key, how in used:
             text = _ENDING.sub("", str(action.arguments[key])) if key else action.control
             field = action.control if how in ("typed", "chosen") else key
-            yield Use(text, how, number, field, seen, how == "typed" and is_secret(text)), action, key
+            yield Use(text, how, number, field, seen), action, key
         if not any(how == "typed" for _, how in used):
             seen += f"\n{_reported(attempt)}"
 
@@ -148,13 +157,28 @@ def _mark_actions(
                 if (id(action), key) not in examined:
                     action.arguments[key] = _in_argument(value, values, marker)
     for place, (use, action, key) in enumerate(places):
-        action.skipped |= place in values.repeats
         if place in values.inside:
             marked = values.in_use(place, use, marker)
             if key:
                 action.arguments[key] = marked + str(action.arguments[key])[len(use.text) :]
             else:
                 action.control = marked
+
+
+def _repeat_lists(
+    episode: EpisodeRecord, route: list[Action], values: Values, marker: Callable[[Value], str]
+) -> None:
+    """In place. Only the steps for a list's first item stay, with a step that says to repeat them if one is needed."""
+    for number in values.repeats:
+        route[number - 1].skipped = True
+    for number, (count, value) in values.rounds.items():
+        step = next(
+            step for step in episode.steps if any(action is route[number - 1] for action in step.actions)
+        )
+        place = next(place for place, action in enumerate(step.actions) if action is route[number - 1])
+        step.actions.insert(
+            place + 1, Action(blanks.repeat_step(count, marker(value), language_of(episode.request)))
+        )
 
 
 def _in_argument(value: Any, values: Values, marker: Callable[[Value], str]) -> Any:

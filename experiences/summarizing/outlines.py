@@ -10,8 +10,7 @@ from experiences.safety import flags_of_text
 # Every run of parts is a search, so both are bounded.
 MOST_PARTS = 8
 MOST_PARTS_A_LESSON = 3
-# A lesson that serves only some of a request must agree closely with it. Many lessons resemble any fragment.
-LEAST_AGREEMENT = 0.75
+# A score from which a lesson with no blanks is trusted even if it shares few words with the request.
 PLAINLY_RIGHT = 0.6
 
 
@@ -103,27 +102,31 @@ def refusal(source: Source, *, is_fragment: bool = False) -> str:
     fit = source.fit
     if risky := next((part for part in fit.coverage.unasked if _does_harm(part)), ""):
         return f"The closest experience also does something that was not asked for: {risky}"
-    is_close = fit.agreement >= LEAST_AGREEMENT
-    if is_fragment:
-        is_plain = (
-            source.score >= PLAINLY_RIGHT and not fit.found.pattern.slots and not fit.coverage.uncovered
-        )
-        serves = (is_close or is_plain) and len(fit.asked.parts) >= len(fit.found.pattern.fixed.parts) - 1
-        serves = (
-            serves and not fit.coverage.unasked and (fit.found.is_aligned or not _is_bare_click(fit.asked))
-        )
-    else:
-        serves = not fit.coverage.uncovered or (is_close and not fit.coverage.unasked)
-    if unserved := fit.coverage.unserved_parts:
-        # The part that it does serve must be the one that gives it its values.
-        has_values = not _unfilled(source) and not any(
-            at.overlaps(part) for at in fit.found.spans for part in unserved
-        )
-        served = [part for part in fit.asked.parts if part not in unserved]
-        serves = (
-            serves and has_values and not all(_is_bare_click(Request(fit.asked[part])) for part in served)
-        )
-    return "" if serves else "The closest experience is for something else."
+    serves = _serves_a_fragment(source) if is_fragment else _serves_the_whole(fit)
+    return "" if serves and _gets_its_values(source) else "The closest experience is for something else."
+
+
+def _serves_the_whole(fit: Fit) -> bool:
+    return not fit.coverage.uncovered or (fit.is_close and not fit.coverage.unasked)
+
+
+def _serves_a_fragment(source: Source) -> bool:
+    fit, wording = source.fit, source.fit.found.pattern
+    if fit.found.is_aligned:
+        return True
+    is_plain = source.score >= PLAINLY_RIGHT and not wording.slots and not fit.coverage.uncovered
+    does_more = fit.coverage.unasked or len(wording.fixed.parts) > len(fit.asked.parts) + 1
+    return (fit.is_close or is_plain) and not does_more and not _is_bare_click(fit.asked)
+
+
+def _gets_its_values(source: Source) -> bool:
+    """Where a lesson leaves some parts, those that it serves must be real tasks, and hold all its values."""
+    fit, unserved = source.fit, source.fit.coverage.unserved_parts
+    if not unserved:
+        return True
+    served = [Request(fit.asked[part]) for part in fit.asked.parts if part not in unserved]
+    takes_from_the_rest = any(span.overlaps(part) for span in fit.found.spans for part in unserved)
+    return not (_unfilled(source) or takes_from_the_rest or all(map(_is_bare_click, served)))
 
 
 def _is_bare_click(part: Request) -> bool:

@@ -8,8 +8,10 @@ from typing import Any
 
 from experiences import blanks
 from experiences.lesson import Blank, Lesson, Tip
+from experiences.readers.records import EpisodeRecord
 from experiences.summarizing.client import Message, ModelClient
 from experiences.summarizing.errors import ModelError, ReplyError
+from experiences.summarizing.marking import Marked
 from experiences.summarizing.outlines import Outline, Source, outline
 from experiences.summarizing.plans import (
     BUILT_IN,
@@ -84,7 +86,12 @@ class _Brief:
         return blanks.rewritten(source.fit.lesson, lambda text: blanks.with_names(text, names))
 
     def _hidden(self, text: str) -> str:
-        return self.mask(blanks.without_values(text, self.values))
+        marked = Marked(EpisodeRecord(text), list(self.blanks.values()))
+        return marked.to_braces(self.mask(marked.to_marks(blanks.without_values(text, self.values))))
+
+    def _is_mended(self, uncovered: str, steps: list[str]) -> bool:
+        is_for_stale_values = uncovered == self.outline.request and uncovered not in self.outline.parts
+        return is_for_stale_values or any(next(blanks.occurrences(uncovered, step), None) for step in steps)
 
     def messages(self, budget: int) -> list[Message]:
         lines: list[str] = []
@@ -169,7 +176,8 @@ class _Brief:
             for tip in earlier_values(stage.source, texts_now, language_of(request))
         ]
         uncovered = [
-            *(part for part in self.outline.parts if isinstance(part, str)),
+            # The model may have put a value of the request in place of an earlier run's.
+            *(text for text in self.outline.uncovered if stale or not self._is_mended(text, texts_now)),
             *map(filled, reply.uncovered),
         ]
         cited = {id_ for step in steps for id_ in step.sources}

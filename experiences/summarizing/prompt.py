@@ -33,7 +33,7 @@ _BLANKS = (
     "A name in braces that the record lists under Blanks stands for a value that changes from task to task. "
     "It is filled from the next request. Write the blank wherever its value would go, in Args and in every "
     "wording too, and never the value itself. Write a step that holds a list once: "
-    "it is repeated for each item. "
+    "it is repeated for each item. Keep a step that says to repeat the last steps word for word, and its number true. "
     "If the steps hold another name or value that the next task would change, make a blank of it, and add it "
     'to the key "Blanks": a list of objects with "Name", "Value" (its text in this run) and "Source" ("" if '
     "the value stands in the request, and otherwise where the agent gets it). The task's own verb, a "

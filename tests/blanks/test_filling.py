@@ -119,6 +119,11 @@ def test_the_same_values_do_not_make_it_the_same_task(known, request_):
         (RENAME, "Open Excel and rename the sheet to Costs", []),
         (FORWARD, "Forward Carla's email to Dmitri and Eve", ["Eve"]),
         (lesson("Ship order 306 as {code}", code="X1"), "Ship order 307 as Y2", ["307"]),
+        (
+            lesson("Hide every post by {name} in the forum gardening", name="Ann"),
+            "Hide every post by Bo in the forum chess",
+            ["chess"],
+        ),
         (lesson("Print the page", "Press Ctrl+P"), "Print the page 3 times", ["3"]),
         (lesson("Insert a chart", "Click 'Chart'"), "Insert a slicer", ["Insert a slicer"]),
     ],
@@ -163,3 +168,75 @@ def test_a_reviewer_is_told_of_blanks_that_cannot_work():
         "{title} names no blank, so agents get it as it stands.",
         "It names no application, so an agent that asks for one, as UFO does, will never get it.",
     ]
+
+
+DELETE = lesson("Delete the file {file}", "Click '{file}'", "Press Delete", file="old.txt")
+SEND = lesson("Email {file} to {to} with the subject {subject}", file="a.pdf", to="<email>", subject="Report")
+SEND = SEND.changed(plan=[*SEND.plan, "Click 'Send'"])
+MOVE = lesson("Rename {old} to {new}", "Click '{old}'", "Type '{new}'", old="a.txt", new="b.txt")
+PAY = lesson(
+    "Transfer {sum} dollars from {a} to {b}",
+    "Type '{sum}'",
+    "Click '{a}'",
+    "Click '{b}'",
+    sum="5",
+    a="Cash",
+    b="Rent",
+)
+
+
+@pytest.mark.parametrize(
+    ("known", "request_"),
+    [
+        (DELETE, "Delete the last line of the file a.txt"),
+        (DELETE, "Delete the file a.txt if it is empty"),
+        (DELETE, "Delete the files a.txt and b.txt"),
+        (PAY, "Cancel the transfer of 90 dollars from Savings to Checking"),
+        (PAY, "Transfer 90 dollars from Savings to Checking every month"),
+        (SEND, "Draft an email with b.pdf to eve@corp.test with the subject Hello, but do not send it"),
+        (SEND, "Email b.pdf to eve@corp.test with the subject Hello and cc joe@corp.test"),
+        (MOVE, "Rename a.txt to b.txt and c.txt to d.txt"),
+        (MOVE, "Rename c.txt to d.txt but keep a copy of the original"),
+        (MOVE, "Rename the Bluetooth device to Speaker"),
+        (REPLACE, 'Replace the first "cat" with "dog"'),
+        (REPLACE, 'Replace every "a" with "b" and "c" with "d"'),
+        (lesson("Count the lines in {file}", file="a.txt"), "Count the words in b.txt"),
+        (lesson("Search {site} for {text}", site="Maps", text="Leeds"), "Tick Pink and Blue"),
+    ],
+)
+def test_a_request_that_asks_for_more_or_less_gets_no_plan_that_can_be_followed(known, request_):
+    fit = blanks.fit(request_, known)
+    assert fit.difference or fit.coverage.uncovered or fit.filling.open
+
+
+@pytest.mark.parametrize(
+    ("known", "request_", "values"),
+    [
+        (REPLACE, 'Substitute "b" for "a"', ["a", "b"]),
+        (REPLACE, 'Put "b" in place of every "a"', ["a", "b"]),
+        (REPLACE, 'Replace every "a" with "b" and "c" with "d"', ["a", "b"]),
+        (MOVE, "把文件 报告.docx 重命名为 总结.docx", ["报告.docx", "总结.docx"]),
+        (
+            lesson("Change my password from {old} to {new}", old="<password>", new="<password>"),
+            "Change my password to Bbb222!! from #Aaa111!",
+            ["#Aaa111!", "Bbb222!!"],
+        ),
+    ],
+)
+def test_values_in_another_order_are_neither_swapped_nor_cut(known, request_, values):
+    assert list(blanks.fill(request_, known).values.values()) == values
+
+
+@pytest.mark.parametrize(
+    ("command", "value", "filled"),
+    [
+        ("wc -l {x}", "a.txt", "wc -l a.txt"),
+        ("wc -l {x}", "my notes; rm b", 'wc -l "my notes; rm b"'),
+        ("wc -l {x}", "$(id)", "wc -l '$(id)'"),
+        ("grep '{x}' a", "it's", "grep 'it'\\''s' a"),
+        ('grep "{x}" a', "$HOME", 'grep "\\$HOME" a'),
+    ],
+)
+def test_a_value_inside_a_command_stays_one_argument(command, value, filled):
+    known = lesson("Do {x}", f"Run `{command}`", x="a")
+    assert blanks.with_values(known, {"x": value}).plan == [f"Run `{filled}`"]

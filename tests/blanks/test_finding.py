@@ -8,6 +8,11 @@ from tests.blanks.runs import chosen, taught, typed
 
 FOUND = [
     (
+        ["Find the way to Leeds", typed("Leeds, West Yorkshire", "Place")],
+        "Find the way to {name}",
+        ["Type '{name}' into 'Place'"],
+    ),
+    (
         [
             'Replace every "cat" with "dog"',
             typed("cat", "Find what"),
@@ -119,10 +124,6 @@ def test_text_from_the_screen_is_an_open_blank_that_says_where_it_comes_from():
             "Select 'Carrier' (option: '{carrier}')",
         ),
         (["Thank the customer", typed("Thank you so much for it", "Body")], "Type '{body}' into 'Body'"),
-        (
-            ["Find the way to Leeds", typed("Leeds, West Yorkshire", "Place")],
-            "Type '{name}, {name 2}' into 'Place'",
-        ),
     ],
 )
 def test_text_that_the_agent_worked_out_is_left_open(run, step):
@@ -208,3 +209,82 @@ def test_blanks_are_proposed_from_a_stored_lessons_own_words():
 def test_a_blank_in_a_command_or_an_address_is_flagged(action, is_flagged):
     lesson = taught("Count the lines of notes.txt", action)
     assert lesson.blanks and ("blank" in {flag.kind for flag in flags_of(lesson)}) == is_flagged
+
+
+@pytest.mark.parametrize(
+    ("run", "secret"),
+    [
+        (
+            ["Run the backup for Acme", Action("bash", {"command": "backup Acme --password=Acme_Zq88y"})],
+            "Zq88y",
+        ),
+        (["Open the shop as Omar", typed("Omar", "User"), typed("Omar-13812345678-Zz", "Password")], "Zz"),
+        (
+            [
+                "Open it as Tomas",
+                typed("Tomas", "User"),
+                Action("type", {"text": "Tomas-W991"}, "PIN", error="No"),
+            ],
+            "W991",
+        ),
+        (["Write to Priya", typed("priya.raman@corp.test", "To")], "raman"),
+        (["Sign in to the shop", Action("login", {"password": "swordfish"})], "swordfish"),
+    ],
+)
+def test_a_secret_is_masked_whole_though_it_holds_a_value(run, secret):
+    lesson = taught(*run)
+    assert secret not in lesson.model_dump_json() and "0n" not in lesson.model_dump_json()
+    assert "<" not in "".join(lesson.plan)
+
+
+def test_a_phone_number_is_one_value_however_it_is_spaced():
+    lesson = taught("Add the phone number 13812345678", typed("138 1234 5678", "Mobile"))
+    assert (lesson.request, lesson.blanks[0].example) == ("Add the phone number {mobile}", "<phone>")
+
+
+@pytest.mark.parametrize("request_", ["删除文件 {}", "删除文件{}"])
+def test_a_chinese_file_name_is_one_value(request_):
+    lesson = taught(request_.format("旧合同.pdf"), "旧合同.pdf", "删除")
+    for asked in (request_.format("发票.pdf"), "请把 发票.pdf 这个文件删掉"):
+        assert blanks.fill(asked, lesson).lesson.plan[0] == "点击“发票.pdf”"
+
+
+def test_a_sites_name_stays_in_its_address():
+    lesson = taught(
+        "Search Wikipedia for Turing", Action("open_url", {"url": "https://wikipedia.test/?q=Turing"})
+    )
+    assert (lesson.request, lesson.plan) == (
+        "Search Wikipedia for {name}",
+        ["Open https://wikipedia.test/?q={name}"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("request_", "asked", "before", "after"),
+    [
+        ("Add milk, eggs and bread to the list", "Add tea and jam to the list", [], ["Add"]),
+        ("Add milk, eggs and bread to the list", "Add tea and jam to the list", ["New"], ["OK"]),
+        ("把milk、eggs和bread加入清单", "把tea和jam加入清单", [], ["Add"]),
+    ],
+)
+def test_the_steps_around_each_item_of_a_list_are_repeated_with_it(request_, asked, before, after):
+    def run(*items):
+        return ["Lists", *(step for item in items for step in (*before, typed(item, "Item"), *after)), "Done"]
+
+    lesson = taught(request_, *run("milk", "eggs", "bread"))
+    expected = blanks.as_example(taught(asked, *run("tea", "jam"))).plan
+    assert len(lesson.blanks) == 1 and len(expected) == 2 + 2 * (1 + len(before) + len(after))
+    assert blanks.fill(asked, lesson).lesson.plan == expected
+    assert blanks.with_blanks(blanks.as_example(lesson)).plan == lesson.plan
+
+
+def test_every_item_of_a_list_is_a_value_whatever_else_its_word_means():
+    assert (
+        taught("Tick Red, Green and Blue in the form", "Red", "Green", "Blue").request
+        == "Tick {items} in the form"
+    )
+
+
+def test_a_time_keeps_its_half_of_the_day():
+    lesson = taught("Set an alarm for 7:30 am", typed("7", "Hour"), typed("30", "Minute"), "AM")
+    assert list(blanks.fill("Set an alarm for 6:15 pm", lesson).values.values()) == ["6", "15", "pm"]
