@@ -13,7 +13,8 @@ _REACH = 40
 _ARTICLES = r"(?:(?:the|a|an|my) )?"
 # Whether a value is where something comes from or where it goes, by the words before and after it.
 _SOURCE_BEFORE = re.compile(
-    rf"(?:\b(?:from|by|instead of|in place of|out of|sender) (?:every |all |each )?{_ARTICLES}|\bsubstitut.* for |从|来自|把|将|替换掉?|代替)\W*\Z"
+    rf"(?:\b(?:from|by|instead of|in place of|out of|sender) (?:every |all |each )?{_ARTICLES}"
+    r"|\bsubstitut.* for |从|来自|把|将|替换掉?|代替)\W*\Z"
 )
 _SOURCE_AFTER = re.compile(
     r"\W?(?:['’]s\b| (?:has |had |just )?(?:sent|wrote|emailed|mailed)\b|发来?的|写的)"

@@ -32,7 +32,8 @@ _PRONOUN = re.compile(
 # "The cheapest one" tells the agent what to look for. It is not what to type.
 _DESCRIPTION = re.compile(rf"{_DETERMINER} [a-z]|[这那][个些]|所有|全部|每[个一]|当前")
 _PHRASE = re.compile(
-    rf" (?:in|into|on|from|of|for|with|to|at|as|using|under) {_DETERMINER} | (?:that|which|whose|if|so|but|except|every) "
+    rf" (?:in|into|on|from|of|for|with|to|at|as|using|under) {_DETERMINER} "
+    r"| (?:that|which|whose|if|so|but|except|every) "
 )
 _GOES_ON = re.compile(r" and .*\w[.@]\w")
 _IN_APPLICATION = re.compile(rf" (?:in|using|with) (?:Microsoft )?{APPLICATION.pattern}\Z")

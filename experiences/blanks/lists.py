@@ -60,7 +60,7 @@ def _from_to(first: Span, last: Span) -> Span:
 
 
 def _rounds(holding: list[list[int]], steps: Sequence[str]) -> list[range]:
-    """The numbers of the steps for each item, if all got the same. `holding` has those that hold each item."""
+    """The numbers of the steps for each item, if all got the same. `holding` are those that name it."""
     starts = [own[0] for own in holding]
     size, width = starts[1] - starts[0], holding[0][-1] - starts[0] + 1
     if size < width or any(later - earlier != size for earlier, later in pairwise(starts)):

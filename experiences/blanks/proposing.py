@@ -21,7 +21,7 @@ def find_values(
     other_texts: Collection[str] = (),
     steps: Sequence[str] = (),
 ) -> Values:
-    """`steps` are the run's, in words. No blank gets a name that already stands in braces in one of `other_texts`."""
+    """`steps` are the run's, in words. No blank gets a name that stands in braces in `other_texts`."""
     taken = {found[1] for text in [request, *other_texts] for found in IN_BRACES.finditer(text)}
     values = values_in_request(request, uses, steps, applications, varying, taken)
     open_the_doubtful(values, uses, applications, taken)

@@ -9,7 +9,8 @@ from experiences.blanks.requests import Request, Span
 from experiences.language import Term
 
 _CONDITION = re.compile(
-    r"\b(?:(?:only )?if(?! (?:you|possible|that))|unless|but(?! please)|except|every (?:day|week|month|year))\b"
+    r"\b(?:(?:only )?if(?! (?:you|possible|that))|unless|but(?! please)|except"
+    r"|every (?:day|week|month|year))\b"
     r"|如果|除非|除了|但是?|每[天周月年]",
     re.IGNORECASE,
 )

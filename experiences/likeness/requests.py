@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from experiences.language import difference
 
-# docs/review.md says how these were chosen.
+# docs/benchmarks.md says how these were chosen.
 WORDING_SHARE = 0.7
 THRESHOLD = 0.74
-# Where the actions agree too.
+# The lower bar, for two runs whose actions agree as well.
 LENIENT_THRESHOLD = 0.6
 VALUE = "#"
 

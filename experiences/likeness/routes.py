@@ -19,6 +19,8 @@ _DECIDING_ARGUMENTS = ("keys", "key", "action", "type")
 
 
 class Route(Frozen):
+    """The steps that a run took, each reduced to its action and its control."""
+
     outcome: str
     applications: list[str]
     steps: list[str]
@@ -84,7 +86,7 @@ def _words(text: str) -> list[str]:
 
 
 def _signature(action: Action) -> str:
-    # A file or a cell is what an action is done to. Any other name is the choice itself, as in A3 or A4.
+    # A blank, a file or a cell changes from run to run. Any other name is part of the task, as A4 paper is.
     is_value = (
         MARK.search(action.control) or _FILE_NAME.search(action.control) or action.control_type == "DataItem"
     )

@@ -58,7 +58,7 @@ class Masker:
     def episode_numbered(self, episode: EpisodeRecord) -> EpisodeRecord:
         """As `episode`, but each different secret has a placeholder of its own, such as <email0n1>.
 
-        That shows which secret of the request was typed where. `unnumbered` makes ordinary placeholders of them.
+        That shows which secret of the request was typed where. `unnumbered` takes the numbers out again.
         """
         placeholders: dict[str, str] = {}
         by_text: dict[str, str] = {}

@@ -140,7 +140,7 @@ def _mark_actions(
     values: Values,
     marker: Callable[[Value], str],
 ) -> None:
-    """In place. What an action that worked typed or clicked changes only where a value was found in it."""
+    """Changes the actions in place. What was typed or clicked changes only where it holds a value."""
     examined = {(id(action), key) for _, action, key in places}
     for step in episode.steps:
         for action in step.actions:
@@ -168,7 +168,7 @@ def _mark_actions(
 def _repeat_lists(
     episode: EpisodeRecord, route: list[Action], values: Values, marker: Callable[[Value], str]
 ) -> None:
-    """In place. Only the steps for a list's first item stay, with a step that says to repeat them if one is needed."""
+    """Keeps only the steps for a list's first item, and adds a step to repeat them where one is needed."""
     for number in values.repeats:
         route[number - 1].skipped = True
     for number, (count, value) in values.rounds.items():

@@ -32,12 +32,15 @@ _CARRY_OVER = (
 _BLANKS = (
     "A name in braces that the record lists under Blanks stands for a value that changes from task to task. "
     "It is filled from the next request. Write the blank wherever its value would go, in Args and in every "
-    "wording too, and never the value itself. Write a step that holds a list once: "
-    "it is repeated for each item. Keep a step that says to repeat the last steps word for word, and its number true. "
-    "If the steps hold another name or value that the next task would change, make a blank of it, and add it "
-    'to the key "Blanks": a list of objects with "Name", "Value" (its text in this run) and "Source" ("" if '
-    "the value stands in the request, and otherwise where the agent gets it). The task's own verb, a "
-    "direction such as on or off, and the controls that are the way to do the task are never blanks."
+    "wording too, and never the value itself. Names in capitals, such as {ENTER}, are keys and not blanks.\n"
+    "A step that holds a list is repeated for each item, also when it is the first action, so the record "
+    "leaves the steps for later items empty. Where it says to repeat the last steps, keep that step in those "
+    "words, with the right number.\n"
+    "If your lesson would hold another name or value that the next task changes, make a blank of it and add "
+    'the key "Blanks" to your reply: a list of objects with "Name" (without braces), "Value" (its text in '
+    'this run) and "Source" ("" if the value stands in the request, and otherwise where the agent gets it). '
+    "The task's own verb, a direction such as on or off, and the menus and buttons that every such task "
+    "uses are never blanks."
 )
 _PLACEHOLDERS = (
     "Names in angle brackets, such as <password> or <email>, stand for values that were removed. "

@@ -104,7 +104,7 @@ def retry(episodes: EpisodeQuerySet, *, by: User) -> int:
 
 def revive() -> None:
     """Queue failed episodes again. Raises ModelError while the model is out, which uses up no attempt."""
-    # A redraft that came hours late could bury what its reviewer has written since.
+    # A redraft that came hours late could replace what its reviewer has written since.
     due = Episode.objects.failed().filter(
         attempts__lt=MOST_IN_ALL, run_after__lte=timezone.now(), redraft_of=None
     )
@@ -192,7 +192,7 @@ def _look_alikes(episode: Episode, marked: Marked) -> list[Experience]:
 def _file_as_repeat(
     episode: Episode, marked: Marked, lesson: Lesson, route: Route, alikes: list[Experience]
 ) -> bool:
-    """Before any model is paid."""
+    """Files a repeat of an approved experience as evidence, which saves the call to a model."""
     Library.lock()
     known = folding.repeated(route, folding.still_standing(alikes))
     if known is None or _own_experience(episode):
@@ -226,7 +226,7 @@ def finish(episode: Episode, lesson: Lesson, authorship: Authorship, alikes: lis
 
 
 def _mark_done(episode: Episode) -> bool:
-    """False if the lease was lost, and the work with it."""
+    """False if another worker has taken the episode over, in which case this result must be dropped."""
     done = {
         "state": Episode.State.SUMMARISED,
         "lease": "",
@@ -243,7 +243,7 @@ def _own_experience(episode: Episode) -> Experience | None:
 
 
 def _takes_proposals(experience: Experience) -> bool:
-    """A new summary never buries a person's unreviewed edit, or reopens what they turned down."""
+    """A new summary never replaces a person's waiting edit, or reopens what they turned down."""
     edited = experience.waiting_since and experience.current.origin == Revision.Origin.PERSON
     return experience.state in (Experience.State.PENDING, Experience.State.APPROVED) and not edited
 
@@ -254,7 +254,7 @@ def _held(episode: Episode) -> EpisodeQuerySet:
 
 @contextmanager
 def _lease_renewed(episode: Episode) -> Iterator[None]:
-    """A short lease, renewed, outlasts a slow model and still frees a dead worker's episode soon."""
+    """The lease is short, so that a dead worker's episode is soon free, and is renewed while we work."""
     done = threading.Event()
 
     def renew() -> None:
@@ -272,13 +272,13 @@ def _lease_renewed(episode: Episode) -> Iterator[None]:
 
 def _postpone(episode: Episode, error: ModelError) -> None:
     until = timezone.now() + FIRST_BACKOFF * 3 ** (episode.attempts - 1)
-    # Released, so that what piles up during an outage is not taken for a backlog that needs a person.
+    # Marked as released, or episodes that pile up during an outage would wait for a person's consent.
     _held(episode).update(run_after=until, lease="", error=str(error), released=True)
     logger.warning("Episode %s will be tried again: %s", episode.pk, error)
 
 
 def _hold_queue(error: ModelError) -> None:
-    """Retry-After speaks for the whole endpoint."""
+    """A Retry-After applies to every call to that model, so all waiting episodes wait for it."""
     if error.transient and error.retry_after:
         free_at = timezone.now() + timedelta(seconds=min(error.retry_after, LONGEST_BACKOFF.total_seconds()))
         Episode.objects.awaiting_summary().filter(lease="", run_after__lt=free_at).update(run_after=free_at)

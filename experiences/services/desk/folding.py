@@ -39,7 +39,7 @@ def look_alikes(record: EpisodeRecord, route: Route) -> list[Experience]:
     review_index.embed_missing()
     found = review_index.near(record.request, vector, next(iter(record.applications), ""))
     found.sort(key=lambda near: -likeness(record.request, near.experience.current.request, near.meaning))
-    return [near.experience for near in found if near.is_same_task or _is_borne_out(near, record, route)]
+    return [near.experience for near in found if near.is_same_task or _actions_confirm(near, record, route)]
 
 
 def asking_the_same(record: EpisodeRecord) -> list[Experience]:
@@ -52,8 +52,8 @@ def asking_the_same(record: EpisodeRecord) -> list[Experience]:
     return list(found.select_related("head", "live").order_by("pk")[: review_index.CANDIDATES])
 
 
-def _is_borne_out(near: review_index.Neighbour, record: EpisodeRecord, route: Route) -> bool:
-    """Requests that are only fairly alike, with actions that agree."""
+def _actions_confirm(near: review_index.Neighbour, record: EpisodeRecord, route: Route) -> bool:
+    """Whether the requests are fairly alike, and the runs' actions confirm that they are one task."""
     head = near.experience.current
     agree = head.route.resembles(route) if head.route else route.is_told_by(head.lesson)
     asked = blanks.Request(record.request[: review_index.LONGEST_COMPARED])
@@ -80,7 +80,7 @@ def add_repeat(
         blanks.in_terms_of(lesson, draft).all_wordings if draft else [record.request, record.round_request]
     )
     wordings.suggest(experience, asked)
-    if draft and experience.current.route and _takes_change(experience, experience.current.route):
+    if draft and experience.current.route and _may_be_changed(experience, experience.current.route):
         wordings.reconcile(experience, draft)
     activity.record(
         activity.WORKER, activity.Verb.FOLDED, experience, f"Session {episode.session_id} repeats it."
@@ -92,17 +92,17 @@ def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> N
     episode, route = authorship.episode, authorship.route
     assert episode and route
     alikes = still_standing(alikes)
-    similar = [e for e in alikes if _is_like(e, lesson.kind, route)]
+    similar = [e for e in alikes if _has_similar_steps(e, lesson.kind, route)]
     if target := next((e for e in similar if _has_rejected(e, route)), None):
         _link(target, episode, How.DECLINED)
         return
-    if target := next((e for e in similar if _takes_change(e, route)), None):
+    if target := next((e for e in similar if _may_be_changed(e, route)), None):
         _propose_change(target, lesson, authorship)
         return
     draft = changes.create(lesson, authorship)
     _link(draft, episode, How.ORIGIN)
-    if face := next((e for e in similar if e.state == State.PENDING), None):
-        _join(draft, face)
+    if main := next((e for e in similar if e.state == State.PENDING), None):
+        _join(draft, main)
     elif turned_down := next((e for e in alikes if e.is_turned_down), None):
         Experience.objects.filter(pk=draft.pk).update(resembles=turned_down)
 
@@ -115,51 +115,53 @@ def place_again(draft: Experience, alikes: list[Experience]) -> None:
         return
     if not all(item.is_untouched for item in group):
         return
-    others = [alike for alike in still_standing(alikes) if alike != draft and not _was_taken_apart(alike)]
-    similar = [e for e in others if all(_is_like(e, draft.current.kind, route) for route in routes)]
+    others = [
+        alike for alike in still_standing(alikes) if alike != draft and not _was_split_by_a_person(alike)
+    ]
+    similar = [e for e in others if all(_has_similar_steps(e, draft.current.kind, route) for route in routes)]
     targets = [
         *((e, How.GROUPED) for e in others if all(repeated(route, [e]) for route in routes)),
         *((e, How.DECLINED) for e in similar if all(_has_rejected(e, route) for route in routes)),
         *((e, How.GROUPED) for e in similar if e.state == State.PENDING),
     ]
     if targets:
-        face, how = targets[0]
+        main, how = targets[0]
         for item in group:
-            face = _join(_release(item) if item.folded_into_id else item, face, how)
+            main = _join(_release(item) if item.folded_into_id else item, main, how)
 
 
-def _was_taken_apart(experience: Experience) -> bool:
+def _was_split_by_a_person(experience: Experience) -> bool:
     return (
         experience.events.filter(verb=activity.Verb.BROUGHT_BACK).exists()
         or experience.evidence.filter(how=How.ORIGIN, episode__kept_apart=True).exists()
     )
 
 
-def _is_like(experience: Experience, kind: str, route: Route) -> bool:
+def _has_similar_steps(experience: Experience, kind: str, route: Route) -> bool:
     head = experience.current
     return head.kind == kind and head.route is not None and head.route.resembles(route)
 
 
 def still_standing(alikes: list[Experience]) -> list[Experience]:
-    """Fresh copies of those whose request nobody changed while the model was writing."""
+    """Reloads them, and leaves out any that was folded or got another request in the meantime."""
     fresh = Experience.objects.filter(folded_into=None).select_related("head", "live")
     by_id = fresh.in_bulk([e.pk for e in alikes])
     return [by_id[e.pk] for e in alikes if e.pk in by_id and by_id[e.pk].current.request == e.current.request]
 
 
 def detach(episode: Episode) -> None:
-    """The episode has grown or ended otherwise, so what it was folded with may no longer be like it."""
+    """Unfold an episode whose steps or outcome have changed, since it may now teach something else."""
     for link in episode.evidence.exclude(how=How.ORIGIN).select_related("experience", "draft"):
         _unlink(link)
     for link in episode.evidence.filter(how=How.ORIGIN, experience__state=State.PENDING):
-        if heir := link.experience.members.filter(state=State.PENDING).first():
-            _hand_over(link.experience, heir)
+        if successor := link.experience.members.filter(state=State.PENDING).first():
+            _hand_over(link.experience, successor)
 
 
 def dissolve(face: Experience) -> None:
-    """Let its group go on without it."""
-    if heir := face.members.filter(state=face.state).order_by("pk").first():
-        _hand_over(face, heir)
+    """Take a group's main draft, `face`, out of it. Another member takes its place."""
+    if successor := face.members.filter(state=face.state).order_by("pk").first():
+        _hand_over(face, successor)
     for member in face.members.all():
         _release(member)
 
@@ -241,19 +243,19 @@ def _unlink(link: Evidence) -> Experience | None:
 
 
 def _release(member: Experience) -> Experience:
-    face = member.folded_into
-    assert face
+    main = member.folded_into
+    assert main
     with changing(member) as member:
         member.folded_into, member.waiting_since = None, timezone.now()
         member.state = State.SUSPENDED if member.live_id else State.PENDING
-    face.evidence.filter(draft=member).delete()
-    changes.recount(face)
-    wordings.withdraw(face, member.current.lesson)
+    main.evidence.filter(draft=member).delete()
+    changes.recount(main)
+    wordings.withdraw(main, member.current.lesson)
     return member
 
 
-def _takes_change(experience: Experience, route: Route) -> bool:
-    """Never over a person's work: an open page, an edit that waits, or a plan that they have corrected."""
+def _may_be_changed(experience: Experience, route: Route) -> bool:
+    """Not if it would replace a person's work: an open page, a waiting edit, or a corrected plan."""
     if experience.state != State.APPROVED or experience.is_claimed or experience.endorsed_by_id:
         return False
     head = experience.current
@@ -294,39 +296,39 @@ def _joined_tips(ours: list[Tip], theirs: list[Tip]) -> list[Tip]:
     return [*ours, *(tip for tip in theirs if tip.text.casefold() not in known)]
 
 
-def _join(draft: Experience, face: Experience, how: How = How.GROUPED) -> Experience:
-    """Returns the group's face, which may now be the draft."""
-    if face.is_untouched and _clarity(draft.current) > _clarity(face.current):
-        _hand_over(face, draft)
-        draft, face = face, draft
+def _join(draft: Experience, main: Experience, how: How = How.GROUPED) -> Experience:
+    """Returns the group's main draft, which may now be the new one."""
+    if main.is_untouched and _fitness_as_main(draft.current) > _fitness_as_main(main.current):
+        _hand_over(main, draft)
+        draft, main = main, draft
     with changing(draft) as draft:
-        draft.folded_into, draft.waiting_since = face, None
-        if face.live_id:
+        draft.folded_into, draft.waiting_since = main, None
+        if main.live_id:
             draft.state = State.MERGED
     for link in draft.evidence.all():
-        _link(face, link.episode, how, draft)
+        _link(main, link.episode, how, draft)
     if how != How.DECLINED:
-        wordings.adopt(face, blanks.in_terms_of(face.current.lesson, draft.current.lesson).all_wordings)
-        if face.is_untouched and not face.live_id:
-            wordings.reconcile(face, draft.current.lesson)
-    activity.record(activity.WORKER, activity.Verb.FOLDED, draft, f"Into experience {face.pk}.")
-    return face
+        wordings.adopt(main, blanks.in_terms_of(main.current.lesson, draft.current.lesson).all_wordings)
+        if main.is_untouched and not main.live_id:
+            wordings.reconcile(main, draft.current.lesson)
+    activity.record(activity.WORKER, activity.Verb.FOLDED, draft, f"Into experience {main.pk}.")
+    return main
 
 
-def _hand_over(face: Experience, heir: Experience) -> None:
-    """Make `heir` the face of the rest of the group."""
-    with changing(heir) as heir:
-        heir.folded_into, heir.waiting_since = None, face.waiting_since
-    Experience.objects.filter(pk=heir.pk).update(resembles=face.resembles, asked=face.asked)
-    face.members.update(folded_into=heir)
-    face.evidence.filter(draft=heir).delete()
-    face.evidence.exclude(how=How.ORIGIN).update(experience=heir)
-    changes.recount(face)
-    changes.recount(heir)
+def _hand_over(main: Experience, successor: Experience) -> None:
+    """Make `successor` the main draft of the rest of the group."""
+    with changing(successor) as successor:
+        successor.folded_into, successor.waiting_since = None, main.waiting_since
+    Experience.objects.filter(pk=successor.pk).update(resembles=main.resembles, asked=main.asked)
+    main.members.update(folded_into=successor)
+    main.evidence.filter(draft=successor).delete()
+    main.evidence.exclude(how=How.ORIGIN).update(experience=successor)
+    changes.recount(main)
+    changes.recount(successor)
 
 
-def _clarity(revision: Revision) -> tuple[object, ...]:
-    """A better attested outcome, then tips, then screenshots, then the shorter plan."""
+def _fitness_as_main(revision: Revision) -> tuple[object, ...]:
+    """What makes a good main draft: a more trusted outcome, then tips, screenshots and a shorter plan."""
     episode, lesson = revision.episode, revision.lesson
     trust = OutcomeSource.values.index(episode.outcome_source) if episode else 0
     pictured = bool(episode and episode.steps.exclude(screenshot=None).exists())

@@ -34,7 +34,7 @@ def suggest(experience: Experience, texts: Iterable[str], *, by: User | None = N
 
 
 def adopt(face: Experience, texts: Iterable[str]) -> None:
-    """Put a folded draft's wordings into its group's text, unless somebody is at work on that."""
+    """Add a folded draft's wordings to `face`, the group's main draft, unless somebody is working on it."""
     face.refresh_from_db()
     lesson, new = face.current.lesson, _new(face, texts)
     if not face.is_untouched:
@@ -57,7 +57,7 @@ def reconcile(experience: Experience, other: Lesson) -> None:
 
 
 def withdraw(face: Experience, lent: Lesson) -> None:
-    """Take back the wordings and tips of a draft that has left. For served text, that is a proposal."""
+    """Remove from `face` the wordings and tips of a draft that was split off. Served text gets a proposal."""
     face.refresh_from_db()
     lent = blanks.in_terms_of(face.current.lesson, lent)
     face.suggestions.filter(text__in=lent.all_wordings).delete()
@@ -93,15 +93,15 @@ def _new(experience: Experience, texts: Iterable[str]) -> list[str]:
     return [t for t in dict.fromkeys(storable(text).strip() for text in texts) if t.casefold() not in known]
 
 
-def _revise(face: Experience, lesson: Lesson, note: str) -> None:
-    basis = face.current
+def _revise(experience: Experience, lesson: Lesson, note: str) -> None:
+    basis = experience.current
     authorship = Authorship(
         Revision.Origin(basis.origin),
-        # A person's text stays protected as one, but this change is not theirs.
+        # It still counts as a person's text, so nothing overwrites it, but the worker is named as its author.
         model=activity.WORKER if basis.author else basis.model,
         note=note,
         repaired_reply=basis.repaired_reply,
         episode=basis.episode,
         route=basis.route,
     )
-    changes.propose(face, lesson, authorship, seen=None)
+    changes.propose(experience, lesson, authorship, seen=None)
