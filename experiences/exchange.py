@@ -21,14 +21,14 @@ VERSION = "experience-base/1"
 _HEAD_BYTES = 32 * 1024
 _OUR_MARK = re.compile(r'(?<!\\)"format"\s*:\s*"\s*experience-base/', re.IGNORECASE)
 _OUR_FIELD = re.compile(r'(?<!\\)"\s*(plan|tips|first_step)\s*"\s*:', re.IGNORECASE)
-# As a key, in JSON or YAML; not as a word in somebody's text.
+# This matches only keys of JSON or YAML, and not the same words in somebody's text.
 _UFO_FIELD = re.compile(r"""(^|[{,])\s*["']?(example|app_list)["']?\s*:\s*([\[{]|$)""", re.I | re.MULTILINE)
 _OBJECT_LINE = re.compile(r"^[ \t\[]*\{", re.MULTILINE)
 # A line, or an object that a formatter has spread over several.
 _RECORD = re.compile(r"^([ \t]*)\{[ \t]*\n(?:\1[ \t].*\n|\n)*+\1\}.*|.+", re.MULTILINE)
 # JSON allows these raw, but many tools end a line at them.
 _OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
-# Marks anywhere, list markers at the start, and what viewers turn into links or emoji.
+# Markdown's special characters, list markers at the start, and what viewers turn into links or emoji.
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$^{}@]|^[-+=]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 
 
@@ -120,14 +120,16 @@ def is_jsonl(path: Path) -> bool:
     return bool(is_ours and _OBJECT_LINE.search(head))
 
 
-def read_jsonl(path: Path, limits: Limits, *, name: str | None = None) -> Iterator[Lesson | Unreadable]:
-    """A lesson or a complaint for each line. `name` marks an upload, and is shown in place of `path`."""
+def read_jsonl(
+    path: Path, limits: Limits, *, name: str | None = None, encoding: str = ""
+) -> Iterator[Lesson | Unreadable]:
+    """A lesson or an error for each line. `name` marks an upload, and is shown in place of `path`."""
     shown = readable(name or str(path))
-    file = disk_file(path, Path(shown).name, shown)
+    file = disk_file(path, Path(shown).name, shown, encoding)
     try:
         if name is not None:
             check_size(file.name, file.size, limits.upload_bytes, "an upload")
-        text = decode(file.read(limits.file_bytes))
+        text = file.text(limits.file_bytes)
     except ReadError as error:
         yield Unreadable(shown, str(error))
         return
@@ -155,7 +157,7 @@ def _lesson(row: Row) -> Lesson:
     version = str(fields.pop("format", VERSION)).strip().lower()
     if version != VERSION:
         raise ReadError(f"Its format is {version[:100]}, but this version reads {VERSION}.")
-    # These say where it came from; here it gets numbers of its own.
+    # These belong to the installation that exported it. This one gives its own numbers.
     fields.pop("id", None)
     fields.pop("revision", None)
     for name in ("wordings", "applications", "plan", "tips", "blanks"):
@@ -177,13 +179,13 @@ def _lesson(row: Row) -> Lesson:
 
 
 def _blank(item: Any) -> Any:
-    """One that is written by hand may be just its name, and its example a number."""
+    """A hand-written blank may be just a name, and its example may be a number."""
     fields = _tidied(item) if isinstance(item, dict) else {"name": item}
     return {name: str(value) if type(value) in (int, float) else value for name, value in fields.items()}
 
 
 def _tidied(row: Row) -> Row:
-    """Names in any case, and an empty value as none."""
+    """Make the names lower case, and leave out empty values."""
     return {
         name.strip().lower(): value
         for name, value in row.items()

@@ -11,9 +11,9 @@ from experiences.lib.settings_files import read_settings, with_tidy_names
 logger = logging.getLogger(__name__)
 
 _NEW, _OLD = Path("config", "ufo"), Path("ufo", "config")
-# Each beats those before it.
+# A later file overrides an earlier one.
 _OLD_FILES = ("config.yaml", "config_dev.yaml", "config_prices.yaml")
-# Ours, then UFO's names for it, the oldest version's first where both can occur.
+# Our name for a setting, and UFO's names for it. If a file has several, the first one wins.
 _BLOCKS = {"APP_AGENT": ("ACTION_AGENT", "APP_AGENT"), "BACKUP_AGENT": ("BACKUP_AGENT",)}
 _PATHS = {
     "EXPERIENCE_SAVED_PATH": ("EXPERIENCE_SAVED_PATH",),
@@ -57,7 +57,7 @@ def _locate(folder: Path) -> tuple[Path, list[Path], bool]:
             root, (new, old) = candidate, places
             break
     old_files = [file for name in _OLD_FILES for file in _yaml_files(old) if file.name.lower() == name]
-    # A copied folder can be told only by the names in it.
+    # The version of a copied config folder shows only in its file names.
     new_files = [] if new == old and old_files else _version_3_files(new)
     if new_files:
         return root, (_version_3_files(old) if old != new else []) + new_files, True
@@ -107,7 +107,7 @@ def _expanded(value: Any) -> Any:
 
 
 def _block(value: Any) -> dict[str, Any] | None:
-    """None while it is still as UFO's template has it, or where only UFO can log in."""
+    """A model's settings, or None if they are still UFO's placeholders or only UFO can log in."""
     if not isinstance(value, dict):
         raise ValueError("must be a block of settings such as API_TYPE, API_MODEL and API_KEY")
     if str(value.get("API_TYPE")).strip().lower() == "azure_ad":

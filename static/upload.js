@@ -35,40 +35,40 @@ async function walk(entry) {
 }
 
 // Each UFO log folder and each zip is an upload; whatever else was dropped goes by its top folder.
-function parcels(entries) {
+function uploads(entries) {
   const folderOf = (path) => path.slice(0, path.lastIndexOf("/") + 1);
   const runs = new Set(entries.filter(({ path }) => /(^|\/)response\.log$/i.test(path)).map(({ path }) => folderOf(path)));
   const grouped = new Map();
   for (const entry of entries) {
     const folder = folderOf(entry.path);
     const isRun = runs.has(folder), isZip = /\.zip$/i.test(entry.path);
-    // Under a run lie UFO's control trees, which we do not read.
+    // UFO keeps its control trees in these subfolders of a run. The server does not read them.
     if (runs.has(folder.replace(/(ui_trees|xml)\/$/, "")) && !isRun) continue;
     const name = isZip ? entry.path : isRun ? folder.slice(0, -1) || "dropped files" : entry.path.split("/")[0];
     if (!grouped.has(name)) grouped.set(name, []);
     grouped.get(name).push(entry);
   }
-  // A stray note beside the runs is no failure.
+  // Other files beside the runs, such as notes, are skipped, so that they are not reported as failures.
   const worthSending = ([, files]) => grouped.size === 1 || files.some(({ path }) => /\.(log|jsonl?|zip|png)$/i.test(path));
   return [...grouped].filter(worthSending).map(([name, files]) => ({ name, files, size: files.reduce((sum, { file }) => sum + file.size, 1) }));
 }
 
 function enqueue(entries) {
-  sending = sending.then(() => sendAll(parcels(entries)));
+  sending = sending.then(() => sendAll(uploads(entries)));
 }
 
 async function sendAll(all) {
   const bar = form.querySelector("progress");
   const totals = { imported: 0, updated: 0, unchanged: 0, failed: 0 };
-  bar.max = all.reduce((sum, parcel) => sum + parcel.size, 0) || 1;
+  bar.max = all.reduce((sum, upload) => sum + upload.size, 0) || 1;
   bar.value = 0;
   $("progress").hidden = bar.hidden = false;
-  for (const [index, parcel] of all.entries()) {
-    $("progress-text").textContent = `Importing ${index + 1} of ${all.length}: ${parcel.name}`;
+  for (const [index, upload] of all.entries()) {
+    $("progress-text").textContent = `Importing ${index + 1} of ${all.length}: ${upload.name}`;
     const before = bar.value;
-    const report = await send(parcel, (share) => { bar.value = before + share * parcel.size; })
-      .catch((error) => ({ failed: [{ path: parcel.name, reason: error.message }] }));
-    bar.value = before + parcel.size;
+    const report = await send(upload, (share) => { bar.value = before + share * upload.size; })
+      .catch((error) => ({ failed: [{ path: upload.name, reason: error.message }] }));
+    bar.value = before + upload.size;
     for (const kind in totals) {
       totals[kind] += report[kind]?.length ?? 0;
       $("report").prepend(...(report[kind] ?? []).map((item) => row(kind, item)));

@@ -1,4 +1,4 @@
-// An uncompressed zip of dropped files, so that the server reads folders and zips by one path.
+// An uncompressed zip of dropped files, so that the server can read a folder as it reads any zip.
 
 const CRC_TABLE = Uint32Array.from({ length: 256 }, (_, value) => {
   for (let bit = 0; bit < 8; bit++) value = value & 1 ? 0xedb88320 ^ (value >>> 1) : value >>> 1;

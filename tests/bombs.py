@@ -143,6 +143,7 @@ BOMBS = {
         "10,000,000",
     ),
     "values in a store": (one("experience.yaml", lambda: b"a: " + empty_objects()), store, "10,000,000"),
+    "values in one record": (one("experience.yaml", lambda: b"a: [" + b"1," * 4 * MB), store, "500,000"),
     "values in a pickle": (
         one("index.pkl", lambda: b"\x80\x04" + b"}" * 20 * MB),
         lambda path: [item.reason for item in read_store(path, Limits(values=100_000))],

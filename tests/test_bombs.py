@@ -49,7 +49,7 @@ def test_yaml_may_nest_up_to_the_limit():
 
 
 def test_all_yaml_is_loaded_through_the_guard():
-    copies = [ROOT / "experiences/yamltext.py", ROOT / "client/experience_client/yamltext.py"]
+    copies = [ROOT / "experiences/lib/yamltext.py", ROOT / "client/experience_client/yamltext.py"]
     assert copies[0].read_bytes() == copies[1].read_bytes()
     for folder in ("experiences", "experience_site", "client/experience_client"):
         for path in set((ROOT / folder).rglob("*.py")) - set(copies):

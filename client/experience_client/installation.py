@@ -90,7 +90,7 @@ def _version(folder: Path) -> int:
 
 
 def _settings_files(folder: Path, version: int) -> list[Path]:
-    """Each beats those before it."""
+    """A later file overrides an earlier one."""
     paths = [folder / "ufo/config/config.yaml", folder / "ufo/config/config_dev.yaml"]
     if version == 3:
         paths = []

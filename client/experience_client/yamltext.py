@@ -1,6 +1,9 @@
-"""YAML, refused where aliases or nesting would blow it up. The server and the client each hold a copy."""
+"""PyYAML with limits on nesting and aliases. The server and the client each hold a copy of this file.
 
-from dataclasses import dataclass
+`yaml.safe_load` has neither limit: a few lines of aliases can fill the memory, and deep nesting can crash it.
+"""
+
+from functools import cache
 from typing import Any
 
 import yaml
@@ -9,45 +12,55 @@ MOST_LEVELS = 100
 MOST_GROWTH = 10
 
 
-@dataclass
-class _Node:
-    anchor: str | None = None
-    # With every alias in it written out.
-    size: int = 1
-    levels: int = 0
-
-
-def load_yaml(text: str, loader: Any = yaml.SafeLoader) -> Any:
-    """As `yaml.safe_load`, once the parser's events have shown what it would build."""
-    room = MOST_GROWTH * len(text) + 100_000
-    anchored: dict[str | None, _Node] = {}
-    opened = [_Node()]
-    for event in yaml.parse(text, loader):
-        node = _Node(size=0)
-        if isinstance(event, yaml.CollectionStartEvent):
-            opened.append(_Node(event.anchor, levels=1))
-            anchored[event.anchor] = _Node(size=room)  # Inside itself, it repeats without end.
-        elif isinstance(event, yaml.CollectionEndEvent):
-            node = opened.pop()
-            anchored[node.anchor] = node
-        elif isinstance(event, yaml.ScalarEvent):
-            node = anchored[event.anchor] = _Node(size=len(event.value) + 1)
-        elif isinstance(event, yaml.AliasEvent):
-            node = anchored.get(event.anchor, node)
-        parent = opened[-1]
-        parent.size += node.size
-        parent.levels = max(parent.levels, node.levels + 1)
-        if parent.size > room:
-            problem = f"aliases repeat too much; the limit is {MOST_GROWTH} times the file's size"
-            raise _refusal(event, problem)
-        if len(opened) - 1 + node.levels > MOST_LEVELS:
-            raise _refusal(event, f"nested too deeply; the limit is {MOST_LEVELS} levels")
-    return yaml.load(text, loader)
-
-
 class TooMuchYaml(yaml.MarkedYAMLError):
     pass
 
 
-def _refusal(event: Any, problem: str) -> TooMuchYaml:
-    return TooMuchYaml(problem=problem, problem_mark=event.start_mark)
+class LimitedComposer(yaml.composer.Composer):
+    """Measures each node that PyYAML composes: its levels, and its size with every alias written out."""
+
+    def set_limits(self, characters: int, levels: int = MOST_LEVELS) -> None:
+        self.anchors = {}
+        self.most_levels = levels
+        self.room_for_aliases = MOST_GROWTH * characters + 100_000
+        self.depth = 0
+
+    def compose_node(self: Any, parent: Any, index: Any) -> Any:
+        event = self.peek_event()
+        is_collection = isinstance(event, yaml.CollectionStartEvent)
+        self.check_depth(is_collection, event)
+        self.depth += is_collection
+        node: Any = super().compose_node(parent, index)
+        self.depth -= is_collection
+        if isinstance(event, yaml.AliasEvent):
+            # A node that has no size yet is still open, so it holds itself.
+            if not hasattr(node, "size") or node.size > self.room_for_aliases:
+                problem = f"aliases repeat too much; the limit is {MOST_GROWTH} times the file's size"
+                raise TooMuchYaml(problem=problem, problem_mark=event.start_mark)
+            self.room_for_aliases -= node.size
+            self.check_depth(node.levels, event)
+        elif is_collection:
+            children = node.value if node.id == "sequence" else [part for pair in node.value for part in pair]
+            node.size = 1 + sum(child.size for child in children)
+            node.levels = 1 + max((child.levels for child in children), default=0)
+        else:
+            node.size, node.levels = 1 + len(node.value), 0
+        return node
+
+    def check_depth(self, levels: int, event: Any) -> None:
+        if self.depth + levels > self.most_levels:
+            problem = f"nested too deeply; the limit is {self.most_levels} levels"
+            raise TooMuchYaml(problem=problem, problem_mark=event.start_mark)
+
+
+@cache
+def with_composer(loader: Any, composer: type) -> Any:
+    """A loader class that uses `composer`. PyYAML's fast loaders otherwise compose in C, without limits."""
+    return type(f"Limited{loader.__name__}", (composer, loader), {"__init__": loader.__init__})
+
+
+def load_yaml(text: str, loader: Any = yaml.SafeLoader) -> Any:
+    """As `yaml.safe_load`, but raises TooMuchYaml at a limit."""
+    limited = with_composer(loader, LimitedComposer)(text)
+    limited.set_limits(len(text))
+    return limited.get_single_data()

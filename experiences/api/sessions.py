@@ -6,7 +6,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from experiences.api.auth import AgentRequest
 from experiences.api.schemas import ImportReport, NothingImported, Problem, ReportedOutcome, RunOutcome
-from experiences.readers import parse_json
+from experiences.lib.textfiles import EncodingError, decode, encoding_named
+from experiences.readers.jsontext import parse_json_text
 from experiences.readers.plain import PlainSession, PlainStep, read_session
 from experiences.readers.records import ReadError, Unreadable
 from experiences.services import configuration
@@ -20,6 +21,7 @@ class UploadFields(BaseModel):
     save: bool | None = Field(None, description="Whether to summarise it. Beats SAVE_EXPERIENCE.")
     request: str = Field("", description="What was asked, for formats that do not store it.")
     run_id: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
+    encoding: str = Field("", description="The files' encoding, such as gb18030. Without it, it is guessed.")
 
 
 def _request_body() -> dict[str, Any]:
@@ -38,16 +40,16 @@ def _request_body() -> dict[str, Any]:
     response={200: ImportReport, 422: NothingImported, frozenset({400, 401, 411, 413, 429}): Problem},
     openapi_extra=_request_body(),
 )
-def upload_sessions(request: AgentRequest) -> Any:
+def upload_sessions(request: AgentRequest, encoding: str = "") -> Any:
     """Send finished runs: a zip of log folders, a trajectory file, or one session as JSON.
 
     Sending the same thing again adds nothing. The status is 422 when nothing in it could be read.
+    A JSON body has no form fields, so its `encoding` can be named in the address.
     """
+    import_body = _import_form if request.content_type == "multipart/form-data" else _import_json
     try:
-        report = (
-            _import_form(request) if request.content_type == "multipart/form-data" else _import_json(request)
-        )
-    except ReadError as error:
+        report = import_body(request, encoding)
+    except (ReadError, EncodingError) as error:
         report = ingest.Report(failed=[Unreadable("request body", str(error))])
     if report.all_failed:
         return Status(422, asdict(report) | {"detail": f"{report.failed[0].path}: {report.failed[0].reason}"})
@@ -61,15 +63,16 @@ def report_outcome(request: AgentRequest, reported: ReportedOutcome) -> dict[str
     return {"run_id": run.name, "outcome": run.outcome}
 
 
-def _import_json(request: AgentRequest) -> ingest.Report:
+def _import_json(request: AgentRequest, encoding: str) -> ingest.Report:
     limits = configuration.current().limits
     # Not `request.body`, whose small limit is meant for forms.
-    record = read_session(parse_json(request.read(), limits), limits)
+    text = decode(request.read(), encoding_named(encoding))
+    record = read_session(parse_json_text(text, limits), limits)
     record.path = "request body"
     return ingest.import_records([record], ingest.Delivery(key=request.auth))
 
 
-def _import_form(request: AgentRequest) -> ingest.Report:
+def _import_form(request: AgentRequest, encoding: str) -> ingest.Report:
     try:
         fields = UploadFields.model_validate({k: v.strip() for k, v in request.POST.dict().items() if v})
     except ValidationError as error:
@@ -77,6 +80,10 @@ def _import_form(request: AgentRequest) -> ingest.Report:
     if "file" not in request.FILES:
         raise ReadError("The form has no file. Send the zip or trajectory in a field named 'file'.")
     delivery = ingest.Delivery(
-        key=request.auth, run_id=fields.run_id, save=fields.save, request=fields.request
+        key=request.auth,
+        run_id=fields.run_id,
+        save=fields.save,
+        request=fields.request,
+        encoding=encoding_named(fields.encoding or encoding),
     )
     return ingest.import_uploads(request.FILES.getlist("file"), delivery)

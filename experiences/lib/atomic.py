@@ -22,13 +22,13 @@ def replacing(path: Path, mode: int = 0o666, prefix: str = ".") -> Iterator[IO[b
             yield file
             file.flush()
             os.fsync(file.fileno())
-        patiently(lambda: temporary.replace(path))
+        retry_while_locked(lambda: temporary.replace(path))
         _sync_folder(path.parent)
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def patiently(change: Callable[[], object]) -> None:
+def retry_while_locked(change: Callable[[], object]) -> None:
     """Windows refuses to replace or delete a file while a reader or a virus scanner has it open."""
     for pause in (0.05, 0.2, 0.5, 1, 2):
         try:
@@ -39,8 +39,11 @@ def patiently(change: Callable[[], object]) -> None:
     change()
 
 
+patiently = retry_while_locked  # The name that it was released under.
+
+
 def _sync_folder(folder: Path) -> None:
-    """Or a power cut could keep a row and lose the name of its file. Windows cannot open a folder."""
+    """Without this, a power cut could lose a file that a database row points to. Windows cannot do it."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

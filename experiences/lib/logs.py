@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from django.conf import settings
 
 HIDDEN = "[hidden]"
-# A shorter one is a placeholder, and hiding it would hide ordinary words.
+# A shorter secret is a placeholder, and hiding it would hide ordinary words.
 SHORTEST_SECRET = 6
 _SHAPES = re.compile(
     r"""
@@ -23,7 +23,7 @@ _SHAPES = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 
-# Those that were typed on a page. A log line cannot wait for the database to give them.
+# Secrets that were typed on a page. They are kept here, as logging must not query the database.
 _stored: set[str] = set()
 
 

@@ -14,7 +14,7 @@ from experiences.lib.yamltext import load_yaml
 def read_settings(path: Path, *, missing_ok: bool = False) -> dict[str, Any]:
     """Raises ValueError, naming the file and the cause."""
     try:
-        values = load_yaml(_as_meant(decode(path.read_bytes())))
+        values = load_yaml(_without_paste_marks(decode(path.read_bytes())))
     except OSError as error:
         if missing_ok and isinstance(error, FileNotFoundError):
             return {}
@@ -33,7 +33,7 @@ def with_tidy_names(values: Mapping[Any, Any]) -> dict[str, Any]:
     return {str(name).strip().upper(): value for name, value in values.items()}
 
 
-def _as_meant(text: str) -> str:
+def _without_paste_marks(text: str) -> str:
     """Without code fences, no-break spaces, tabs for indents, and the end mark that Windows' `copy` adds."""
     text = re.sub(r"^```.*$", "", re.sub("[\u00a0\u3000]", " ", text.rstrip("\x1a")), flags=re.MULTILINE)
     return re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(4), text, flags=re.MULTILINE)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 Z = 1.96
 FEWEST_RUNS = 10
 FEWEST_BASELINE_RUNS = 20
-# How far back the test looks: at the experience, and at its application.
+# How many runs the test looks at: those that got the experience, and those of its application.
 RECENT_RUNS = 200
 BASELINE_RUNS = 500
-# An experience may serve harder tasks than its application's average. This much of the baseline is excused.
+# An experience may serve harder tasks than average, so this share of the baseline still counts as harmless.
 HARMLESS_SHARE = 0.85
 HARMFUL_SHARE = 0.15
 ALARM_LEVEL = 7.5
@@ -44,7 +44,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class Difference:
-    """The first rate less the second, with Newcombe's 95% interval."""
+    """The first rate minus the second, with Newcombe's 95% interval."""
 
     first: Rate
     second: Rate

@@ -1,4 +1,4 @@
-"""Text as people really save it, and parsed values made safe to store."""
+"""Bytes as text, and parsed values made safe to store."""
 
 import codecs
 import datetime
@@ -7,60 +7,108 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from experiences.lib.code_pages import decode_code_page, decode_less_cut_end
+import chardet
 
-# UTF-32 comes first, as its little-endian mark begins with UTF-16's.
-_WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-_BOM = "\ufeff"
-_REPLACEMENT = "\ufffd"
-_ASCII_TEXT = re.compile(r"[\t\n\r -~]")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# Given all the code pages that it knows, chardet takes short texts for rare ones.
+_CODE_PAGES = ("gb18030", "big5hkscs", "cp932")
+# What a crash leaves in a log before the first row of the next run.
+_CRASH_REMAINS = re.compile(
+    rb"""[\0\xc2-\xf4] (?<!\0\0)  # The first zero, or the first byte of a UTF-8 character,
+    (?: (?<=[\xe0-\xf4]) [\x80-\xbf] | (?<=[\xf0-\xf4]) [\x80-\xbf]{2} )?  # which lacks its last byte.
+    \0*+ \s*+ (?= \{ \s* " )""",
+    re.VERBOSE,
+)
+_LONG_ASCII = re.compile(rb"[\x01-\x7f]{12,}")
+# Fewer bytes of a code page can be valid UTF-8 by chance, as those of 目录 in GBK are.
+_SURELY_UTF8_BYTES = 16
+# Python lists these as text encodings, but no file is saved in them.
+_NOT_FOR_FILES = ("charmap", "idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def decode(data: bytes) -> str:
-    """Read UTF-8, UTF-16, UTF-32 or a Windows code page, with line ends as LF. Never fails.
+class EncodingError(ValueError):
+    """An encoding that a person named is unknown, or is not the file's."""
 
-    Zeros at the end, and a last character that is cut short, are what a crash leaves; they are dropped.
+
+def decode(data: bytes, encoding: str = "") -> str:
+    """The text, with line ends as LF. Only a named `encoding` can fail, with EncodingError.
+
+    A crash can leave zeros at the end of a file, or half a character. Neither stops it from being read.
     """
-    if encoding := wide_encoding(data):
-        # The padding completes a last character whose high bytes are zero.
-        text = decode_less_cut_end(data.rstrip(b"\0") + b"\0\0\0", encoding)
-    else:
-        text = _decode_narrow(data.rstrip(b"\0"))
-    return text.lstrip(_BOM).rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")
+    if encoding:
+        _check_is_in(data, encoding)
+    decoder = codecs.getincrementaldecoder(encoding or guess_encoding(data))("replace")
+    text = decoder.decode(data, final=bool(encoding))
+    return text.lstrip("\ufeff").rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def wide_encoding(data: bytes) -> str | None:
-    """Name the kind of UTF-16 or UTF-32 that `data` begins in, if any."""
-    for encoding in _WIDE_ENCODINGS:
-        if data.startswith(_BOM.encode(encoding)):
-            return encoding
-    head = data[:4096]
-    if b"\0" not in head.strip(b"\0"):
-        return None
-
-    def ascii_share(encoding: str) -> float:
-        # Long runs of zeros are damage. Single ones count, as they show UTF-32 misread as UTF-16.
-        text = re.sub("\0{4,}", "", decode_less_cut_end(head, encoding))
-        count = len(_ASCII_TEXT.findall(text))
-        return count / len(text) if count > 1 else 0
-
-    best = max(_WIDE_ENCODINGS, key=ascii_share)
-    return best if ascii_share(best) > 0.05 else None
+def guess_encoding(data: bytes, western: str = "cp1252") -> str:
+    """chardet's answer. `western` is the code page that it considers for European languages."""
+    excerpt = _excerpt(data)
+    guess = chardet.detect(
+        excerpt,
+        max_bytes=len(excerpt.rstrip(b"\0")) or 1,
+        include_encodings=("ascii", *_UNICODE, *_CODE_PAGES, western),
+        no_match_encoding=western,
+        compat_names=False,
+    )["encoding"]
+    # None means binary data. Windows' Big5 differs from chardet's in a few punctuation marks.
+    return {None: "utf-8", "ascii": "utf-8", "big5hkscs": "cp950"}.get(guess, str(guess))
 
 
-def _decode_narrow(data: bytes) -> str:
-    text = decode_less_cut_end(data, "utf-8")
-    if text.isascii() and re.fullmatch(rb"[a-z][\xe0-\xf4]", data[-2:]):
-        return data.decode("cp1252")  # "café" is likelier than a word that runs into a cut character
-    faults = text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode())
-    if not faults or data.startswith(codecs.BOM_UTF8):
-        return text
-    # Other encodings seldom make valid UTF-8, so a few faults among much of it are damage.
-    non_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    if non_ascii - faults >= 3 * faults:
-        return text
-    return decode_code_page(data)
+def _excerpt(data: bytes) -> bytes:
+    """The bytes without long stretches of ASCII and without what a crash leaves.
+
+    A log is mostly English. Shown all of it, chardet nearly always takes its Chinese for Windows-1252.
+    Bytes are left out in fours, so that UTF-16 and UTF-32 stay aligned.
+    """
+    data = _CRASH_REMAINS.sub(b"", data)
+    data = _LONG_ASCII.sub(lambda run: run[0][: 4 + len(run[0]) % 4] + run[0][-4:], data, count=5_000)
+    return data.replace(bytes(4), b"")
+
+
+def encoding_named(name: str) -> str:
+    """Python's own name for an encoding that a person typed. An empty name stays empty."""
+    if not name.strip():
+        return ""
+    try:
+        known = codecs.lookup(name.strip()[:40]).name
+        if known not in _NOT_FOR_FILES:
+            "".encode(known)  # This refuses codecs such as base64, which do not make text.
+            return known
+    except (LookupError, ValueError):
+        pass
+    raise EncodingError(
+        f"{name[:40]!r} is not a known encoding. Use a name such as utf-8, gb18030, big5 or windows-1252."
+    )
+
+
+def is_wide(encoding: str) -> bool:
+    return encoding.startswith(("utf-16", "utf-32"))
+
+
+def _check_is_in(data: bytes, encoding: str) -> None:
+    guess = guess_encoding(data)
+    problem = f"It is not in {encoding}"
+    advice = f"It looks like {guess}. " * (guess != encoding) + "Name another encoding, or none."
+    whole = _CRASH_REMAINS.sub(b"", data).rstrip(b"\0")
+    try:
+        text = codecs.getincrementaldecoder(encoding)().decode(whole)
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise EncodingError(f"{problem}: see line {line}. {advice}") from None
+    except UnicodeError:  # The names utf-16 and utf-32 need a byte order mark.
+        raise EncodingError(f"{problem}. {advice}") from None
+    # Many encodings accept nearly any bytes, and would turn a Unicode file into nonsense without an error.
+    if guess in _UNICODE:
+        as_guessed = codecs.getincrementaldecoder(guess)("replace").decode(whole)
+        non_ascii = len(whole) - len(as_guessed.encode("ascii", "ignore"))
+        is_sure = guess != "utf-8" or (
+            b"\0" not in whole if is_wide(encoding) else non_ascii >= _SURELY_UTF8_BYTES
+        )
+        if is_sure and text.lstrip("\ufeff") != as_guessed.lstrip("\ufeff"):
+            raise EncodingError(f"{problem}. {advice}")
 
 
 def storable(value: Any) -> Any:

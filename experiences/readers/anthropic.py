@@ -20,7 +20,7 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     if not {"role", "content", "type", "name", "input"} <= keys_in(file):
         return
     for log, _, rows in runs_in(load(file, limits)):
-        # A subagent's rows, and those that the program wrote in the user's name, are not the run's own.
+        # Leave out a subagent's rows, and those that the program wrote in the user's name.
         own = [row for row in rows if not row.get("issidechain") and not row.get("ismeta")]
         messages = [as_dict(row.get("message")) or row for row in own]
         if not any(block.get("type") in _CALLS for one in messages for block in objects(one.get("content"))):

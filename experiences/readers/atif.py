@@ -51,13 +51,13 @@ def side_entries(folder: Folder, limits: Limits) -> set[str]:
         return {entry.name for entry in entries} - {main.name}
     references: dict[str, set[str]] = {}
     for entry in entries:
-        with suppress(ReadError):  # it is reported when its turn comes
+        with suppress(ReadError):  # A bad file is reported later, when it is read.
             is_json = isinstance(entry, File) and entry.name.lower().endswith(".json")
             if isinstance(entry, File) and is_json and keys_in(entry) & _REFERENCE_KEYS:
                 references[entry.name] = {name for root in load(entry, limits).rows for name in _named(root)}
     side: set[str] = set()
     for name, named in references.items():
-        if name not in side:  # or files that name each other would all be passed over
+        if name not in side:  # Otherwise files that name each other would all be skipped.
             side |= named - {name}
     return side | {later for name in side for later in references.get(name, ()) if later not in references}
 

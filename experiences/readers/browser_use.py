@@ -45,7 +45,7 @@ def _add_step(item: Row, transcript: Transcript) -> None:
     transcript.think(as_text(mind.get("next_goal")))
     step = transcript.step()
     step.window = as_text(state.get("title"))
-    # It judges the step before, so it is what this one saw.
+    # The evaluation of the previous step serves as this step's observation.
     step.observation = as_text(mind.get("evaluation_previous_goal") or mind.get("valuation_previous_goal"))
 
     results, elements = objects(item.get("result")), as_list(state.get("interacted_element"))
@@ -56,7 +56,7 @@ def _add_step(item: Row, transcript: Transcript) -> None:
         action = transcript.call(name, call[name])
         element = as_dict(elements[index]) if index < len(elements) else {}
         action.control, action.control_type = _name_of(element), _tag_of(element)
-        if "index" in action.arguments:  # a number on that one screen, which means nothing later
+        if "index" in action.arguments:  # An index is valid only on that one screen.
             action.control_label = as_text(action.arguments.pop("index"))
         if index >= len(results):
             # One result with no error may stand for several actions; an error stops the rest.

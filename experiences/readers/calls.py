@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from experiences.readers.jsontext import as_dict, as_int, as_text, parse_json
+from experiences.readers.jsontext import as_dict, as_int, as_text, parse_json_text
 from experiences.readers.records import Action, Limits, ReadError
 
 # These tools take the real verb as an argument.
@@ -37,13 +37,13 @@ def _arguments(given: object, limits: Limits) -> dict[str, Any]:
 
 def _parsed(text: str, limits: Limits) -> object:
     try:
-        return parse_json(text.encode(), limits) if text.lstrip().startswith("{") else None
+        return parse_json_text(text, limits) if text.lstrip().startswith("{") else None
     except ReadError:
         return None
 
 
 def failure_in(result: str) -> str:
-    """Few formats flag a failure, so it is told by an exit code, an error field or the first word."""
+    """Few formats flag a failure, so look for an exit code, an error field or a telling first word."""
     if fields := as_dict(_parsed(result, Limits())):
         output = as_text(fields.get("stderr") or fields.get("output"))
         if code := as_int(fields.get("exit_code") or fields.get("returncode")):
@@ -58,7 +58,7 @@ def failure_in(result: str) -> str:
 
 def _exit_failure(code: int, output: str) -> str:
     lines = [line.strip() for line in output.splitlines() if line.strip()]
-    if code == 0 or (code == 1 and not lines):  # a search that finds nothing exits with 1
+    if code == 0 or (code == 1 and not lines):  # A search that finds nothing exits with 1.
         return ""
     cause = next((line for line in reversed(lines) if _ERROR_LINE.search(line)), "")
     return f"Exit code {code}: {cause[:500]}" if cause else f"Exit code {code}"

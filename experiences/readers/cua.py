@@ -40,7 +40,7 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
 
 
 def side_entries(folder: Folder, limits: Limits) -> set[str]:
-    """Everything but one file of the first turn, from which the whole run is read."""
+    """The whole run is read through one file of its first turn, so all other entries are skipped."""
     if _TURN.fullmatch(folder.name) and (main := _main_file(folder)):
         return {entry.name for entry in folder.entries()} - {main.name}
     turns = _turns(folder)
@@ -84,6 +84,6 @@ def _add_part(row: Row, transcript: Transcript) -> None:
     for item in objects(at(row, "response", "output")):
         add_item(item, transcript)
     for item in objects(row.get("result")):
-        # Its image is replaced by a word, and saved as a file of its own.
+        # Cua logs a placeholder for the image, and saves the image as a separate file.
         if item.get("type") != "computer_call_output":
             add_item(item, transcript)

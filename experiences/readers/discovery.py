@@ -37,10 +37,10 @@ class Reader(Protocol):
 
     @property
     def FILE_PATTERNS(self) -> tuple[str, ...]:
-        """Lower-case names that are this reader's alone inside a tree. With none, it sees all other files."""
+        """In a tree, only this reader gets files with these lower-case names. If empty, it gets the rest."""
 
     def read(self, file: File, folder: Folder, limits: Limits) -> Found:
-        """Yield nothing if the content is of another format; raise ReadError if it is ours but bad."""
+        """Yield nothing if the content is of another format; raise ReadError if it is ours but damaged."""
 
 
 READERS: tuple[Reader, ...] = (ufo, atif, cua, anthropic, openai, browser_use, osworld, plain)
@@ -52,17 +52,24 @@ _DEFAULT_LIMITS = Limits()
 
 
 def read_path(
-    path: Path, limits: Limits = _DEFAULT_LIMITS, *, name: str | None = None, request: str = ""
+    path: Path,
+    limits: Limits = _DEFAULT_LIMITS,
+    *,
+    name: str | None = None,
+    request: str = "",
+    encoding: str = "",
 ) -> Found:
     """Yield every session in a folder, tree, zip or file, and an Unreadable for each that is bad.
 
     An item's attachments can be read until the next item is asked for. `name` marks an upload: it is
     shown in place of `path`, the upload limits apply, and files beside `path` are not looked at.
     `request` is for sessions whose files store none; it never replaces one that is stored.
+    `encoding` is that of every text file; without it, each file's is guessed.
     """
     shown = readable(str(path) if name is None else name) or "upload"
     try:
-        for item in _or_nothing_found(_read_location(path, shown, limits, is_upload=name is not None), shown):
+        found = _read_location(path, shown, limits, encoding, is_upload=name is not None)
+        for item in _or_nothing_found(found, shown):
             yield _with_request(item, storable(request).strip()) if isinstance(item, SessionRecord) else item
     except ReadError as error:
         yield Unreadable(shown, str(error))
@@ -96,13 +103,14 @@ def _known_formats() -> str:
     return f"Expected {known}; or a folder or zip that holds these."
 
 
-def _read_location(path: Path, shown: str, limits: Limits, is_upload: bool) -> Found:
+def _read_location(path: Path, shown: str, limits: Limits, encoding: str, is_upload: bool) -> Found:
     with reading(shown):
         real = Path(os.path.realpath(path, strict=True))
     parts = path_parts(shown) if is_upload else [readable(part) for part in real.parts]
     name = parts[-1] if parts else shown
     if real.is_dir():
-        folder = disk_folder(real, name, shown, real, None if is_upload else folder_above(real))
+        above = None if is_upload else folder_above(real, encoding)
+        folder = disk_folder(real, name, shown, real, above, encoding)
         if is_upload:
             with reading(name):
                 sizes = [Path(top, file).lstat().st_size for top, _, files in os.walk(real) for file in files]
@@ -112,14 +120,14 @@ def _read_location(path: Path, shown: str, limits: Limits, is_upload: bool) -> F
         raise ReadError(f"{name} is neither a file nor a folder.")
 
     with reading(name):
-        file = disk_file(real, name, shown)
+        file = disk_file(real, name, shown, encoding)
     parent_name = parts[-2] if len(parts) > 1 else name
     if is_upload:
         check_size(name, file.size, limits.upload_bytes, "an upload")
         folder = Folder(parent_name, shown, lambda: [file])
     else:
-        above = folder_above(real.parent)
-        folder = disk_folder(real.parent, parent_name, str(Path(shown).parent), real.parent, above)
+        above = folder_above(real.parent, encoding)
+        folder = disk_folder(real.parent, parent_name, str(Path(shown).parent), real.parent, above, encoding)
     if not file.size:
         raise ReadError(f"{name} is empty.")
     if is_zip(file):
@@ -137,7 +145,7 @@ def _read_tree(root: Folder, limits: Limits, unpacked: Unpacked | None) -> Found
             yield Unreadable(folder.path, str(error))
             continue
         for side_entries in SIDE_ENTRIES:
-            with suppress(ReadError):  # each bad file is reported in its own turn
+            with suppress(ReadError):  # A bad file is reported below, when it is read.
                 side = side_entries(folder, limits)
                 entries = [entry for entry in entries if entry.name not in side]
         waiting.extend(entry for entry in reversed(entries) if isinstance(entry, Folder))

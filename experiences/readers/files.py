@@ -1,4 +1,4 @@
-"""Files and folders as readers see them, the same on disk and in a zip."""
+"""Files and folders for the readers, with one interface whether they are on disk or in a zip."""
 
 import lzma
 import os
@@ -13,7 +13,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
-from experiences.lib.textfiles import decode, storable
+from experiences.lib.textfiles import EncodingError, decode, storable
 from experiences.readers.records import Attachment, Limits, ReadError
 
 CHUNK_BYTES = 32 * 1024
@@ -29,6 +29,8 @@ class File:
     size: int
     open: Callable[[], IO[bytes]]
     in_zip: bool = False
+    # The encoding that a person named. If it is empty, the encoding is guessed.
+    encoding: str = ""
 
     def chunks(self) -> Iterator[bytes]:
         with reading(self.name), self.open() as stream:
@@ -42,6 +44,16 @@ class File:
     def read(self, most_bytes: int) -> bytes:
         check_size(self.name, self.size, most_bytes, "one file")
         return b"".join(self.chunks())
+
+    def head_text(self) -> str:
+        """For telling the format. A named encoding is not used, so that `text` can say if it is wrong."""
+        return decode(self.head())
+
+    def text(self, most_bytes: int) -> str:
+        try:
+            return decode(self.read(most_bytes), self.encoding)
+        except EncodingError as error:
+            raise ReadError(f"{self.name}: {error}") from error
 
     def attachment(self, limits: Limits) -> Attachment:
         return Attachment(self.name, partial(self.read, limits.file_bytes))
@@ -89,7 +101,7 @@ def is_junk(name: str) -> bool:
 
 @contextmanager
 def reading(name: str) -> Iterator[None]:
-    """Turn a failure to read into a ReadError that gives no real path away."""
+    """Turn a failure to read into a ReadError that does not reveal a path on the server."""
     try:
         yield
     except OSError as error:
@@ -112,17 +124,19 @@ def check_contents(name: str, files: int, size: int, limits: Limits) -> None:
 
 
 def readable(path: str) -> str:
-    """A path fit to show and store, even one that was unzipped with its GBK bytes left as they were."""
+    """A path that can be shown and stored, even if an unzip tool left its name in GBK bytes."""
     if re.search("[\udc80-\udcff]", path):
         path = decode(os.fsencode(path))
     return storable(path)
 
 
-def disk_file(location: Path, name: str, path: str) -> File:
-    return File(name, path, location.stat().st_size, lambda: location.open("rb"))
+def disk_file(location: Path, name: str, path: str, encoding: str = "") -> File:
+    return File(name, path, location.stat().st_size, lambda: location.open("rb"), encoding=encoding)
 
 
-def disk_folder(location: Path, name: str, path: str, root: Path, parent: Folder | None = None) -> Folder:
+def disk_folder(
+    location: Path, name: str, path: str, root: Path, parent: Folder | None = None, encoding: str = ""
+) -> Folder:
     """`location` and `root` are resolved. Links are followed only to files under `root`."""
 
     def list_entries() -> Iterator[File | Folder]:
@@ -135,17 +149,17 @@ def disk_folder(location: Path, name: str, path: str, root: Path, parent: Folder
             if not real.is_relative_to(root):
                 continue
             if real.is_file():
-                yield disk_file(real, child_name, child_path)
+                yield disk_file(real, child_name, child_path, encoding)
             elif real == child and real.is_dir():
-                yield disk_folder(real, child_name, child_path, root, folder)
+                yield disk_folder(real, child_name, child_path, root, folder, encoding)
 
     folder = Folder(name, path, list_entries, parent)
     return folder
 
 
-def folder_above(location: Path) -> Folder | None:
+def folder_above(location: Path, encoding: str = "") -> Folder | None:
     """A local run may keep its task or its score outside the folder that was named."""
     folder = None
     for above in reversed(location.parents):
-        folder = disk_folder(above, readable(above.name), readable(str(above)), above, folder)
+        folder = disk_folder(above, readable(above.name), readable(str(above)), above, folder, encoding)
     return folder

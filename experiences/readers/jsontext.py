@@ -37,7 +37,11 @@ class TooManyValues(ReadError):
 
 def parse_json(data: bytes, limits: Limits) -> object:
     """Parse one JSON document, in any encoding, into storable values."""
-    text = decode(data).rstrip("\x1a")
+    return parse_json_text(decode(data), limits)
+
+
+def parse_json_text(text: str, limits: Limits) -> object:
+    text = text.rstrip("\x1a")  # Windows' `copy` adds this end mark.
     check_values(text, limits)
     if not text.strip():
         raise ReadError("Expected JSON, but found nothing.")
@@ -54,7 +58,7 @@ def parse_json(data: bytes, limits: Limits) -> object:
 
 
 def check_values(text: str, limits: Limits) -> None:
-    """Before parsing JSON or YAML, by the marks that begin a value. Those inside strings count too."""
+    """Estimate the values in JSON or YAML before parsing, by counting punctuation, even inside strings."""
     if len(text) > limits.values and sum(map(text.count, (",", "[", "{", "\n", "- "))) > limits.values:
         raise TooManyValues(limits)
 
@@ -118,7 +122,7 @@ def scan_rows(text: str, is_row: Callable[[Row], bool], limits: Limits) -> Itera
 
 
 def _stopped_at_trailing_comma(error: ValueError) -> bool:
-    """Editing by hand leaves them. Python points at the comma or at the bracket, by version."""
+    """Hand edits leave trailing commas. Python's error points at the comma or the bracket, by version."""
     if not isinstance(error, json.JSONDecodeError):
         return False
     comma = error.doc.rfind(",", 0, error.pos + 1)

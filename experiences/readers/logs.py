@@ -1,13 +1,12 @@
 """A trajectory file as rows of JSON, whether it is one document or JSON lines."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from experiences.lib.textfiles import decode
 from experiences.readers.files import File
-from experiences.readers.jsontext import Damage, Row, TooManyValues, parse_json, scan_rows
+from experiences.readers.jsontext import Damage, Row, TooManyValues, parse_json_text, scan_rows
 from experiences.readers.originals import text_less_images
 from experiences.readers.records import Limits, ReadError
 
@@ -26,28 +25,30 @@ class Log:
     file: File
     rows: list[Row]
     warnings: list[str] = field(default_factory=list)
-    # The rows are one run of several in the file, and are kept in place of it.
+    # The file holds several runs, so these rows are stored as the original in place of the whole file.
     is_excerpt: bool = False
 
 
 @lru_cache(maxsize=1)  # every reader asks about the same file in turn
 def keys_in(file: File) -> frozenset[str]:
     """The lower-case keys at any depth, found without parsing. Empty unless the file begins as JSON."""
-    if not _JSON_START.match(decode(file.head())):
+    if not _JSON_START.match(file.head_text()):
         return frozenset()
-    return frozenset(key.lower() for key in _KEY.findall(text_less_images(file, _BYTES_TO_JUDGE)))
+    # As in `head_text`, a wrongly named encoding must not hide the format.
+    text = text_less_images(replace(file, encoding=""), _BYTES_TO_JUDGE)
+    return frozenset(key.lower() for key in _KEY.findall(text))
 
 
 def load(file: File, limits: Limits) -> Log:
     """One object gives one row; an array or JSON lines give many. Keys come back in lower case."""
-    data = file.read(limits.file_bytes)
+    text = file.text(limits.file_bytes)
     log = Log(file, [])
     try:
-        value = parse_json(data, limits)
+        value = parse_json_text(text, limits)
     except TooManyValues as error:
         raise ReadError(f"{file.name}: {error}") from error
     except ReadError as error:
-        value = _whole_rows(decode(data), log.warnings, limits)
+        value = _whole_rows(text, log.warnings, limits)
         if not value:
             raise ReadError(f"{file.name}: {error}") from error
     log.rows = [tidy(row) for row in (value if isinstance(value, list) else [value]) if isinstance(row, dict)]
@@ -55,7 +56,7 @@ def load(file: File, limits: Limits) -> Log:
 
 
 def _whole_rows(text: str, warnings: list[str], limits: Limits) -> list[Row]:
-    """JSON lines survive a bad line. In any other layout, what is left may be a mere fragment."""
+    """Skip the bad lines of JSON lines. In any other layout, damage leaves no row that can be trusted."""
     lines = [line.strip() for line in text.split("\n")]
     if not _OBJECT_LINE.search(text) or "{" in lines:
         items = list(scan_rows(text, bool, limits))

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from experiences.readers.jsontext import Row, as_list
 from experiences.readers.logs import Log, at, objects
 
-# What was sent comes before what came back.
+# The messages that were sent are read before the replies.
 _SENT = ("messages", "input", "items", "conversation", "history", "trajectory")
 _RECEIVED = ("output", "new_items")
 _WRAPPERS = ("kwargs", "request", "response", "result")
 
 
 def runs_in(log: Log) -> Iterator[tuple[Log, Row, list[Row]]]:
-    """As `conversations`, each with the log to keep for it."""
+    """Each of `conversations`, together with the log to store as its original."""
     found = list(conversations(log.rows))
     for root, messages in found:
         rows = messages if _messages(root) != messages else [root]

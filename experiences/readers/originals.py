@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from experiences.lib.textfiles import decode, wide_encoding
+from experiences.lib.textfiles import decode, guess_encoding, is_wide
 from experiences.readers.files import File
 from experiences.readers.records import ReadError
 
@@ -26,30 +26,24 @@ def text_less_images(file: File, most_bytes: int) -> str:
     kept = bytearray()
     note = ""
     try:
-        for piece in without_images(_narrow(file.chunks())):
+        chunks = file.chunks()
+        # Images are found as ASCII, so UTF-16 and UTF-32 must become UTF-8 first.
+        encoding = file.encoding or guess_encoding(file.head())
+        if file.encoding or is_wide(encoding):
+            chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
+        for piece in without_images(chunks):
             kept += piece
             if len(kept) > most_bytes:
                 del kept[most_bytes:]
                 note = f"\n[The rest is left out: the limit is {most_bytes:,} bytes.]\n"
                 break
-    except ReadError as error:
+    except (ReadError, UnicodeError) as error:
         note = f"\n[The rest is left out: {error}]\n"
     return decode(bytes(kept)).replace("\0", "") + note
 
 
 def without_inline_images(text: str) -> str:
     return _INLINE_IMAGE.sub("[image removed]", text)
-
-
-def _narrow(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """UTF-16 and UTF-32 become UTF-8, so that images can be found as ASCII."""
-    first = next(chunks, b"")
-    encoding = wide_encoding(first)
-    whole = chain([first], chunks)
-    if not encoding:
-        return whole
-    decoder = codecs.getincrementaldecoder(encoding)("replace")
-    return (decoder.decode(chunk).encode() for chunk in whole)
 
 
 def without_images(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from experiences.readers.files import File, Folder
-from experiences.readers.jsontext import Row, as_int, as_number, as_text, parse_json
+from experiences.readers.jsontext import Row, as_int, as_number, as_text, parse_json_text
 from experiences.readers.logs import Log, keys_in, load, objects
 from experiences.readers.originals import text_less_images
 from experiences.readers.records import Limits, ReadError, SessionRecord
@@ -17,7 +17,7 @@ from experiences.readers.transcript import Transcript
 DESCRIPTION = "an OSWorld or WindowsAgentArena result folder (with a traj.jsonl)"
 FILE_PATTERNS = ()
 
-# A task folder may have been copied anywhere, so its parent names the application only if it is one.
+# A task folder may have been copied anywhere, so only these parent folders name an application.
 _DOMAINS = (
     *("chrome", "clock", "file_explorer", "gimp", "libreoffice_calc", "libreoffice_impress"),
     *("libreoffice_writer", "microsoft_paint", "msedge", "notepad", "os", "settings", "thunderbird"),
@@ -42,7 +42,7 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
             if not transcript.steps:
                 continue
         else:
-            _add_score(transcript, folder)  # each run overwrites the score
+            _add_score(transcript, folder)  # Each run overwrites the score.
         yield transcript.finish()
 
 
@@ -130,7 +130,7 @@ def _task(folder: Folder, transcript: Transcript, limits: Limits) -> Row:
             above = above.parent
     for place, path in places:
         file = None
-        with suppress(ReadError):  # a folder above may be closed to us
+        with suppress(ReadError):  # We may not be allowed to read a folder above.
             file = place.find(path)
         try:
             for task in load(file, limits).rows[:1] if file else []:
@@ -146,7 +146,7 @@ def _printed_instruction(folder: Folder, limits: Limits) -> str:
     page = _text(folder, "traj.html")
     match = _INSTRUCTION.search(page) or _INSTRUCTION.search(html.unescape(page))
     with suppress(ReadError):
-        return as_text(parse_json(match[1].encode(), limits)) if match else ""
+        return as_text(parse_json_text(match[1], limits)) if match else ""
     return ""
 
 

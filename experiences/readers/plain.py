@@ -15,10 +15,10 @@ from pydantic import (
     model_validator,
 )
 
-from experiences.lib.textfiles import decode, storable
+from experiences.lib.textfiles import storable
 from experiences.readers.files import File, Folder
 from experiences.readers.images import inline_image
-from experiences.readers.jsontext import as_text, checked, parse_json, row_hash
+from experiences.readers.jsontext import as_text, checked, parse_json_text, row_hash
 from experiences.readers.logs import tidy
 from experiences.readers.records import (
     Action,
@@ -87,7 +87,7 @@ class PlainSession(_Input):
 
 
 def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
-    head = decode(file.head()).lstrip()
+    head = file.head_text().lstrip()
     keys = {key.lower() for key in _SESSION_KEY.findall(head)}
     if len(keys) < (1 if head.startswith("{") else 2):
         return
@@ -96,7 +96,7 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     if not is_named_json and not head.startswith("{"):
         return
     try:
-        data = parse_json(file.read(limits.file_bytes if file.in_zip else limits.upload_bytes), limits)
+        data = parse_json_text(file.text(limits.file_bytes if file.in_zip else limits.upload_bytes), limits)
     except ReadError:
         if "steps" in keys and (is_named_json or "request" in keys):
             raise

@@ -25,7 +25,7 @@ class Limits:
     steps: int = 2_000
     image_pixels: int = 50_000_000
     nesting: int = 100
-    # Parsed, a value takes far more memory than its few bytes.
+    # A parsed value takes far more memory than its few bytes in the file.
     values: int = 10_000_000
     # A log, a screenshot or a zip inside a zip is held in memory whole.
     file_bytes: int = 256 * 1024**2
@@ -114,7 +114,7 @@ class SessionRecord:
     outcome_source: OutcomeSource = ""
     outcome_reason: str = ""
     cost: float | None = None
-    # The text logs, less inline images.
+    # The text logs, without their inline images.
     originals: list[Attachment] = field(default_factory=list)
     # What was odd but did not stop the import, such as a cut-off last row.
     warnings: list[str] = field(default_factory=list)

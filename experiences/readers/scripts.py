@@ -11,7 +11,7 @@ from experiences.readers.targets import named_target
 
 _LONGEST_SCRIPT = 20_000
 _POINT = ("x", "y")
-# Each function's name here, and the names of its positional arguments.
+# For each pyautogui function: our name for it, and the names of its positional arguments.
 _FUNCTIONS = {
     "click": ("click", _POINT),
     "singleclick": ("click", _POINT),
@@ -46,7 +46,7 @@ def comments_in(code: str) -> list[str]:
 
 
 def _actions(code: str) -> list[Action]:
-    with warnings.catch_warnings(action="ignore"):  # such as for "C:\data"
+    with warnings.catch_warnings(action="ignore"):  # "C:\data" would cause one.
         statements = ast.parse(code).body
     lines = re.split(r"\r\n?|\n", code)
     actions: list[Action] = []

@@ -1,4 +1,4 @@
-"""What an action was aimed at, where a log says so only in passing."""
+"""Finds an action's control in the agent's own words, for logs that have no field for it."""
 
 import re
 from urllib.parse import urlsplit
@@ -15,7 +15,7 @@ _NO_NAME = re.compile(r"(?:it|this|that|there|here|them|again|on|at|coordinates?
 
 
 def named_target(text: str, any_verb: bool = False) -> str:
-    """What the text last speaks of clicking. `any_verb` is for a comment that is about one action."""
+    """The last control that the text says to click. With `any_verb`, other verbs count too."""
     text = text[-2_000:]
     phrases = re.findall(rf"\b{_CLICK}{_REST}", text, re.IGNORECASE) or _CHINESE.findall(text)
     if any_verb and not phrases:

@@ -1,4 +1,4 @@
-"""Builds a session from what was asked, thought, called and seen, told in the order it happened."""
+"""Builds a session from requests, thoughts, calls and screenshots, which a reader adds in order."""
 
 import json
 import math
@@ -24,7 +24,7 @@ from experiences.readers.records import (
     StepRecord,
 )
 
-# The original keeps the rest.
+# A longer result is cut. The stored original log still has all of it.
 _LONGEST_RESULT = 4_000
 # What agent programs add to a user's message, and what they wrap the user's own words in.
 _ADDED_TAGS = ("system-reminder", "environment_context", "user_instructions", "local-command-stdout")
@@ -128,7 +128,7 @@ class Transcript:
             self._lost_screens += 1
 
     def _image_file(self, path: str) -> Attachment | None:
-        """A path from another machine is matched by its end."""
+        """A path from another machine is matched by its last parts."""
         parts = path_parts(path)[-8:]
         tails = ["/".join(parts[start:]) for start in range(len(parts))]
         tails += [f"screenshots/{name}" for name in parts[-1:]]
@@ -140,7 +140,7 @@ class Transcript:
         session.outcome, session.outcome_source, session.outcome_reason = outcome, source, reason
 
     def score(self, score: float) -> None:
-        """A checker's score, of which only full marks are a success."""
+        """Record a checker's score. Only full marks count as a success."""
         self.judge("success" if score >= 1 else "failure", "checker", f"The checker's score was {score:g}.")
 
     def finish(self) -> SessionRecord:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
-from experiences.lib.textfiles import decode, storable
+from experiences.lib.textfiles import guess_encoding, storable
 from experiences.readers.files import File, Folder, check_contents, check_size, is_junk, path_parts, reading
 from experiences.readers.records import Limits, ReadError
 
@@ -63,13 +63,13 @@ def open_zip(file: File, limits: Limits, unpacked: Unpacked) -> Iterator[Folder]
         unpacked.files, unpacked.size = files, size
         unpacked.depth += 1
         try:
-            yield _folder(archive, _members(infos), name, file.path, 0)
+            yield _folder(archive, _members(infos), name, file.path, 0, file.encoding)
         finally:
             unpacked.depth -= 1
 
 
 def _check_directory(stream: IO[bytes], name: str, limits: Limits) -> None:
-    """Before zipfile makes an object of every entry. The count that a zip states may be false."""
+    """Count the entries before zipfile makes an object of each, as a zip may state a false count."""
     end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
     if not end:
         return  # zipfile will say that it is damaged.
@@ -89,19 +89,19 @@ def _members(infos: list[zipfile.ZipInfo]) -> list[Member]:
     for info, name in zip(infos, _names(infos), strict=True):
         parts = path_parts(unicodedata.normalize("NFC", storable(name)))
         if parts and not any(map(is_junk, parts)) and not stat.S_ISLNK(info.external_attr >> 16):
-            members[tuple(parts)] = (parts, info)  # of two with one name, the later is the newer
+            members[tuple(parts)] = (parts, info)  # If a name repeats, the later entry is newer.
     return list(members.values())
 
 
 def _names(infos: list[zipfile.ZipInfo]) -> list[str]:
-    """Windows writes names in its code page without saying which. All are judged together."""
+    """Windows writes names in its code page without saying which. One guess is made for them all."""
     stated = [_stated_name(info) for info in infos]
     raw = [info.orig_filename.encode("cp437") for info, name in zip(infos, stated, strict=True) if not name]
-    joined = b"\n".join(name.translate(None, b"\0\r\n") for name in raw) + b"\n"
-    text = decode(joined)
-    if text == joined.decode("cp1252", "replace") or text.count("\n") != len(raw):
-        text = joined.decode("cp850")  # Western Windows zips in its DOS code page
-    guessed = iter(text.split("\n"))
+    # A folder's name counts once, however many files it holds.
+    parts = dict.fromkeys(part for name in raw for part in name.split(b"/") if not part.isascii())
+    # Western Windows zips in its DOS code page.
+    encoding = guess_encoding(b"\n".join([*parts, b""]), western="cp850")
+    guessed = (name.decode(encoding, "replace") for name in raw)
     return [name or next(guessed) for name in stated]
 
 
@@ -124,6 +124,7 @@ def _folder(
     name: str,
     path: str,
     level: int,
+    encoding: str,
     parent: Folder | None = None,
 ) -> Folder:
     def list_entries() -> Iterator[File | Folder]:
@@ -132,13 +133,13 @@ def _folder(
             part = parts[level]
             if len(parts) == level + 1:
                 opener = partial(_open_member, archive, info, part)
-                yield File(part, f"{path}/{part}", info.file_size, opener, in_zip=True)
+                yield File(part, f"{path}/{part}", info.file_size, opener, in_zip=True, encoding=encoding)
             else:
                 subfolders[part].append((parts, info))
         for part, inside in subfolders.items():
             # A folder called ".." is only a label here, but must not become a session's name.
             yield _folder(
-                archive, inside, name if part == ".." else part, f"{path}/{part}", level + 1, folder
+                archive, inside, name if part == ".." else part, f"{path}/{part}", level + 1, encoding, folder
             )
 
     folder = Folder(name, path, list_entries, parent)

@@ -1,4 +1,4 @@
-"""The example reply that an agent gets with a lesson. The plan decides what it may say."""
+"""The example reply that an agent gets with a lesson. It must agree with the approved plan."""
 
 import re
 from collections.abc import Iterator
@@ -83,7 +83,7 @@ def example_is_current(lesson: Lesson) -> bool:
 
 
 def worked_example(lesson: Lesson) -> Lesson:
-    """For where nobody is asking. A value that the request does not show gets a tip."""
+    """Fill the blanks with their examples, for a store. A value that the request lacks gets a tip."""
     if not lesson.blanks:
         return lesson
     plain = as_example(lesson)
@@ -99,7 +99,7 @@ def _tip_on(blank: Blank, language: Language) -> Tip:
 
 
 def _own_example(lesson: Lesson) -> FirstStep | None:
-    """None unless its action is still the plan's first step."""
+    """The lesson's stored example, or None if its action is no longer the plan's first step."""
     step = lesson.first_step
     action = Action(step.function, step.args, step.control_text, step.control_label)
     if not lesson.plan or is_idle(action) or _types_key_codes(action):
@@ -135,7 +135,7 @@ def _is_closing_sentence(text: str, thought: str) -> bool:
 
 
 def _is_a_click_reworded(opening: str, action: Action) -> bool:
-    """Such as "Go to the View tab", as models write it in UFO's own stores."""
+    """Whether the step is a click in other words, such as "Go to the View tab" in UFO's own stores."""
     is_plain_click = describe_action(action) == describe_action(Action("click", {}, action.control))
     wording = _ONLY_NAMES_A_CONTROL.format(re.escape(action.control))
     return bool(action.control and is_plain_click and re.fullmatch(wording, opening, re.IGNORECASE))

@@ -1,4 +1,4 @@
-"""What a record says where people can see it, in any version's spelling and as they edit it by hand."""
+"""Reads a record's ordinary fields, as any version of UFO spells them and as people edit them."""
 
 import ast
 import json
@@ -99,7 +99,7 @@ def _text(found: dict[str, Any], name: str) -> str:
 
 
 def _words(value: Any) -> str:
-    if isinstance(value, dict):  # what YAML makes of an unquoted "Note: save first"
+    if isinstance(value, dict):  # YAML reads an unquoted "Note: save first" as a mapping.
         return "\n".join(f"{key}: {_words(item)}".strip() for key, item in value.items())
     if isinstance(value, list):
         return "\n".join(map(_words, value)).strip()
@@ -113,7 +113,7 @@ def _items(found: dict[str, Any], name: str) -> list[str]:
 
 
 def _lines(text: str) -> list[str]:
-    """An item a line. An indented line without a bullet goes on with the item above."""
+    """Each line is an item, but an indented line without a bullet continues the item above."""
     items: list[list[str]] = []
     for line in text.split("\n"):
         bare = line.strip()

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from experiences.lesson import Lesson
-from experiences.lib.textfiles import decode
 from experiences.readers.files import File, Folder, check_size, disk_file, disk_folder, readable, reading
 from experiences.readers.records import Limits, ReadError, Unreadable
 from experiences.readers.zips import Unpacked, is_zip, open_zip
@@ -29,15 +28,18 @@ _NOTHING = (
 _DEFAULT_LIMITS = Limits()
 
 
-def read_store(path: Path, limits: Limits = _DEFAULT_LIMITS, *, name: str | None = None) -> Found:
+def read_store(
+    path: Path, limits: Limits = _DEFAULT_LIMITS, *, name: str | None = None, encoding: str = ""
+) -> Found:
     """Yield a lesson for each record, and an Unreadable for each bad record or file.
 
     `name` marks an upload: it is shown in place of `path`, and the upload limit applies.
+    `encoding` is that of every YAML file; without it, each file's is guessed.
     """
     shown = readable(str(path) if name is None else name) or "upload"
     empty = True
     try:
-        for item in _read_location(Path(path), shown, limits, is_upload=name is not None):
+        for item in _read_location(Path(path), shown, limits, encoding, is_upload=name is not None):
             empty = False
             yield item
         if empty:
@@ -46,15 +48,15 @@ def read_store(path: Path, limits: Limits = _DEFAULT_LIMITS, *, name: str | None
         yield Unreadable(shown, str(error))
 
 
-def _read_location(path: Path, shown: str, limits: Limits, is_upload: bool) -> Found:
+def _read_location(path: Path, shown: str, limits: Limits, encoding: str, is_upload: bool) -> Found:
     name = Path(shown).name or shown
     with reading(name):
         real = Path(os.path.realpath(path, strict=True))
         if real.is_dir():
-            return _read_tree(disk_folder(real, name, shown, real), limits, Unpacked())
+            return _read_tree(disk_folder(real, name, shown, real, encoding=encoding), limits, Unpacked())
         if not real.is_file():
             raise ReadError(f"{name} is neither a file nor a folder.")
-        file = disk_file(real, name, shown)
+        file = disk_file(real, name, shown, encoding)
     if is_upload:
         check_size(name, file.size, limits.upload_bytes, "an upload")
     return _read_file(file, limits, Unpacked())
@@ -69,7 +71,7 @@ def _read_tree(root: Folder, limits: Limits, unpacked: Unpacked) -> Found:
         except ReadError as error:
             yield Unreadable(folder.path, str(error))
             continue
-        # The index beside a YAML file repeats it, less any edits.
+        # The index beside a YAML file is skipped: it holds the same records, but lacks any hand edits.
         repeats = set()
         for file in (entry for entry in entries if isinstance(entry, File)):
             try:
@@ -88,7 +90,7 @@ def _is_wanted(file: File, folder: Folder) -> bool:
         return not folder.find("index.pkl")
     if name == "index.pkl" or name.endswith(".zip") or _STORE_NAME.fullmatch(name):
         return True
-    return bool(re.search(r"\.ya?ml(\.txt)?$", name) and _STORE_CONTENT.search(decode(file.head())))
+    return bool(re.search(r"\.ya?ml(\.txt)?$", name) and _STORE_CONTENT.search(file.head_text()))
 
 
 def _read_file(file: File, limits: Limits, unpacked: Unpacked) -> Found:
@@ -106,7 +108,7 @@ def _read_file(file: File, limits: Limits, unpacked: Unpacked) -> Found:
 
 
 def _read_yaml(file: File, limits: Limits) -> Found:
-    entries = read_entries(decode(file.read(limits.file_bytes)), limits)
+    entries = read_entries(file.text(limits.file_bytes), limits)
     if not any(RECORD_NAME.match(entry.name) or is_record(entry.value) for entry in entries):
         fault = next((entry.value for entry in entries if isinstance(entry.value, ReadError)), "")
         raise ReadError(f"{_NOTHING} {fault}".strip())

@@ -22,7 +22,7 @@ def read_partitions(log_path: Path) -> list[dict[str, Any]]:
         if isinstance(item, Unreadable):
             faults.append(f"{item.path}: {item.reason}")
             continue
-        # A zip is closed once the reader moves on.
+        # Read the screenshots now, because a zip is closed once the reader moves on.
         for episode in item.episodes:
             episode.final_screenshot = _in_memory(episode.final_screenshot)
             for step in episode.steps:

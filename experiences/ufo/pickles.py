@@ -81,7 +81,7 @@ _VALUE_OPCODES = {
     *("UNICODE", "BINUNICODE", "SHORT_BINUNICODE", "BINUNICODE8", "BINBYTES", "SHORT_BINBYTES"),
 }
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
-# How many items each takes from the stack. The others take all since the last mark.
+# How many items each opcode takes from the stack. The others take all since the last mark.
 _TAKES = {"TUPLE1": 1, "TUPLE2": 2, "TUPLE3": 3, "APPEND": 1, "SETITEM": 2, "GLOBAL": 0}
 _TAKES |= {"STACK_GLOBAL": 2, "NEWOBJ": 2, "REDUCE": 2, "EMPTY_LIST": 0, "EMPTY_TUPLE": 0, "EMPTY_SET": 0}
 

@@ -21,7 +21,7 @@ __all__ = ["Record", "bulleted", "example_is_current", "from_record", "to_follow
 Record = dict[str, Any]
 
 VERSIONS = (1, 2, 3)
-# UFO shows a model no top-level key but its own.
+# UFO puts only its own keys in a prompt, so a model never sees this one.
 OUR_KEY = "experience_base"
 _WARNING = {
     "en": "Warning: an earlier attempt at this request failed. Do not repeat it.",
@@ -50,9 +50,9 @@ def to_record(
             for name in lesson.applications
         ],
     }
-    # What a pitfall tried is never on show, so no edit of the record can outdate it.
+    # A pitfall's steps are in no visible field, so no edit of the record can make them out of date.
     plain = worked_example(lesson) if lesson.kind == "pitfall" else shown
-    ours = {**(source or {}), **_unseen(plain, record)}
+    ours = {**(source or {}), **_hidden_values(plain, record)}
     if plain != lesson:
         # Blanks, and an example that agents do not get, come back only while the record is unedited.
         ours["lesson"] = {"value": lesson.model_dump(), "while": plain.digest}
@@ -91,8 +91,8 @@ def _for_version_3(example: Record, action_sequence: bool) -> Record:
     }
 
 
-def _unseen(lesson: Lesson, record: Record) -> Record:
-    """What the visible fields do not give back. Each value holds only while its field is unedited."""
+def _hidden_values(lesson: Lesson, record: Record) -> Record:
+    """What cannot be recovered from the visible fields. Editing a field cancels its value here."""
     seen = _seen(record | {"request": lesson.request or "-"})
     in_the_action = 1 if lesson.first_step.function else 0
     exact = lesson.first_step.model_dump() | {
@@ -115,7 +115,7 @@ def _unseen(lesson: Lesson, record: Record) -> Record:
 def _seen(record: object) -> Record:
     fields = visible_fields(record)
     tips = [tip for tip in fields["tips"] if tip not in _WARNING.values()]
-    # No field shows the first step in words; they hold while its action does.
+    # No field has the first step's wording. It is valid while the example's action is unchanged.
     opening = {name: fields[name] for name in ("function", "args", "control_text")}
     kind = "procedure" if tips == fields["tips"] else "pitfall"
     return fields | {"tips": tips, "opening": opening, "kind": kind}
@@ -175,7 +175,7 @@ _TYPES = re.compile(r"\b(?:type|input|enter|write|fill|set)\b|输入|填|键入"
 
 
 def _opens_with_first_action(plan: list[str], in_words: str, fields: Record) -> bool:
-    """Models often begin Plan with the example's own action. In doubt it is not: a step twice beats none."""
+    """Models often begin Plan with the example's own action. If unsure, say no, so that no step is lost."""
     step = plan[0].casefold()
     if step.rstrip(".。") == in_words.casefold():
         return True

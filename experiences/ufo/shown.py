@@ -1,4 +1,4 @@
-"""How a lesson stands in UFO's prompt, and which ones a run's prompts held, by its request.log."""
+"""How a lesson appears in UFO's prompt, and which lessons a run's request.log shows that it got."""
 
 import json
 import re
@@ -48,7 +48,7 @@ def as_in_prompt(lesson: Lesson, version: int) -> str:
     record = to_record(lesson, version)
     response = json.dumps(record["example"])
     if version == 1:
-        # The tips and the example stand in different parts of its message.
+        # The tips and the example are in different parts of its message.
         return f"{record['Tips']}\n\n{response}".strip()
     parts = {
         "User Request": record["request"],

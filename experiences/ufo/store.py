@@ -59,9 +59,9 @@ def store_files(
 
 
 def write_store(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Every file is staged, the manifest last. From then on, whoever comes next can finish the job."""
+    """Every file is staged, the manifest last. After that, the next caller can finish a broken-off write."""
     if not _manifests(folder):
-        _check_ours(folder)  # before even a lock file is left in someone else's store
+        _check_ours(folder)  # Check first, to leave no lock file in someone else's store.
     folder.mkdir(parents=True, exist_ok=True)
     with lock(folder):
         _check_ours(folder)

@@ -46,7 +46,7 @@ class ExperienceSummarizer:
         self.example_prompt_template = example_prompt_template
         self.api_prompt_template = api_prompt_template
         self.templates = Templates.load(prompt_template, example_prompt_template, api_prompt_template)
-        # Of the last get_summary_list: each partition that gave no summary, with its error.
+        # Each partition that gave no summary in the last call of get_summary_list, with its error.
         self.failures: list[tuple[Partition, Exception]] = []
         self._given_client = client
 

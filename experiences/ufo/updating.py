@@ -73,7 +73,7 @@ def add_to_index(summaries: Summaries, folder: Path) -> None:
 
 
 def _safe(summary: Mapping[str, Any]) -> dict[str, Any]:
-    """Tips that are no string, or a missing app_list, would end the run of an agent that retrieves them."""
+    """Tips that are not a string, or a missing app_list, would crash an agent that retrieves them."""
     record = storable(summary)
     if not isinstance(record.get("request"), str) or not record["request"].strip():
         raise ValueError("A summary has no request. Nothing was added.")

@@ -9,13 +9,16 @@ from typing import Any
 import yaml
 
 from experiences.lib.textfiles import storable
+from experiences.lib.yamltext import LimitedComposer, TooMuchYaml, with_composer
 from experiences.readers.jsontext import check_values
 from experiences.readers.records import Limits, ReadError
 from experiences.ufo.fields import is_record, plain_key
 
 RECORD_NAME = re.compile(r"""^["']?example[ _-]?\d+""", re.IGNORECASE | re.MULTILINE)
 _ANY_START = re.compile(r"^(?:- |[^\s#][^\n]*:)", re.MULTILINE)
-_FAST_PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_FAST_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# A node takes several times the memory of its value, so only so many are held at once.
+_MOST_NODES = 500_000
 # Elsewhere a bare No, 007 or 12:30 is text. Under these keys numbers and switches keep their type.
 _TYPED_KEYS = {"args", "arguments", "experiencebase"}
 _NUMBER = re.compile(
@@ -27,7 +30,7 @@ _NUMBER = re.compile(
 class Entry:
     name: str
     line: int
-    # A ReadError if it cannot be read.
+    # This is a ReadError if the entry cannot be read.
     value: Any
 
 
@@ -36,26 +39,26 @@ def read_entries(text: str, limits: Limits) -> list[Entry]:
     # Old Windows tools add an end mark, and text from a chat comes in a fence.
     text = re.sub(r"\A```\w*$|^```\s*\Z", "", text.rstrip("\x1a"), flags=re.MULTILINE)
     try:
-        return _Builder(text, limits).entries(text, 0, _FAST_PARSER)
+        return _Reader(text, limits).entries(text, 0, _FAST_PARSER)
     except (yaml.YAMLError, ReadError):
         pass
-    builder = _Builder(text, limits)
+    reader = _Reader(text, limits)
     pattern = RECORD_NAME if RECORD_NAME.search(text) else _ANY_START
     starts = sorted({0, *(match.start() for match in pattern.finditer(text))})
     entries, line = [], 0
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        entries += _read_part(text[start:end], line, builder)
+        entries += _read_part(text[start:end], line, reader)
         line += text.count("\n", start, end)
     return entries
 
 
-def _read_part(text: str, line: int, builder: "_Builder") -> list[Entry]:
+def _read_part(text: str, line: int, reader: "_Reader") -> list[Entry]:
     try:
         for attempt in (text, _respaced(text, 4), _respaced(text, 8)):
             with suppress(yaml.YAMLError):
-                return builder.entries(attempt, line, _FAST_PARSER)
+                return reader.entries(attempt, line, _FAST_PARSER)
         # Only the slow parser takes JSON's escapes for emoji.
-        return builder.entries(_respaced(text, 2), line, yaml.SafeLoader)
+        return reader.entries(_respaced(text, 2), line, yaml.BaseLoader)
     except ReadError as error:
         fault = error
     except (yaml.YAMLError, ValueError, OverflowError) as error:
@@ -73,105 +76,112 @@ def _respaced(text: str, tab_width: int) -> str:
     return re.sub(r"(?m)^( *[\w-]+:)\xa0", r"\1 ", text)
 
 
-class _Builder:
-    """Plain values from the parser's events. Tags are ignored; depth and aliases are counted on the way."""
+class _EntryComposer(LimitedComposer):
+    # This tells a bare value from one that is marked !!str.
+    DEFAULT_SCALAR_TAG = ""
+    nodes = 0
+    anchored_nodes = 0
+
+    def compose_node(self: Any, parent: Any, index: Any) -> Any:
+        event, nodes_before = self.peek_event(), self.nodes
+        is_alias = isinstance(event, yaml.AliasEvent)
+        if not is_alias:
+            # Stores that were joined into one file repeat their anchors.
+            self.anchors.pop(event.anchor, None)
+        self.nodes += 1
+        if self.nodes + self.anchored_nodes > _MOST_NODES:
+            raise ReadError(f"It holds too many values; the limit for one record is {_MOST_NODES:,}.")
+        node = super().compose_node(parent, index)
+        if event.anchor and not is_alias:
+            self.anchored_nodes += self.nodes - nodes_before
+        return node
+
+
+class _Reader:
+    """Has PyYAML compose one top-level entry at a time. Anchors and limits carry over between parts."""
 
     def __init__(self, text: str, limits: Limits) -> None:
-        self.nesting = limits.nesting
-        # How much the aliases may still add, in characters.
-        self.room = 10 * len(text) + 100_000
-        self.size = 0
-        self.deepest = 0
-        self.anchors: dict[str, tuple[Any, int, int]] = {}
-        self.events: Iterator[Any] = iter(())
+        self.shared = _EntryComposer()
+        self.shared.set_limits(len(text), limits.nesting)
 
     def entries(self, text: str, line: int, parser: Any) -> list[Entry]:
-        self.events = yaml.parse(text, parser)
+        loader = with_composer(parser, _EntryComposer)(text)
+        vars(loader).update(vars(self.shared), depth=1)
         entries: list[Entry] = []
-        for event in self.events:
-            if isinstance(event, yaml.SequenceStartEvent):
-                for item in self._until(yaml.SequenceEndEvent):
-                    entries.append(Entry("", line + item.start_mark.line + 1, self._value(item, 1, False)))
-            elif isinstance(event, yaml.MappingStartEvent):
-                pairs = [Entry(key, line + at, value) for key, at, value in self._pairs(1, False)]
-                whole = {entry.name: entry.value for entry in pairs}
-                alone = is_record(whole) and not any(map(RECORD_NAME.match, whole))
-                if alone and sum(is_record(entry.value) for entry in pairs) < 2:
-                    repeated = ReadError("It repeats a key. Put each record under a name such as example0.")
-                    pairs = [Entry("", pairs[0].line, whole if len(whole) == len(pairs) else repeated)]
-                entries += pairs
+        try:
+            while loader.check_event():
+                event = loader.get_event()
+                if isinstance(event, yaml.SequenceStartEvent):
+                    entries += [Entry("", line + at, value) for _, at, value in _top_level(loader, False)]
+                elif isinstance(event, yaml.MappingStartEvent):
+                    entries += _records(
+                        [Entry(key, line + at, value) for key, at, value in _top_level(loader, True)]
+                    )
+        except TooMuchYaml as error:
+            raise ReadError(f"Its YAML is refused: {error.problem}.") from None
+        finally:
+            self.shared.room_for_aliases = loader.room_for_aliases
+            self.shared.anchored_nodes = loader.anchored_nodes
         return entries
 
-    def _until(self, end: type) -> Iterator[Any]:
-        while not isinstance(event := next(self.events), end):
-            yield event
 
-    def _pairs(self, depth: int, typed: bool) -> Iterator[tuple[str, int, Any]]:
-        for event in self._until(yaml.MappingEndEvent):
-            key = str(self._value(event, depth, False))
-            value = self._value(next(self.events), depth, typed or plain_key(key) in _TYPED_KEYS)
-            yield (
-                key if event.__class__ is not yaml.ScalarEvent else _key(event),
-                event.start_mark.line + 1,
-                value,
-            )
+def _top_level(loader: Any, has_keys: bool) -> Iterator[tuple[str, int, Any]]:
+    """The key, line and value of each entry of the list or mapping that the loader has just entered."""
+    while not loader.check_event(yaml.SequenceEndEvent, yaml.MappingEndEvent):
+        line, loader.nodes = loader.peek_event().start_mark.line + 1, 0
+        key = _key(loader.compose_node(None, None)) if has_keys else ""
+        yield key, line, _value(loader.compose_node(None, None), plain_key(key) in _TYPED_KEYS)
 
-    def _value(self, event: Any, depth: int, typed: bool) -> Any:
-        if isinstance(event, yaml.AliasEvent):
-            return self._alias(str(event.anchor), depth)
-        size_before, deepest_before, self.deepest = self.size, self.deepest, 0
-        self._grow(len(getattr(event, "value", "")) + 1, depth)
-        value: Any
-        if isinstance(event, yaml.ScalarEvent):
-            value = _scalar(event, typed)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(item, depth + 1, typed) for item in self._until(yaml.SequenceEndEvent)]
+
+def _records(pairs: list[Entry]) -> list[Entry]:
+    """A file may hold one record with no name above it. Its fields then make a single entry."""
+    whole = {entry.name: entry.value for entry in pairs}
+    alone = is_record(whole) and not any(map(RECORD_NAME.match, whole))
+    if not alone or sum(is_record(entry.value) for entry in pairs) >= 2:
+        return pairs
+    repeated = ReadError("It repeats a key. Put each record under a name such as example0.")
+    return [Entry("", pairs[0].line, whole if len(whole) == len(pairs) else repeated)]
+
+
+def _value(node: Any, typed: bool) -> Any:
+    """Tags are ignored. A node is converted once, so that its aliases take no more memory."""
+    if not hasattr(node, "converted"):
+        if isinstance(node, yaml.ScalarNode):
+            node.converted = _scalar(node, typed)
+        elif isinstance(node, yaml.SequenceNode):
+            node.converted = [_value(item, typed) for item in node.value]
         else:
-            value = self._mapping(depth + 1, typed)
-        if event.anchor:
-            self.anchors[event.anchor] = (value, self.size - size_before, self.deepest - depth)
-        self.deepest = max(self.deepest, deepest_before)
-        return value
-
-    def _mapping(self, depth: int, typed: bool) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
-        for key, _, value in self._pairs(depth, typed):
-            if key == _MERGE:
-                for other in value if isinstance(value, list) else [value]:
-                    merged = (other if isinstance(other, dict) else {}) | merged
-            elif own.setdefault(key, value) != value:
-                raise ReadError(f"It gives {key[:100]} twice, with different values.")
-        return merged | own
-
-    def _alias(self, anchor: str, depth: int) -> Any:
-        if anchor not in self.anchors:
-            raise ReadError(f"It refers to *{anchor[:100]}, which is not defined above it.")
-        value, size, height = self.anchors[anchor]
-        if size > self.room:
-            raise ReadError("Its YAML aliases repeat too much; the limit is 10 times the file's size.")
-        self.room -= size
-        self._grow(size, depth + height)
-        return value
-
-    def _grow(self, size: int, depth: int) -> None:
-        if depth > self.nesting:
-            raise ReadError(f"It is nested too deeply; the limit is {self.nesting} levels.")
-        self.size += size
-        self.deepest = max(self.deepest, depth)
+            node.converted = _mapping(node, typed)
+    return node.converted
 
 
-# No key that was read holds a NUL.
+def _mapping(node: yaml.Node, typed: bool) -> dict[str, Any]:
+    own: dict[str, Any] = {}
+    merged: dict[str, Any] = {}
+    for key_node, value_node in node.value:
+        key = _key(key_node)
+        value = _value(value_node, typed or plain_key(key) in _TYPED_KEYS)
+        if key == _MERGE:
+            for other in value if isinstance(value, list) else [value]:
+                merged = (other if isinstance(other, dict) else {}) | merged
+        elif own.setdefault(key, value) != value:
+            raise ReadError(f"It gives {key[:100]} twice, with different values.")
+    return merged | own
+
+
+# This stands for the merge key. It cannot clash with a real key, as `storable` removes NULs.
 _MERGE = "\0<<"
 
 
-def _key(event: Any) -> str:
-    return _MERGE if event.value == "<<" and not event.style else storable(event.value)
+def _key(node: Any) -> str:
+    if not isinstance(node, yaml.ScalarNode):
+        return str(_value(node, False))
+    return _MERGE if node.value == "<<" and not node.style else storable(node.value)
 
 
-def _scalar(event: Any, typed: bool) -> Any:
-    text = storable(event.value)
-    if event.style or event.tag == "tag:yaml.org,2002:str":
+def _scalar(node: Any, typed: bool) -> Any:
+    text = storable(node.value)
+    if node.style or node.tag == "tag:yaml.org,2002:str":
         return text
     if text in ("", "~", "null", "Null", "NULL"):
         return None

@@ -1,4 +1,4 @@
-"""The library, in and out."""
+"""The pages that import and export the library."""
 
 from contextlib import closing
 
@@ -7,7 +7,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from experiences import exchange
+from experiences.lib.textfiles import EncodingError, encoding_named
 from experiences.models import Experience, Role
+from experiences.readers import Unreadable
 from experiences.services.desk import transfer
 from experiences.services.errors import NotReady
 from experiences.services.intake import files
@@ -18,11 +20,16 @@ from experiences.views.common import Request, needs, parameter
 @require_http_methods(["GET", "HEAD", "POST"])
 @needs(Role.REVIEWER)
 def import_page(request: Request) -> HttpResponse:
-    report = None
-    if request.method == "POST":
-        approve_as = request.user if request.POST.get("approve") else None
-        with closing(files.on_disk(request.FILES.getlist("file"))) as copies:
-            report = transfer.import_experiences(copies, approve_as=approve_as)
+    if request.method != "POST":
+        return render(request, "library/import.html")
+    try:
+        encoding = encoding_named(request.POST.get("encoding", ""))
+    except EncodingError as error:
+        report = transfer.Report(failed=[Unreadable("Encoding", str(error))])
+        return render(request, "library/import.html", {"report": report}, status=422)
+    approve_as = request.user if request.POST.get("approve") else None
+    with closing(files.on_disk(request.FILES.getlist("file"))) as copies:
+        report = transfer.import_experiences(copies, approve_as=approve_as, encoding=encoding)
     return render(request, "library/import.html", {"report": report})
 
 

@@ -78,7 +78,7 @@ def test_repeated_names_and_aliases(read):
         ("  request: a\n  request: b\n", "request twice"),
         ("  request: a\n  example: {Args: [1]}\n", "Args must hold"),
         ("  request: a\n  Tips: b\n  experience_base: {kind: odd}\n", "block is damaged"),
-        ("  request: &me [*me]\n", "not defined"),
+        ("  request: &me [*me]\n", "aliases repeat too much"),
         ("  request: " + "[" * 100_000 + "\n", "limit is 100 levels"),
         (
             "  a0: &a0 [x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)),
@@ -138,3 +138,15 @@ def test_a_pickle_is_never_executed(tmp_path, read):
     fault, lesson = read(dump_documents([Document("a", good | {"x": MakesMarker()}), Document("a", good)]))
     assert ("Python object" in fault.reason, lesson.tip_texts) == (True, ["b"])
     assert not marker.exists()
+
+
+def test_joined_stores_may_repeat_an_anchor(read):
+    part = "example0: {request: &a %s, Tips: *a}\n"
+    assert [lesson.tip_texts for lesson in read(part % "One" + part % "Two")] == [["One"], ["Two"]]
+
+
+def test_the_limit_on_values_is_for_each_record(read, monkeypatch):
+    monkeypatch.setattr("experiences.ufo.yaml_entries._MOST_NODES", 100)
+    *good, bad = read(RECORD * 20 + f"example1: {[1] * 100}")
+    assert [lesson.request for lesson in good] == ["12:30"] * 20
+    assert "the limit for one record is 100" in bad.reason

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand, path_argument
+from experiences.management.encoding import add_encoding_argument, chosen_encoding
 from experiences.models import Role
 from experiences.services import accounts
 from experiences.services.desk import transfer
@@ -18,11 +19,14 @@ class Command(ProductCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", type=path_argument)
         parser.add_argument("--approve-as", metavar="USER", help="a reviewer who vouches for all of it")
+        add_encoding_argument(parser)
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, path: Path, approve_as: str | None, json: bool, **options: Any) -> None:
         reviewer = accounts.user_named(approve_as, Role.REVIEWER) if approve_as else None
-        report = transfer.import_experiences([(path, None)], approve_as=reviewer)
+        report = transfer.import_experiences(
+            [(path, None)], approve_as=reviewer, encoding=chosen_encoding(options)
+        )
         if json:
             self.print_json(asdict(report))
         else:

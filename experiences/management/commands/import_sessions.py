@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand, path_argument
+from experiences.management.encoding import add_encoding_argument, chosen_encoding
 from experiences.models import Session
 from experiences.services.desk import save_policy
 from experiences.services.intake import ingest
@@ -19,10 +20,13 @@ class Command(ProductCommand):
             "--save", action="store_true", help="summarise them, whatever SAVE_EXPERIENCE says"
         )
         parser.add_argument("--request", default="", help="what was asked, for formats that do not store it")
+        add_encoding_argument(parser)
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, paths: list[Path], save: bool, json: bool, **options: Any) -> None:
-        delivery = ingest.Delivery(save=save or None, request=options["request"])
+        delivery = ingest.Delivery(
+            save=save or None, request=options["request"], encoding=chosen_encoding(options)
+        )
         report = ingest.import_paths(paths, delivery, progress=lambda so_far: self.show_progress(str(so_far)))
         self.show_progress("")
         if json:

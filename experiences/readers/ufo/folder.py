@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from experiences.lib.textfiles import decode
 from experiences.readers.files import File, Folder
 from experiences.readers.jsontext import Damage, Row, scan_rows
 from experiences.readers.originals import text_less_images
@@ -47,7 +46,7 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord |
             yield Unreadable(folder.path, f"There is {file.name} but no response.log, which holds the steps.")
         return
     if name != "response.log":
-        if not _UFO_ROW.search(decode(file.head())):
+        if not _UFO_ROW.search(file.head_text()):
             return
         # A renamed log may lie among another run's files.
         folder = Folder(file.name, file.path, list)
@@ -107,7 +106,7 @@ def _encoded(text: Callable[[], str]) -> bytes:
 
 
 def _read_runs(log: File, limits: Limits) -> list[Run]:
-    text = decode(log.read(limits.file_bytes))
+    text = log.text(limits.file_bytes)
     if not text.strip():
         raise ReadError(f"{log.name} is empty: the run stopped before its first step.")
     try:
@@ -134,7 +133,7 @@ def _read_evaluation(folder: Folder, limits: Limits, warnings: list[str]) -> lis
     if not file:
         return []
     try:
-        found = list(scan_rows(decode(file.read(limits.file_bytes)), is_verdict_row, limits))
+        found = list(scan_rows(file.text(limits.file_bytes), is_verdict_row, limits))
     except ReadError as error:
         warnings.append(f"No verdict was read from {file.name}. {error}")
         return []
@@ -162,7 +161,7 @@ def _overwritten_steps(runs: list[Run]) -> list[int]:
     """For each run, the highest step whose screenshot a later run may have replaced; -1 for the last."""
     highest = [-1]
     for run in reversed(runs[1:]):
-        # A run that is stopped is one screenshot ahead of its rows.
+        # A run that was stopped may have saved the screenshot of a step that it never logged.
         highest.append(max(highest[-1], 0, *((turn.number or 0) + 1 for turn in run.turns)))
     return highest[::-1]
 

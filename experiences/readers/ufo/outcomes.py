@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from experiences.readers.jsontext import Row, as_dict, as_list, as_text, parse_json
+from experiences.readers.jsontext import Row, as_dict, as_list, as_text, parse_json_text
 from experiences.readers.records import EpisodeRecord, Limits, Outcome, ReadError, SessionRecord, StepRecord
 from experiences.readers.ufo.runs import ENDED, FAILED, Run
 
@@ -15,11 +15,11 @@ _OUTCOMES: dict[str, Outcome] = {"yes": "success", "true": "success", "no": "fai
 class Verdict:
     outcome: Outcome
     reason: str
-    # Of the first round. Empty in the versions that fail to log it.
+    # The first round's request. It is empty in the versions that fail to log it.
     request: str
 
     def could_be_about(self, run: Run) -> bool:
-        # By ASCII alone, since an editor's code page may have turned the rest of the log into question marks.
+        # Compare only ASCII, as an editor's code page may have turned the rest into question marks.
         named, asked = (re.sub("[^A-Za-z0-9]", "", text) for text in (self.request, run.request))
         damaged = "?" in run.request or "\ufffd" in run.request
         return not self.request or self.request.split() == run.request.split() or (damaged and named == asked)
@@ -47,7 +47,7 @@ def _first_request(value: object, limits: Limits) -> str:
         if not re.match(r"\s*\[\s*[{\]]", value):
             return value.strip()
         try:
-            value = parse_json(value.encode(), limits)
+            value = parse_json_text(value, limits)
         except ReadError:
             return ""
     return next((as_text(request) for item in as_list(value) for request in as_dict(item).values()), "")
@@ -80,7 +80,7 @@ def _would_be_judged(run: Run, verdict: Verdict) -> bool:
 
 
 def certain_pairs(entries: int, runs: int, fits: Callable[[int, int], bool]) -> dict[int, int]:
-    """Map run to entry, where every way of dealing the entries out to the runs in order agrees."""
+    """Pair runs with entries, keeping both in order. Only pairs that every such pairing has are given."""
 
     def deal(entry_order: Sequence[int], run_order: Sequence[int]) -> dict[int, int]:
         remaining = iter(run_order)

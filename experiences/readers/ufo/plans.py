@@ -20,7 +20,7 @@ class _Prompts:
 
 def recover_plans(request_log: str, runs: list[Run], limits: Limits) -> None:
     prompted = _prompts_by_run(request_log, limits)
-    # A run that stopped before its first row has prompts too, so here the runs are dealt out to them.
+    # A run that stopped before its first row has prompts too, so there may be more prompt lists than runs.
     pairs = certain_pairs(
         len(runs), len(prompted), lambda run, prompts: prompted[prompts].request in ("", runs[run].request)
     )

@@ -33,7 +33,7 @@ class Turn:
     subtask_index: int | None = None
     # File names, best first.
     screenshots: list[str] = field(default_factory=list)
-    # Where on the screen the window that a generation C host chose begins.
+    # The top left corner of the window that the host chose. Only generation C logs it.
     origin: tuple[int, int] | None = None
 
 
@@ -98,7 +98,7 @@ def _turn_ab(row: Row) -> Turn:
 
 def _is_host_ab(row: Row) -> bool:
     agent = _name(row.get("Agent")) or _name(row.get("AgentName"))
-    if agent == "AppAgent":  # which is what v0.0.1 called the host
+    if agent == "AppAgent":  # UFO v0.0.1 called the host agent this.
         return row.keys().isdisjoint({"AgentName", "RoundStep", "Function", "Subtask"})
     return agent == "HostAgent" if agent else "CurrentSubtask" in row
 
@@ -119,7 +119,7 @@ def _actions_b(items: list[Row], control_logs: list[Any]) -> list[Action]:
         outcome = item.get("Results")
         results = outcome if isinstance(outcome, dict) else {"return_value": outcome}
         failed = _name(results.get("status")).lower() == "error"
-        if failed and stopped:  # what follows a failure is logged as an error, but was never tried
+        if failed and stopped:  # UFO logs the actions after a failure as errors, but never tried them.
             action.skipped = True
         else:
             _set_result(action, results.get("return_value"), results.get("error"), failed)

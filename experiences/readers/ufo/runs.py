@@ -77,7 +77,7 @@ def _starts_another_run(turn: Turn, run: Run) -> bool:
 
 
 def _attribute_errors(run: Run) -> None:
-    """An error row belongs to the next row if that has its number, else to whoever was due to act."""
+    """An error row belongs to the next row if that has its number, else to the agent due to act."""
     turns: list[Turn] = []
     for turn, following in pairwise([*run.turns, None]):
         assert turn is not None
@@ -93,7 +93,7 @@ def _attribute_errors(run: Run) -> None:
 
 
 def _fill_gaps(run: Run) -> None:
-    """What a row leaves out is as it was in the row before."""
+    """A field that a row leaves out takes its value from the row before."""
     previous = Turn("host", "A", StepRecord(), number=-1, round=0, request=run.request)
     for turn in run.turns:
         if turn.number is None:

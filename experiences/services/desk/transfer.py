@@ -1,9 +1,9 @@
-"""Experiences written elsewhere, into the review queue; and the approved ones, out."""
+"""Imports experiences into the review queue, and exports the approved ones."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from django.db import transaction
 
@@ -20,14 +20,22 @@ from experiences.ufo import read_store
 EXPORT_BATCH = 500
 
 
+class ExperienceSummary(TypedDict):
+    id: int
+    request: str
+    state: str
+    # Why its approval was refused, if it was.
+    not_approved: NotRequired[str]
+
+
 @dataclass
 class Report:
-    imported: list[dict[str, Any]] = field(default_factory=list)
-    unchanged: list[dict[str, Any]] = field(default_factory=list)
+    imported: list[ExperienceSummary] = field(default_factory=list)
+    unchanged: list[ExperienceSummary] = field(default_factory=list)
     failed: list[Unreadable] = field(default_factory=list)
 
     @property
-    def not_approved(self) -> list[dict[str, Any]]:
+    def not_approved(self) -> list[ExperienceSummary]:
         """Those that stay drafts because their approval was refused. Each has the reason."""
         return [row for row in [*self.imported, *self.unchanged] if "not_approved" in row]
 
@@ -36,7 +44,9 @@ class Report:
         return f"{counts}; {len(self.not_approved)} could not be approved" if self.not_approved else counts
 
 
-def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: User | None = None) -> Report:
+def import_experiences(
+    files: Iterable[tuple[Path, str | None]], *, approve_as: User | None = None, encoding: str = ""
+) -> Report:
     """`files` are paths, each with the name it was uploaded under, if it was.
 
     They arrive as drafts unless a reviewer vouches for them.
@@ -44,12 +54,16 @@ def import_experiences(files: Iterable[tuple[Path, str | None]], *, approve_as: 
     report = Report()
     for path, name in files:
         read = exchange.read_jsonl if exchange.is_jsonl(path) else read_store
-        for item in read(path, configuration.current().limits, name=name):
+        for item in read(path, configuration.current().limits, name=name, encoding=encoding):
             if isinstance(item, Unreadable):
                 report.failed.append(item)
                 continue
             experience, is_new, refusal = _import(item, storable(f"From {name or path.name}"), approve_as)
-            summary = {"id": experience.pk, "request": item.request, "state": experience.state}
+            summary: ExperienceSummary = {
+                "id": experience.pk,
+                "request": item.request,
+                "state": experience.state,
+            }
             if refusal:
                 summary["not_approved"] = refusal
             (report.imported if is_new else report.unchanged).append(summary)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -32,7 +32,7 @@ from experiences.services.feedback import outcomes
 from experiences.services.intake import files, tombstones
 from experiences.services.retrieval import runs
 
-# By the `id` of the attachment that each came from.
+# The key is the `id()` of the attachment that a screenshot came from.
 Screenshots = dict[int, Screenshot]
 
 
@@ -46,12 +46,28 @@ class Delivery:
     # For formats that store no request.
     request: str = ""
     save: bool | None = None
+    # The encoding of the text files, as `encoding_named` gives it. If it is empty, each file's is guessed.
+    encoding: str = ""
+
+
+class EpisodeSummary(TypedDict):
+    request: str
+    steps: int
+
+
+class SessionSummary(TypedDict):
+    id: int
+    request: str
+    applications: list[str]
+    outcome: str
+    episodes: list[EpisodeSummary]
+    warnings: list[str]
 
 
 @dataclass
 class Report:
-    imported: list[dict[str, Any]] = field(default_factory=list)
-    updated: list[dict[str, Any]] = field(default_factory=list)
+    imported: list[SessionSummary] = field(default_factory=list)
+    updated: list[SessionSummary] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     failed: list[Unreadable] = field(default_factory=list)
 
@@ -69,7 +85,9 @@ def import_paths(
     records = (
         record
         for path in paths
-        for record in read_path(path, configuration.current().limits, request=delivery.request)
+        for record in read_path(
+            path, configuration.current().limits, request=delivery.request, encoding=delivery.encoding
+        )
     )
     return import_records(records, delivery, progress)
 
@@ -77,9 +95,15 @@ def import_paths(
 def import_uploads(uploads: Iterable[UploadedFile], delivery: Delivery) -> Report:
     def read() -> Generator[SessionRecord | Unreadable, None, None]:
         for path, name in copies:
-            yield from read_path(path, configuration.current().limits, name=name, request=delivery.request)
+            yield from read_path(
+                path,
+                configuration.current().limits,
+                name=name,
+                request=delivery.request,
+                encoding=delivery.encoding,
+            )
 
-    # After a failure too, the reader lets go of its file first: Windows cannot delete an open one.
+    # The reader closes its file before the copy is deleted, because Windows cannot delete an open file.
     with closing(files.on_disk(uploads)) as copies, closing(read()) as records:
         return import_records(records, delivery)
 
@@ -113,7 +137,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
     place = (delivery.key.pk if delivery.key else None, run_id, record.name[:255])
     erasures = ErasedSession.objects.count()
     if erasures and tombstones.covers(rows, *place):
-        report.unchanged.append(record.path)  # Not a failure, which its sender would try again.
+        report.unchanged.append(record.path)  # A failure would make the sender try again.
         return
     screenshots = _store_screenshots(record)
     originals = [files.store_original(attachment) for attachment in record.originals]
@@ -163,7 +187,8 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
         if answered:
             save_policy.answer(Session.objects.filter(pk=session.pk), save=bool(save), by=delivery.user)
         if not is_new:
-            # Nothing shows those that filled no gap, so erasing the session would not find them.
+            # A step keeps its first screenshot. Delete the unused new ones now, as erasing the session
+            # later would not find them.
             files.discard_screenshots(
                 Screenshot.objects.unused().filter(pk__in=digests).values_list("pk", flat=True)
             )
@@ -175,7 +200,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
 
 
 def _store_screenshots(record: SessionRecord) -> Screenshots:
-    """A screenshot that cannot be used costs a warning, not the session."""
+    """A screenshot that cannot be used adds a warning, and the session is still imported."""
     stored = {}
     for episode in record.episodes:
         for attachment in filter(
@@ -199,7 +224,7 @@ def _find(record: SessionRecord, rows: list[str], run: Run | None, delivery: Del
     if run:
         sessions = sessions.filter(run=run) | sessions.filter(run__name="", key=delivery.key)
     for same in sessions.filter(digest=_digest(rows)):
-        # With no run or folder to say otherwise, the same steps with another ending are another attempt.
+        # Without a run id or a folder name, the same steps with the opposite outcome are a new attempt.
         if (
             (run and same.run == run)
             or record.name
@@ -232,10 +257,14 @@ def _update(
         session.request, session.cost, session.warnings = record.request, record.cost, record.warnings
         session.step_count = sum(len(episode.steps) for episode in record.episodes)
         if session.outcome_source == "agent":
-            session.outcome_source = ""  # It went on, so what it claimed earlier no longer stands.
+            session.outcome_source = ""  # The run went on, so the agent's earlier claim is out of date.
     # A log that is sent again does not take back what its run has reported since.
-    overruled = not grown and session.run.is_reported and record.outcome_source == session.outcome_source
-    judged = not overruled and session.judge(record.outcome, record.outcome_source, record.outcome_reason)
+    keeps_reported_outcome = (
+        not grown and session.run.is_reported and record.outcome_source == session.outcome_source
+    )
+    judged = not keeps_reported_outcome and session.judge(
+        record.outcome, record.outcome_source, record.outcome_reason
+    )
     session.save()
     session.applications.add(*Application.objects.named(record.applications))
 
@@ -244,15 +273,15 @@ def _update(
         if grown or judged or original.name not in kept:
             session.originals.update_or_create(name=original.name, defaults={"digest": original.digest})
 
-    stale, illustrated = [], False
+    stale, gained_screenshots = [], False
     for position, episode_record in enumerate(record.episodes):
         episode, _ = session.episodes.get_or_create(position=position)
-        if not overruled and _update_episode(episode, episode_record):
+        if not keeps_reported_outcome and _update_episode(episode, episode_record):
             stale.append(episode)
-        illustrated |= _attach_screenshots(episode, episode_record, screenshots)
+        gained_screenshots |= _attach_screenshots(episode, episode_record, screenshots)
     if grown or judged or stale:
         save_policy.follow_changes(session, stale)
-    return grown or judged or illustrated
+    return grown or judged or gained_screenshots
 
 
 def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
@@ -284,7 +313,7 @@ def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
 
 
 def _attach_screenshots(episode: Episode, record: EpisodeRecord, screenshots: Screenshots) -> bool:
-    """Fill the gaps only: a later run in the same folder overwrites the files of this one."""
+    """Never replace a screenshot, because a later run in the same folder overwrites this run's files."""
 
     def stored(attachment: Attachment | None) -> Screenshot | None:
         return screenshots.get(id(attachment))
@@ -298,7 +327,7 @@ def _attach_screenshots(episode: Episode, record: EpisodeRecord, screenshots: Sc
     return bool(filled)
 
 
-def _summary(session: Session, record: SessionRecord) -> dict[str, Any]:
+def _summary(session: Session, record: SessionRecord) -> SessionSummary:
     return {
         "id": session.pk,
         "request": session.request,
