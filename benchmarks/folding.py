@@ -18,7 +18,7 @@ STREAM = 600
 HALVED = "webarena"
 
 
-def faces_of(rows: list[dict[str, Any]]) -> list[int]:
+def main_drafts_of(rows: list[dict[str, Any]]) -> list[int]:
     """For each row, the row whose draft stands for it in the queue."""
     from experiences.models import Evidence
     from experiences.readers.records import EpisodeRecord, SessionRecord, StepRecord
@@ -34,14 +34,14 @@ def faces_of(rows: list[dict[str, Any]]) -> list[int]:
         drafting.summarise_next()
     links = Evidence.objects.filter(experience__folded_into=None)
     pairs = links.values_list("episode__session__name", "experience__head__episode__session__name")
-    faces = {int(row): int(face) for row, face in pairs}
-    return [faces[number] for number in range(len(rows))]
+    mains = {int(row): int(main) for row, main in pairs}
+    return [mains[number] for number in range(len(rows))]
 
 
-def report(name: str, rows: list[dict[str, Any]], faces: list[int], among: list[int]) -> None:
+def report(name: str, rows: list[dict[str, Any]], mains: list[int], among: list[int]) -> None:
     repeats = len(among) - len({rows[n]["group"] for n in among})
-    folded = [n for n in among if faces[n] != n]
-    wrong = sum(rows[n]["group"] != rows[faces[n]]["group"] for n in folded)
+    folded = [n for n in among if mains[n] != n]
+    wrong = sum(rows[n]["group"] != rows[mains[n]]["group"] for n in folded)
     baseline = len({(rows[n]["request"], rows[n]["app"]) for n in among})
     share = f"{(len(folded) - wrong) / repeats:.0%}" if repeats else "no repeats"
     print(
@@ -59,11 +59,11 @@ def main(folder: str) -> None:
         rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
         random.Random(1).shuffle(rows)
         rows = rows[:STREAM]
-        faces = faces_of(rows)
-        report(path.stem, rows, faces, list(range(len(rows))))
+        mains = main_drafts_of(rows)
+        report(path.stem, rows, mains, list(range(len(rows))))
         if path.stem == HALVED:
             unseen = [n for n, row in enumerate(rows) if zlib.crc32(row["group"].encode()) % 2]
-            report(f"{path.stem}, the held-out half", rows, faces, unseen)
+            report(f"{path.stem}, the other half", rows, mains, unseen)
 
 
 if __name__ == "__main__":

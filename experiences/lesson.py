@@ -102,7 +102,7 @@ class Lesson(Frozen):
     kind: Kind = "procedure"
     applications: list[Text] = []
     first_step: FirstStep = FirstStep()
-    # The whole route, the first step included. In a pitfall it is what was tried.
+    # Every step, the first included. In a pitfall it is what was tried.
     plan: list[Text] = []
     tips: list[Tip] = []
     # Only these names are blanks. Any other braces are text.
@@ -149,12 +149,12 @@ class Lesson(Frozen):
 
     @property
     def digest(self) -> str:
-        """The same for the same words, wherever they came from."""
+        """A hash of its text. Which steps of the run its tips came from does not count."""
         return self._digest_without(set())
 
     @property
     def advice_digest(self) -> str:
-        """The same as long as it tells an agent the same, however it is found."""
+        """A hash of what it tells an agent, without the wordings and applications that it is found by."""
         return self._digest_without({"request", "wordings", "applications"})
 
     def _digest_without(self, fields: set[str]) -> str:

@@ -75,7 +75,7 @@ def _places(lesson: Lesson) -> Iterator[tuple[str, str]]:
         for number, text in enumerate(texts, 1):
             yield f"{name} {number}", text
     step = lesson.first_step
-    # "Click" and "Post" mean more together than apart.
+    # The action and its control are checked together: "Post" alone is not flagged, but clicking it is.
     yield "Example", f"{step.function.removesuffix('_input')} '{step.control_text}'"
     for text in _texts(
         [step.args, step.thought, step.observation, step.comment, step.status, step.control_label]

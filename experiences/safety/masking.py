@@ -18,7 +18,7 @@ PASSWORD = "<password>"
 _BLANK = re.compile(r"<blank-\d+>")
 # A shorter secret, such as "1", is masked elsewhere only in quotes.
 SHORTEST_SECRET = 3
-# Masking one value can uncover the edge of the next.
+# Masking one value can make the next one match a rule, so the rules run several times.
 MOST_PASSES = 5
 MOST_SECRETS = 200
 # Fields that hold one of a few fixed words.
@@ -100,7 +100,7 @@ class Masker:
         def collect(text: str) -> str:
             no_secrets.update(re.findall(r"\b([A-Za-z_]+)\(", text))
             for rule in PHRASES:
-                # A plain word may be a misread sentence, which should not spread.
+                # A short ordinary word may be no password at all, so it is masked only where it stands.
                 found = (text[start:end] for start, end in self._spans(rule, text))
                 phrased.extend(value for value in found if not value.isalpha() or len(value) > 7)
             return text

@@ -39,7 +39,7 @@ def is_idle(action: Action) -> bool:
 
 
 def is_glance(action: Action) -> bool:
-    """It changes nothing, and the next agent does it unasked."""
+    """Whether the action only looks, as a screenshot does. Such actions are left out of plans."""
     if _name(action) in ("move", "mousemove"):
         return "x" in action.arguments and not action.control
     return _name(action) in ("screenshot", "cursorposition", "todowrite")

@@ -126,11 +126,11 @@ def _failure_tips(attempts: list[Attempt], language: Language) -> list[Tip]:
         if attempt.worked or kind in tips:
             continue
         failed = say(language, "failed", text)
-        # For those who run commands, the error's own words are the cause, paths and all.
+        # An agent that runs commands needs the error's own words, so they are kept, with their paths.
         if cause := short_error(attempt.error).rstrip(".。") if use else _cause(attempt.error, language):
             failed = say(language, "details", failed, cause)
         later = [other for other in attempts[index + 1 :] if other.worked and other.step.status != "FAIL"]
-        # Without a cause, what the agent said as it changed course is the best there is.
+        # Where the log gives no cause, the agent's next comment is used instead.
         comment = plain_words(later[0].step.comment) if later and later[0].step.status != "FINISH" else ""
         note = say(language, "noted", comment) if comment and not cause else ""
         remedy = _remedy(text, later[:RETRY_REACH], language)

@@ -45,7 +45,7 @@ class _Request:
     budget: int = BUDGET
 
     def give_way(self, refusal: Refusal) -> bool:
-        """Leave out what the server objects to. False when that cannot help."""
+        """Drop the part of the request that the server refused. False if there is nothing to drop."""
         if refusal.status not in (400, 404, 413, 415, 422, 500, 501):
             return False
         detail = refusal.detail.lower()
@@ -60,7 +60,7 @@ class _Request:
             if option in self.options and any(sign in detail for sign in signs):
                 value = self.options.pop(option)
                 if option == "max_tokens" and "max_completion_tokens" in detail:
-                    # Models that want this name count their reasoning against it.
+                    # These models count their hidden reasoning as output, so the limit is set higher.
                     self.options["max_completion_tokens"] = value * 4
                 return True
         if refusal.status in (400, 415, 422) and (self.visual or self.options):

@@ -76,7 +76,7 @@ def _whole_plan(reply: Reply, episode: EpisodeRecord) -> list[str]:
 
 
 def _repeats_first(plan: list[str], first: str, later: list[str]) -> bool:
-    """Models often open Plan with the first step again. It does if it is more like that than the second."""
+    """Whether Plan opens with the first step again: its first item is closer to step 1 than to step 2."""
     opening, ours, next_ones = _terms(plan[0]), _terms(first), _terms(later[0] if later else "")
     if later and next_ones <= ours:
         # No word sets the second step apart, so only the number of steps can tell.

@@ -17,7 +17,7 @@ class Attempt:
 
     @property
     def error(self) -> str:
-        """A step's own fault counts against its actions unless one of them is named as the cause."""
+        """A step's error applies to all its actions, unless one has an error of its own."""
         return self.action.error or ("" if any(a.error for a in self.step.actions) else self.step.error)
 
     @property

@@ -176,7 +176,7 @@ def _arguments(value: Any) -> dict[str, Any]:
 
 
 def _copies(reply: dict[str, Any], example: dict[str, Any]) -> bool:
-    """One like field can be chance, as a similar task has a similar plan. Two are not."""
+    """A reply is a copy if two fields match the example. One may match because the tasks are similar."""
     alike = 0
     for key in ("observation", "thought", "plan", "tips"):
         ours, theirs = (_words(fields.get(key)) for fields in (reply, example))

@@ -11,7 +11,7 @@ SHORT_ROUTE = 12
 
 
 def without_glances(attempts: list[Attempt]) -> list[Attempt]:
-    """Less screenshots, pointer moves and waits tacked on to other actions, unless that leaves nothing."""
+    """Leaves out screenshots, pointer moves and waits beside other actions, unless nothing else is left."""
     kept = [
         attempt
         for attempt in attempts
@@ -22,7 +22,7 @@ def without_glances(attempts: list[Attempt]) -> list[Attempt]:
 
 
 def condensed(route: list[Attempt]) -> list[Attempt]:
-    """Drop repeats, and all looking around but the first. On a screen every step counts, so none goes."""
+    """Shortens a long run of tool calls by dropping repeats and most reads. Steps on a screen all stay."""
     uses = [tool_use(attempt.action) for attempt in route]
     if len(route) <= SHORT_ROUTE or sum(map(bool, uses)) * 2 < len(route):
         return route

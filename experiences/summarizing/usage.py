@@ -35,7 +35,7 @@ def price_of(
 
 
 def _count(value: object) -> int | None:
-    # Servers that do not count say 0.
+    # A server that does not count tokens reports 0, which means unknown.
     return value if isinstance(value, int) and value > 0 else None
 
 

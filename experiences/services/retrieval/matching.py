@@ -23,7 +23,7 @@ RESCORED = 25
 TERMS_LOOKED_FOR = 16
 # `score` embeds this many texts that have no vector yet. With more, it goes by their words.
 MOST_TO_EMBED = 50
-# In this many lessons with blanks, the nearest first, the request's values are looked for.
+# The request's values are looked for in at most this many lessons with blanks.
 MOST_FILLED = 10
 # A lesson under the floor may still be the task, with other values, if this much of its words is shared.
 LEAST_WORDS = 0.08
@@ -44,7 +44,7 @@ class Verdict:
     chosen: list[Scored]
     passed_over: list[tuple[Scored, str]]
     by_words_only: bool
-    # Why each that was passed over as another task is one.
+    # For each that was passed over as another task: what differs.
     differences: dict[int, str] = field(default_factory=dict)
 
 
@@ -96,7 +96,7 @@ def decide(question: Question) -> Verdict:
 
 
 def closest_wording(request: str, lesson: Lesson) -> str:
-    """By meaning and words together, which takes each wording's own vector."""
+    """The closest by meaning and words together. It needs a vector for each wording."""
     alone = {i: Lesson(request=text) for i, text in enumerate(reversed(blanks.example_wordings(lesson)))}
     return score(request, alone)[0].wording
 
@@ -114,7 +114,7 @@ def _embedded(embedder: Embedder, text: str) -> Vectors:
 
 @functools.lru_cache(maxsize=512)
 def _remembered(question: Question, state: tuple[object, ...]) -> Verdict:
-    """UFO asks the same at every step. Any change to the library changes `state`."""
+    """Cached, as UFO asks the same at every step. Any change to the library changes `state`."""
     return _by_meaning(question)
 
 
@@ -165,7 +165,7 @@ def _judge(question: Question, vector: Vectors | None, nearest: Mapping[int, Vec
 def _by_task(
     request: str, ranked: list[Scored], lessons: Mapping[int, Lesson], relevance: str
 ) -> tuple[list[Scored], dict[int, str]]:
-    """A score cannot tell a changed value from a changed task. The words that are no values can."""
+    """Corrects the scores by the words that are not values, which show whether the task is the same."""
     asked, left_to_fill, has_exact = blanks.Request(request), MOST_FILLED, False
     judged, differences = [], {}
     for scored in ranked:
@@ -178,7 +178,7 @@ def _by_task(
                 judged.append(replace(scored, fits=relevance == "off"))
                 continue
             scored, left_to_fill = _rescored(scored, fit), left_to_fill - 1
-            # A wording that is mostly blank has the very words of many requests.
+            # A short wording, such as "Open {file}", matches many requests exactly, so the search goes on.
             has_exact |= fit.found.is_aligned and fit.found.pattern.word_count > 3
         if scored.fits and fit.difference:
             differences[scored.id] = fit.difference

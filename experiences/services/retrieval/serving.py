@@ -108,7 +108,7 @@ class Miss:
 class Preview:
     filling: Filling
     is_served: bool
-    # Why it is not.
+    # Why it would not be served.
     reason: str
     uncovered: list[str]
 
