@@ -63,7 +63,9 @@ def doubt(value: str, slot: Slot, *, is_quoted: bool, is_clicked: bool) -> float
         and kind_of(slot.example) in ("address", "name")
         and kind_of(value) != kind_of(slot.example)
     ):
-        is_a_name_and_more = kind_of(slot.example) == "name" and value[0].isupper() and " " in value
+        is_a_name_and_more = kind_of(slot.example) == "name" and bool(
+            re.fullmatch("[A-Z].* [a-z]+", value[:_ENOUGH])
+        )
         if is_a_name_and_more or kind_of(slot.example) == "address":
             return _unlike(value[:_ENOUGH], slot.example[:_ENOUGH]) + 0.8
     # Whoever quoted the example may leave the marks out, but not around a whole phrase.

@@ -26,8 +26,8 @@ _POLITE_END = re.compile(
 )
 # A run of letters and digits, with the marks that join the parts of an address, a date or a code.
 _CHUNK = re.compile(
-    rf"<[\w-]+>|(?:[$€£¥￥+=]|\\\\|~?/)?[^\W{CJK}]+"
-    rf"(?:(?:[-.:/\\@+=&?%~#]{{1,3}}|(?<=\d),(?=\d{{3}}\b))[^\W{CJK}]+)*%?"
+    rf"<[\w-]+>|(?:[$€£¥￥+=@]|\\\\|~?/)?[^\W{CJK}]+"
+    rf"(?:(?:[-.:/\\@+=&?%~#]{{1,3}}|['’](?=[A-Z])|(?<=\d),(?=\d{{3}}\b))[^\W{CJK}]+)*%?"
 )
 _CODE = re.compile(r"[\d_@/\\<]|\w\.\w\w|[a-z][A-Z]")
 _SENTENCE_END = re.compile(r"(?:\A|[.!?:。！？\n])\W*\Z")
@@ -163,6 +163,8 @@ class Request:
             return "code"
         # Amid Chinese, any word in Latin letters stands out.
         if re.search(f"[{CJK}]", self.text[max(start - 2, 0) : found.end() + 2]):
+            return "name"
+        if re.match("[a-z]['’][A-Z]", word):
             return "name"
         if not word[0].isupper() or word == "I":
             return ""

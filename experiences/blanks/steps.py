@@ -61,9 +61,9 @@ def uses_in(plan: Sequence[str]) -> Iterator[Use]:
 
 @functools.lru_cache(maxsize=1024)
 def clicked_blanks(plan: tuple[str, ...], blanks: tuple[Blank, ...]) -> frozenset[str]:
-    """The blanks that only name something on the screen, and so cannot hold just any text."""
+    """The blanks that are only clicked. Each names one control, so it cannot hold just any text."""
     picked: set[str] = set()
     typed: set[str] = set()
     for use in uses_in(plan):
-        (picked if use.how in ("clicked", "chosen") else typed).update(names_in(use.text, blanks))
+        (picked if use.how == "clicked" else typed).update(names_in(use.text, blanks))
     return frozenset(picked - typed)

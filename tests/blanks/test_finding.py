@@ -7,6 +7,7 @@ from experiences.safety import flags_of
 from tests.blanks.runs import chosen, taught, typed
 
 FOUND = [
+    (["Mute the user @ann", "@ann", "Mute"], "Mute the user {user}", ["Click '{user}'", "Click 'Mute'"]),
     (
         ["Find the way to Leeds", typed("Leeds, West Yorkshire", "Place")],
         "Find the way to {name}",
