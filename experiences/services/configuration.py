@@ -33,7 +33,14 @@ FIXED_AT_START = (
 
 
 def sources() -> list[config.Source]:
-    return [*settings.CONFIG_SOURCES, config.Source(PAGE, dict(Setting.objects.values_list("name", "value")))]
+    return [*settings.CONFIG_SOURCES, _page_source(dict(Setting.objects.values_list("name", "value")))]
+
+
+def _page_source(values: Mapping[str, Any]) -> config.Source:
+    """A model's key is hidden from the log as soon as this process holds it."""
+    if isinstance(block := values.get("APP_AGENT"), Mapping):
+        logs.hide(str(block.get("API_KEY", "")))
+    return config.Source(PAGE, values)
 
 
 class _InForce:
@@ -57,7 +64,7 @@ def current() -> config.Config:
 
 
 def change(values: Mapping[str, Any], *, by: User) -> None:
-    config.combine([config.Source(PAGE, values)])  # Store nothing that could not be read back.
+    config.combine([_page_source(values)])  # Store nothing that could not be read back.
     for name, value in values.items():
         Setting.objects.update_or_create(name=name, defaults={"value": value})
         shown = f" to {value}" if config.Config.model_fields[name].repr else ""
