@@ -18,7 +18,7 @@ from django.db import Error, connection
 from django.db.models import Exists, OuterRef, QuerySet
 from filelock import FileLock, Timeout
 
-from experiences.lib.atomic import patiently
+from experiences.lib.atomic import retry_while_locked
 from experiences.models import Library, Revision
 from experiences.search import EmbeddingError, SavedIndex, VectorIndex, Vectors, calibration_for
 from experiences.services import configuration
@@ -56,7 +56,7 @@ def uses_pgvector() -> bool:
 def sync_index(*, rebuild: bool = False, progress: Progress | None = None) -> SyncReport:
     """Bring the index files up to date with the approved revisions."""
     with _writers_lock():
-        patiently(lambda: _progress_file().unlink(missing_ok=True))
+        retry_while_locked(lambda: _progress_file().unlink(missing_ok=True))
         library = Library.get()
         saved = _empty_index(library) if rebuild else _open(library)
         held = saved.ids()

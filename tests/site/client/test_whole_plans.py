@@ -69,7 +69,7 @@ def test_the_host_agent_is_told_the_subtasks(version, two_lessons, make_ufo, lau
 
     assert result.returncode == 0, result.stderr
     advice, question = ufo.host_prompts[0]
-    assert '1. In EXCEL.EXE: Freeze the top row\n2. In Notepad.exe: Replace every "cat" with "dog"' in advice
+    assert '1. In EXCEL.EXE: Freeze the top row\n2. In Notepad.exe: replace every "cat" with "dog"' in advice
     assert all(part in advice for part in ("steps: {count}", "the status bar", '"order a pizza"'))
     assert advice.startswith("<user_input>") == (version == 3)
     assert question.endswith("<Your response:>")

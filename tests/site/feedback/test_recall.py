@@ -94,7 +94,7 @@ def test_suspending_lists_who_got_it_and_marks_what_they_drafted(agent, reviewer
     assert machines == {"machine-1": (3, False), "no-run-id": (0, False), "stale": (0, True)}
     assert page.context["item"].session_count == 0
     assert b"'=bad,machine-1,1,failure" in desk.get(f"/experiences/{item.pk}/runs.csv").getvalue()
-    assert "Followed a recalled tip" in desk.get("/review/").text
+    assert "Followed suspended advice" in desk.get("/review/").text
     assert not Experience.objects.in_queue().get().is_clean
 
 
