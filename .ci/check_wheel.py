@@ -24,7 +24,7 @@ def check_contents(wheel: Path) -> None:
         names = set(archive.namelist())
     top_level = {name.split("/")[0] for name in names if ".dist-info/" not in name}
     assert top_level == {"experience_site", "experiences"}, f"The wheel installs {top_level}"
-    # An ignore rule can drop a data file from the wheel without a word.
+    # An ignore rule can drop a data file from the wheel with no warning.
     for folder, prefix in [
         ("experiences", ""),
         ("templates", "experience_site/"),

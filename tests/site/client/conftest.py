@@ -7,8 +7,10 @@ from threading import Thread
 
 import experience_client
 import pytest
+from django.urls import resolve
 from experience_client import Client
 
+from experiences.search import calibration_for
 from tests.site.client import stand_in
 
 
@@ -32,6 +34,10 @@ def api(machine, live_server, agent, monkeypatch):
 @pytest.fixture
 def serving(api, embedder, configure):
     configure(RAG_EXPERIENCE=True)
+    # Warm up as a real server does, because the launcher waits only two seconds for its first answer.
+    resolve("/api/v1/status")
+    calibration_for(embedder)
+    embedder.embed_quickly("Ready")
 
 
 @pytest.fixture
