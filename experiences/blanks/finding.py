@@ -43,8 +43,11 @@ def values_in_request(
         free.sort(key=lambda span: (span.mark != "quoted", not span.mark, _is_joined(span, request)))
         holder = next((v for v in values.found if v.span and any(map(v.span.overlaps, spans))), None)
         if use.how == "clicked":
-            if (holder and _was_typed_before(holder, place, values, uses)) or (
-                holder and text in holder.texts and holder.span and holder.span.mark
+            # A Send button is no value, even if the word stands in a message that is one.
+            if (
+                holder
+                and _is_all_of(text, holder)
+                and (_was_typed_before(holder, place, values, uses) or (holder.span and holder.span.mark))
             ):
                 values.inside[place] = [(whole, holder)]
             elif free and (span := clicked_value(free[0], values, apps, varying)):
@@ -55,7 +58,7 @@ def values_in_request(
             holder and _is_retry(use, holder, values, uses)
         ):
             _take(values, place, use, whole, span, taken)
-        elif holder:
+        elif holder and (_is_all_of(text, holder) or _is_retry(use, holder, values, uses, is_shortened=True)):
             values.inside[place] = [(whole, holder)]
     for place, use in enumerate(uses):
         if place not in values.inside:
@@ -133,9 +136,17 @@ def _was_typed_before(value: Value, place: int, values: Values, uses: Sequence[U
     )
 
 
-def _is_retry(use: Use, holder: Value, values: Values, uses: Sequence[Use]) -> bool:
-    """The same text in the same field is one value, even if the request has it twice."""
+def _is_all_of(text: str, value: Value) -> bool:
+    return text.casefold() in map(str.casefold, value.texts)
+
+
+def _is_retry(
+    use: Use, holder: Value, values: Values, uses: Sequence[Use], *, is_shortened: bool = False
+) -> bool:
+    """The same text in the same field is one value. So is a piece of it, as in a second search."""
     earlier = (uses[place] for place, found in values.inside.items() if found[0][1] is holder)
+    if is_shortened:
+        return any(other.field == use.field for other in earlier)
     return any(use.field and (other.text, other.field) == (use.text, use.field) for other in earlier)
 
 

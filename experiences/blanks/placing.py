@@ -38,6 +38,7 @@ def place(
         sides[slot.is_quoted, kind_of(slot.example) == "number", slot.blank is None].add(own[0].side)
     candidates = {span: context_of(asked, span) for span in candidates_in(asked, known, slots)}
 
+    quoted_slots = sum(slot.is_quoted and slot.blank is not None for slot in slots)
     readings = [Reading()]
     for slot, own in zip(slots, contexts, strict=True):
         is_clicked = slot.blank is not None and slot.blank.name in clicked
@@ -51,6 +52,9 @@ def place(
             span: _support(asked, span, slot, is_clicked) + beside[span] - _is_torn_out(asked, span, beside)
             for span in candidates
         }
+        if slot.blank and 0 < quoted_slots == len(asked.quotes):
+            # Where the wording and the request quote as many things, those go together.
+            support = {span: support[span] - (slot.is_quoted != (span.mark == "quoted")) for span in support}
         options = sorted(
             (span for span in support if support[span] >= LEAST_SUPPORT), key=lambda s: -support[s]
         )
@@ -105,6 +109,8 @@ def _support(asked: Request, span: Span, slot: Slot, is_clicked: bool) -> float:
         look = -0.3
     elif slot.is_quoted and all(term.role != "word" for term in asked.terms_in(span.start, span.end)):
         look = 0.0
+    elif slot.is_quoted and span.mark == "name" and kind_of(slot.example) == "text" and " " in slot.example:
+        look = -0.5
     elif span.mark and kind_of(value) == kind_of(slot.example):
         look = 0.6 if slot.is_quoted else 0.95
     elif _CHINESE_NAME.fullmatch(value) and kind_of(slot.example) in ("name", "text"):

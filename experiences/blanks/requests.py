@@ -174,7 +174,9 @@ class Request:
         is_unknown = all(term.role == "word" for term in self.terms_in(*found.span()))
         following = self.text[found.end() : found.end() + 12]
         return (
-            "name" if is_unknown and re.match(r"['’]s\b| (?:sent|wrote|[a-z]+(?:ed|s))\b", following) else ""
+            "name"
+            if is_unknown and re.match(r"['’]s\b| (?:sent|wrote|should|must|[a-z]+(?:ed|s))\b", following)
+            else ""
         )
 
     def without(self, spans: list[Span], part: Span | None = None) -> str:

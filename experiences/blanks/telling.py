@@ -11,6 +11,7 @@ from experiences.lesson import application_key
 
 # A name after one of these is a value. After "turn on" or "insert" it is the task.
 _PICKING = ("select", "click", "go")
+_ADDRESSING = ("reply", "tell", "send", "forward", "call", "invite", "remind", "ask", "follow", "block")
 _PLACE_BEFORE = re.compile(r"(?:\b(?:in|into|to|from|under) (?:the|my|our) |在)\Z")
 _LEADS_IN = frozenset("给把将从按向到为跟和与对")
 
@@ -38,7 +39,7 @@ def clicked_value(span: Span, values: Values, apps: Collection[str], varying: Co
         return Span(span.start + number.start(1), span.end, "code")
     if request[span].casefold() in varying:
         return span if may_be_a_value(span, values) else None
-    least = 1 if span.mark == "code" else 2
+    least = 1 if span.mark == "code" or (span.mark == "name" and values.found) else 2
     is_value = _stands_out(span, request) and may_be_a_value(span, values)
     return span if is_value and _words_left(span, values, apps) >= least else None
 
@@ -65,7 +66,9 @@ def _stands_out(span: Span, request: Request) -> bool:
         return not any(term.role in ("verb", "choice") for term in terms)
     if span.mark == "name":
         # A format such as PDF usually decides which controls there are to click.
-        is_the_task = is_object or bool(re.fullmatch("[A-Z]{2,5}", text))
+        is_the_task = (is_object and before[0].concept not in _ADDRESSING) or bool(
+            re.fullmatch("[A-Z]{2,5}", text)
+        )
         is_receiver = bool(re.match(" (?:the|my|a|that|this) ", following))
         is_command = gap in ("to", "and", "then") and all(term.senses for term in terms)
         return is_receiver or not (is_the_task or is_command or all(term.role == "choice" for term in terms))

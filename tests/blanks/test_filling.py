@@ -44,6 +44,12 @@ FILLED = [
     (MAIL, "给李娜发邮件，主题是年度预算，然后打印这封邮件", ["李娜", "年度预算"]),
     (MAIL, "发一封主题为会议纪要的邮件给王芳", ["王芳", "会议纪要"]),
     (FORWARD, "Send Sean O'Brien the email from Carla", ["Carla", "Sean O'Brien"]),
+    (FORWARD, "I want to pass Nola's email on to Mark.", ["Nola", "Mark"]),
+    (
+        lesson('Answer {name}\'s email with "{text}"', name="Ann", text="Fine by me."),
+        'Reply "No." to Kit',
+        ["Kit", "No."],
+    ),
     (SAVE, r"Save the report as C:\new\Q4 notes.docx", [r"C:\new\Q4 notes.docx"]),
     (ROUTE, 'Find the way from "Road to Nowhere" to Bath', ["Road to Nowhere", "Bath"]),
     (ROUTE, "Find the way to Bath from Hull", ["Hull", "Bath"]),

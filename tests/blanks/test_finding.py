@@ -7,6 +7,11 @@ from experiences.safety import flags_of
 from tests.blanks.runs import chosen, taught, typed
 
 FOUND = [
+    (
+        ['Tell Joy "Send it later."', "Joy", typed("Send it later.", "Message"), "Send"],
+        'Tell {name} "{message}"',
+        ["Click '{name}'", "Type '{message}' into 'Message'", "Click 'Send'"],
+    ),
     (["Mute the user @ann", "@ann", "Mute"], "Mute the user {user}", ["Click '{user}'", "Click 'Mute'"]),
     (
         ["Find the way to Leeds", typed("Leeds, West Yorkshire", "Place")],

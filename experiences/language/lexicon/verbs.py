@@ -126,7 +126,7 @@ back up: back up, backup | 备份
 sync: sync, synchronize, synchronise | 同步
 send: send, email, mail, text, message, e-mail, deliver, dispatch, shoot, fire off, transmit, ship | 发送
     发给 发出 寄 发 传 传给 寄给 发货
-forward: forward, pass on, pass along, send on, send along, fwd, relay | 转发 转给 转寄 转发给
+forward: forward, pass, pass on, pass along, send on, send along, fwd, relay | 转发 转给 转寄 转发给
 reply: reply, respond, answer, write back, get back to, reply to, respond to, ~response | 回复 答复 回信
     回答 回应 接听
 tell: tell, inform, notify | 告诉 告知
