@@ -33,7 +33,7 @@ on("change", "#bulk [type=checkbox]", (box) => {
   const count = items.filter((item) => item.checked).length;
   document.getElementById("selected").textContent = count ? `${count} selected` : "Select all";
 });
-// The queue refreshes itself while drafts arrive, but not under a selection.
+// The queue refreshes itself while drafts arrive, but not while rows are selected.
 on("htmx:beforeSwap", "#queue", (queue, event) => queue.querySelector("[name=item]:checked") && event.preventDefault());
 
 on("submit", "form[data-confirm]", (form, event) => {

@@ -1,4 +1,4 @@
-// A text box cannot hold marks, so a copy of its text lies behind it and shows only the marks' colour.
+// A text box cannot highlight words, so an invisible copy of its text lies behind it and shows the highlights.
 import { blanksIn } from "./blank_texts.js";
 import { element, on } from "./dom.js";
 

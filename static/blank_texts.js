@@ -1,4 +1,4 @@
-// Where blanks and values stand in a text. NAME must match BLANK_NAME in experiences/lesson.py.
+// Finding blanks and values in a text. NAME must match BLANK_NAME in experiences/lesson.py.
 const LETTER = String.raw`[\p{L}\p{N}_]`;
 const NAME = String.raw`${LETTER}(?:[\p{L}\p{N}_ \-]{0,38}${LETTER})?`;
 const IN_BRACES = new RegExp(String.raw`\{(${NAME})\}`, "gu");

@@ -1,4 +1,4 @@
-// Making a blank of selected text, renaming one, and turning one back into its example.
+// Making a blank of selected text, renaming one, and replacing one with its example.
 import { BOXES, declaredNames } from "./blank_marks.js";
 import { blanksIn, bracesIn, isName, placesOf, renamed, replacedAt } from "./blank_texts.js";
 import { element, on, toast } from "./dom.js";
@@ -49,7 +49,7 @@ function askForName() {
   dialog.querySelector("q").textContent = naming.value;
   dialog.querySelector("datalist").replaceChildren(...declaredNames().map((value) => element("option", { value })));
   byId("new-name").value = sameValue ? field(sameValue, "in_text").value : "";
-  complain("");
+  showNameError("");
   dialog.showModal();
 }
 
@@ -57,7 +57,7 @@ function valueOf({ box, text }) {
   try { return box.name === "args" ? JSON.parse(`"${text}"`) : text; } catch { return text; }
 }
 
-function complain(text) {
+function showNameError(text) {
   byId("name-fault").textContent = text;
   byId("new-name").ariaInvalid = Boolean(text);
 }
@@ -66,12 +66,12 @@ on("click", "#name-blank [data-cancel]", () => byId("name-blank").close());
 on("submit", "#name-blank form", (form, event) => {
   event.preventDefault();
   const name = byId("new-name").value.trim().replace(/^\{(.*)\}$/, "$1"), names = declaredNames();
-  if (!isName(name)) return complain(form.dataset.nameRule);
+  if (!isName(name)) return showNameError(form.dataset.nameRule);
   const found = new Map(boxes().map((box) => {
     const chosen = box === naming.box ? naming.start : -1;
     return [box, placesOf(naming.value, box.value, { names, isJson: box.name === "args", chosen })];
   }));
-  if (!found.get(naming.box).length) return complain("In the arguments, only text inside a quoted value can be a blank.");
+  if (!found.get(naming.box).length) return showNameError("In the arguments, only text inside a quoted value can be a blank.");
   for (const [box, places] of found) if (places.length) box.value = replacedAt(box.value, places, `{${name}}`);
   const existing = rows().find((row) => field(row, "in_text").value === name);
   if (existing) field(existing, "example").value ||= naming.value;
@@ -82,7 +82,7 @@ on("submit", "#name-blank form", (form, event) => {
   naming.box.focus();
   naming.box.setSelectionRange(first, first);
   const count = [...found.values()].flat().length;
-  toast(`{${name}} now stands in ${count === 1 ? "1 place" : `${count} places`}.`);
+  toast(`{${name}} is now used in ${count === 1 ? "1 place" : `${count} places`}.`);
 });
 
 function declare(name, example) {
@@ -93,7 +93,7 @@ function declare(name, example) {
   return row;
 }
 
-// Not at each key: a name half typed could take over braces that are text, or another blank.
+// This waits until the name is complete, since a half-typed one could match other text in braces.
 on("change", "[name=blank_name]", () => {
   const names = rows().map((row) => field(row, "name").value.trim());
   const isBad = (name) => !isName(name) || names.indexOf(name) !== names.lastIndexOf(name);
@@ -108,9 +108,9 @@ on("change", "[name=blank_name]", () => {
   markEdited();
 });
 
-// The server does this, as it alone knows how a list, a letter case or an address is filled.
+// The server replaces the blank, because only it knows how a list, a letter case or an address is filled.
 on("click", "[data-turn-back]", async (button, event) => {
-  // The second click of a double one would land on the blank that has moved up.
+  // The second click of a double click would remove the next blank, which has moved up.
   if (button.ariaDisabled || event.detail > 1) return;
   const form = byId("lesson"), typed = () => new URLSearchParams(fieldsOf(form)).toString();
   const sent = typed(), body = new URLSearchParams(sent);

@@ -11,7 +11,7 @@ on("toggle", "#preview", (section, event) => {
   section.querySelector("form").requestSubmit();
 });
 on("keydown", "#preview", (section, event) => event.key === "Escape" && !event.isComposing && event.target.blur());
-// An answer for an earlier text must not pass for this one's.
+// After a failure the old answer is cleared, since it was for an earlier text.
 on("htmx:afterRequest", "#preview form", (form, { detail }) => {
   if (detail.failed) document.getElementById("preview-result").replaceChildren();
 });

@@ -2,7 +2,6 @@
 import { on } from "./dom.js";
 
 function noteEdit() {
-  completePlan();
   const form = document.getElementById("lesson");
   form.toggleAttribute("data-edited", true);
   form.dispatchEvent(new Event("edited"));
@@ -25,26 +24,17 @@ export function addRow(section) {
   return list.lastElementChild;
 }
 
-// The end of a long plan arrives as plain text: building 200 text boxes would hold up the next draft.
-function completePlan() {
-  const rest = document.getElementById("plan-rest");
-  if (!rest) return;
-  const template = rest.closest("[data-rows]").querySelector("template");
-  rest.replaceWith(...JSON.parse(rest.querySelector("input").value).map((text) => {
-    const row = template.content.cloneNode(true);
-    row.querySelector("textarea").value = text;
-    return row;
-  }));
-  redraw();
+// The far rows of a long list arrive without their buttons.
+function addTools(row) {
+  const tools = row.closest("[data-rows]").querySelector("template").content.querySelector(".row-tools");
+  if (tools && !row.querySelector(".row-tools")) row.append(tools.cloneNode(true));
 }
-on("focusin", "#lesson fieldset", completePlan);
-addEventListener("scroll", () => scrollY > 0 && completePlan(), { passive: true });
+for (const type of ["pointerover", "focusin"]) on(type, "#lesson .editable > li", addTools);
 
 on("input", "#lesson fieldset", noteEdit);
 on("input", "#blanks", redraw);
 
 on("click", "[data-row]", (button) => {
-  completePlan();
   const section = button.closest("[data-rows]");
   const row = button.closest("li");
   switch (button.dataset.row) {
@@ -78,14 +68,18 @@ on("keydown", ".popover", (popover, event) => {
   }
 });
 
-// A reviewer must see all that they approve, also where text boxes do not grow by themselves.
+// A reviewer must see all that they approve, even in a browser whose text boxes do not grow by themselves.
 if (!CSS.supports("field-sizing", "content")) {
-  const fit = () => {
-    for (const box of document.querySelectorAll(".lesson textarea")) {
-      box.style.height = "0";
-      box.style.height = `${box.scrollHeight + 2}px`;
-    }
+  // All are measured before any is resized, so that the page is laid out once and not once a row.
+  const fit = (boxes) => {
+    const position = scrollY;
+    for (const box of boxes) box.style.height = "0";
+    const heights = boxes.map((box) => box.scrollHeight);
+    boxes.forEach((box, place) => { box.style.height = `${heights[place] + 2}px`; });
+    scrollTo(scrollX, position);
   };
-  fit();
-  for (const type of ["input", "resize", "htmx:afterSettle"]) addEventListener(type, fit);
+  const fitAll = () => fit([...document.querySelectorAll(".lesson textarea")]);
+  fitAll();
+  for (const type of ["resize", "htmx:afterSettle"]) addEventListener(type, fitAll);
+  on("input", ".lesson textarea", (box) => fit([box]));
 }

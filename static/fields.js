@@ -1,14 +1,10 @@
-// The editor's form as a list of names and values, and the way back.
+// Reading the editor's form as a list of names and values, and filling it from one.
 const LISTS = ["plan", "tip", "wording"];
 
-// The end of a long plan is one field until it has been made into rows.
-const withWholePlan = (fields) =>
-  fields.flatMap(([name, value]) => (name === "plan_rest" ? JSON.parse(value).map((step) => ["plan", step]) : [[name, value]]));
-
-export const fieldsOf = (form) => withWholePlan([...new FormData(form)]);
+export const fieldsOf = (form) => [...new FormData(form)];
 
 export function fill(form, fields) {
-  const given = new URLSearchParams(withWholePlan(fields));
+  const given = new URLSearchParams(fields);
   const valuesSeen = [...form.querySelectorAll("[data-values-of]")];
   for (const template of form.querySelectorAll("[data-rows] > template")) {
     const rows = given.getAll(template.content.querySelector("[name]").name);

@@ -1,4 +1,4 @@
-// Single keys. Most press whatever carries that `data-key`, so each does only what the page visibly offers.
+// Keyboard shortcuts. Most click the element with that `data-key`, so each does only what the page offers.
 import { on, toast } from "./dom.js";
 
 const OFF = "experience-keys-off";
@@ -8,7 +8,7 @@ let confirmed = null;
 const isTyping = (target) => target.matches("textarea, select, input:not([type=checkbox]), [contenteditable]");
 
 document.addEventListener("keydown", (event) => {
-  // 229 is the key that an input method has taken, before it reports composing.
+  // An input method, as for Chinese, sends key code 229 before it reports that it is composing.
   if (event.isComposing || event.keyCode === 229 || event.defaultPrevented) return;
   if (isTyping(event.target)) return whileTyping(event);
   if (event.ctrlKey || event.metaKey || event.altKey || localStorage[OFF] || event.target.closest("[data-no-keys]")) return;

@@ -11,6 +11,9 @@ function keep(form) {
   localStorage[slot(form)] = JSON.stringify(fieldsOf(form).filter(([name]) => !SKIPPED.includes(name)));
 }
 
+// Edits that were kept before an upgrade may hold the steps after the 20th as one JSON field.
+const upToDate = ([name, value]) => (name === "plan_rest" ? JSON.parse(value).map((step) => ["plan", step]) : [[name, value]]);
+
 function restore() {
   const form = document.getElementById("lesson");
   if (!form || form.querySelector("fieldset").disabled) return;
@@ -18,7 +21,7 @@ function restore() {
   if ("bound" in form.dataset) return "edited" in form.dataset && keep(form);
   if (!localStorage[slot(form)]) return;
   // The kept version comes back too, so that saving over somebody's later change is a conflict.
-  fill(form, JSON.parse(localStorage[slot(form)]));
+  fill(form, JSON.parse(localStorage[slot(form)]).flatMap(upToDate));
   document.getElementById("restored").hidden = false;
   markEdited();
 }
@@ -29,5 +32,5 @@ on("htmx:beforeOnLoad", "#lesson", (form, { detail }) => {
   if (detail.elt === form && detail.xhr.status === 200) localStorage.removeItem(slot(form));
 });
 document.addEventListener("htmx:afterSettle", ({ target }) => target === document.body && restore());
-// By then htmx listens too, and checks the text that came back.
+// This waits until htmx has started, so that the restored text is checked like any other edit.
 document.addEventListener("DOMContentLoaded", restore);

@@ -29,7 +29,7 @@ def icon(name: str) -> str:
 
 @register.filter
 def marked(text: str, lesson: Lesson) -> str:
-    """One of a lesson's texts, with its blanks standing out."""
+    """One of a lesson's texts, with its blanks highlighted."""
     return _with_marks(pieces_of(text, lesson.blanks), '<mark class="blank">{0}</mark>')
 
 
@@ -40,7 +40,7 @@ def marked_request(lesson: Lesson, longest: int) -> str:
 
 @register.filter
 def filled(pieces: Iterable[Piece]) -> str:
-    """A text as an asker gets it, with their values marked in one way and open blanks in another."""
+    """A text as an agent gets it. Filled values and unfilled blanks are highlighted differently."""
     return _with_marks(
         pieces,
         '<mark class="value" title="{1}">{0}</mark>',

@@ -19,7 +19,7 @@ NAME_RULE = (
 @dataclass(frozen=True)
 class BlankRow:
     name: str = ""
-    # The name by which the text boxes know it. It lags behind while a new name is typed, or is refused.
+    # The name that the text boxes use. It differs from `name` while a new name is half typed or invalid.
     in_text: str = ""
     example: str = ""
     count: str = ""
@@ -46,7 +46,7 @@ class BlankRow:
 
 
 def posted_rows(data: QueryDict) -> list[BlankRow] | None:
-    """None for a program that knows nothing of blanks."""
+    """None if the post has no Blanks section, as one from an older page or script does not."""
     if not any(name in data for name in (MARKER, *FIELDS)):
         return None
     columns = zip_longest(*(data.getlist(name) for name in FIELDS), fillvalue="")

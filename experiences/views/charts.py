@@ -21,7 +21,7 @@ class Chart:
 
     @property
     def axis(self) -> list[str]:
-        """Every label where there is room, else the two ends."""
+        """All the labels if there is room for them, and otherwise the first and the last."""
         labels = [bar.label for bar in self.bars]
         return labels if len(labels) <= 5 else [labels[0], labels[-1]]
 

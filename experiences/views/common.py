@@ -49,7 +49,7 @@ def needs(role: Role) -> Callable[[View], View]:
 
 
 def refusals_as_messages(view: View) -> View:
-    """For small actions with nothing typed to keep: say why not, on the page that asked."""
+    """Show a refusal as a message on the previous page. This suits actions with no typed text to keep."""
 
     @wraps(view)
     def guarded(request: Request, **kwargs: Any) -> HttpResponse:
@@ -75,7 +75,7 @@ def number(text: str | None, default: int = 0) -> int:
 
 
 def revision_shown(request: HttpRequest, item: Experience) -> Revision:
-    """The one whose text the posted form began with."""
+    """The revision that the posted form showed when it was opened."""
     return item.revisions.filter(number=number(request.POST.get("revision"))).first() or item.current
 
 
@@ -87,7 +87,7 @@ def go_back(request: HttpRequest, otherwise: str) -> HttpResponseRedirect:
 
 
 def sidebar(request: HttpRequest) -> dict[str, Any]:
-    # Not called here: only pages with a sidebar pay for the count.
+    # These are functions, so that a page without a sidebar runs none of their queries.
     return {
         "queue_count": Experience.objects.in_queue().count,
         "is_demo": settings.DEMO,
@@ -97,7 +97,7 @@ def sidebar(request: HttpRequest) -> dict[str, Any]:
 
 
 def _undoable(request: HttpRequest) -> Decision | None:
-    """The person's latest decision that still stands as they left it."""
+    """The person's latest recent decision on an experience that has not changed since."""
     recent = Decision.objects.filter(by=request.user.pk, created_at__gt=timezone.now() - UNDO_WINDOW)
-    standing = recent.filter(verdict__in=Decision.UNDOABLE, version=F("revision__experience__version"))
-    return standing.select_related("revision").order_by("pk").last()
+    unchanged = recent.filter(verdict__in=Decision.UNDOABLE, version=F("revision__experience__version"))
+    return unchanged.select_related("revision").order_by("pk").last()

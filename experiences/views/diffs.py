@@ -30,7 +30,7 @@ def word_diff(old: str, new: str) -> str:
 
 
 def changes(old: Lesson, new: Lesson, *, brief: bool = False) -> list[tuple[str, str]]:
-    """The name and the marked-up text of each part that differs; in brief, of the main parts only."""
+    """The name and the marked-up text of each part that differs. `brief` keeps to the main parts."""
     before, after = _parts(old), _parts(new)
     names = ("Request", "Plan", "Tips") if brief else after
     return [(name, word_diff(before[name], after[name])) for name in names if after[name] != before[name]]

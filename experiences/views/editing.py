@@ -1,4 +1,4 @@
-"""Answers about the text in the editor, saved or not. None of them changes anything."""
+"""Checks and previews of the text in the editor, saved or not. None of these views changes anything."""
 
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse, JsonResponse

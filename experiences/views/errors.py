@@ -18,7 +18,7 @@ def problem(request: HttpRequest, status: int, title: str, detail: str) -> HttpR
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, DisallowedHost):
-        detail = "This server does not know itself by that name. Add the name to EXPERIENCE_ALLOWED_HOSTS."
+        detail = "This server does not accept that host name. Add it to EXPERIENCE_ALLOWED_HOSTS."
     else:
         detail = f"The request could not be read: {exception}"
     return problem(request, 400, "Bad request", detail)

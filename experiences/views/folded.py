@@ -1,4 +1,4 @@
-"""What was kept out of the queue: folded sessions, and suggested wordings."""
+"""Two tabs of Review: sessions that were folded into an experience, and suggested wordings."""
 
 from django.contrib import messages
 from django.http import HttpResponse

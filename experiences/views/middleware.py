@@ -13,7 +13,7 @@ LARGEST_ID = 2**63 - 1
 
 
 def refuse_large_uploads(handle: Handler) -> Handler:
-    """By the declared length, before any of the body is read."""
+    """It goes by the declared length, so that none of the body has to be read."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
@@ -42,7 +42,7 @@ class RequireLogin(LoginRequiredMiddleware):
 
 
 class KeepInputStorable(MiddlewareMixin):
-    """No page sees what a database would fail on: an id too large for it, or a NUL."""
+    """Keeps from the views what a database would fail on: an id that is too large, or a NUL character."""
 
     def process_view(self, request: HttpRequest, view: Any, args: Any, kwargs: dict[str, Any]) -> None:
         if any(isinstance(value, int) and value > LARGEST_ID for value in kwargs.values()):

@@ -107,6 +107,6 @@ def decide_many(request: Request) -> HttpResponse:
     if report.need_a_look:
         words.append(f"Left {report.need_a_look} with a warning, to be opened and read.")
     if report.refused:
-        words.append(f"Left {report.refused} that cannot be approved as written, to be opened and mended.")
+        words.append(f"Left {report.refused} that cannot be approved as written, to be opened and fixed.")
     messages.add_message(request, messages.WARNING if words[1:] else messages.SUCCESS, " ".join(words))
     return go_back(request, "queue")

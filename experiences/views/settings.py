@@ -23,7 +23,7 @@ class SettingsForm(forms.Form):
         label="Most experiences in one answer", min_value=1, max_value=100
     )
     SAVE_EXPERIENCE = forms.ChoiceField(
-        label="Summarise unasked",
+        label="Summarise without asking",
         help_text="Applies to sessions that arrive from now on. The others wait for Save or Don't save.",
         choices=[
             ("auto", "Successful sessions (auto)"),

@@ -17,13 +17,13 @@ STALE_SECONDS = 60
 
 
 def recent(name: str, count: Callable[[], T]) -> T:
-    """A kept value is returned at once, and counted again in the background when it is stale."""
-    kept: Any = cache.get(name)
-    if kept is None:
-        return _keep(name, count) if _is_large() else count()
+    """A cached value is returned at once, and counted again in the background when it is stale."""
+    cached: Any = cache.get(name)
+    if cached is None:
+        return _count_and_cache(name, count) if _is_large() else count()
     if cache.add(f"{name}.fresh", True, STALE_SECONDS):
-        threading.Thread(target=_keep_aside, args=(name, count), daemon=True).start()
-    return kept
+        threading.Thread(target=_refresh_in_thread, args=(name, count), daemon=True).start()
+    return cached
 
 
 def _is_large() -> bool:
@@ -33,15 +33,15 @@ def _is_large() -> bool:
     )
 
 
-def _keep(name: str, count: Callable[[], T]) -> T:
+def _count_and_cache(name: str, count: Callable[[], T]) -> T:
     value = count()
     cache.set(name, value, 3600)
     cache.set(f"{name}.fresh", True, STALE_SECONDS)
     return value
 
 
-def _keep_aside(name: str, count: Callable[[], object]) -> None:
+def _refresh_in_thread(name: str, count: Callable[[], object]) -> None:
     try:
-        _keep(name, count)
+        _count_and_cache(name, count)
     finally:
         connection.close()

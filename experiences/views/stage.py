@@ -7,14 +7,14 @@ from django.http import HttpRequest
 from experiences.models import Episode
 from experiences.views.common import number
 
-# A longer strip gets its other steps when it is scrolled that far.
+# The strip of thumbnails loads this many steps at first, and the rest when it is scrolled that far.
 FIRST_STEPS = 12
 
 
 def stage_context(request: HttpRequest, episode: Episode | None) -> dict[str, Any]:
     if episode is None:
         return {}
-    # One past the last step is the screen as the episode left it.
+    # The number after the last step stands for the final screenshot.
     end = episode.step_count + 1
     shown = min(max(number(request.GET.get("step"), 1), 1), end if episode.final_screenshot_id else end - 1)
     steps = episode.steps.select_related("screenshot")
@@ -26,7 +26,7 @@ def stage_context(request: HttpRequest, episode: Episode | None) -> dict[str, An
         steps, has_more = steps[:FIRST_STEPS], True
     return {
         "episode": episode,
-        "kept": f"episode={episode.position}&" if "episode" in request.GET else "",
+        "episode_query": f"episode={episode.position}&" if "episode" in request.GET else "",
         "steps": steps,
         "has_more": has_more,
         "shown": shown,

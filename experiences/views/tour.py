@@ -38,7 +38,7 @@ def progress(request: HttpRequest) -> Tour | None:
 
 
 def guide(request: HttpRequest) -> dict[str, Any]:
-    """For the strip that leads on from every other page."""
+    """For the banner that shows the tour's next step on every other page."""
     return {"tour": lambda: None if "tour_ended" in request.session else progress(request)}
 
 

@@ -48,7 +48,7 @@ def test_a_blank_is_made_renamed_and_turned_back(page):
     assert saved.blanks == [Blank(name="文件夹", example="C:\\n")]
 
     page.reload()
-    page.get_by_role("button", name="Turn back").click()
+    page.get_by_role("button", name="Remove").click()
     expect(page.locator(".marks")).to_have_count(0)
     assert save(page) == item.current.lesson
 
@@ -114,7 +114,7 @@ def test_the_preview_follows_edits_drops_late_replies_and_decides_nothing(page, 
     expect(values).to_have_text(["猫", "<b>dog</b>"])
     held[0].fulfill(body="Too late")
 
-    page.get_by_text("As it would stand").click()
+    page.get_by_text("As it would appear").click()
     page.keyboard.press("a")
     expect(values).to_have_count(2)
     page.get_by_label("Step", exact=True).last.fill("Click '{new text}'")
@@ -132,7 +132,7 @@ def test_axe_finds_nothing_in_the_editor_with_everything_open(page, embedder, sc
     page.set_viewport_size({"width": width, "height": 900})
     page.get_by_text("What would an agent get?").click()
     page.get_by_label("A request to try").fill('Replace every "cat" with "dog"')
-    page.get_by_text("As it would stand").click()
+    page.get_by_text("As it would appear").click()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     found = Axe().run(page).response["violations"]
     page.get_by_label("Request", exact=True).evaluate(SELECT, "every")

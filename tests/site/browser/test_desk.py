@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -155,10 +156,42 @@ def test_a_long_plan_is_approved_whole_and_its_far_rows_can_be_edited(page):
     last = page.locator(".numbered li:last-child textarea")
     expect(last).to_have_value(plan[-1])
     last.fill("Save")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.locator(".numbered li").nth(99).hover()
+    page.locator(".numbered li").nth(99).get_by_label("Delete step").click()
     page.reload()
     page.get_by_role("button", name="Approve with edits").click()
     expect(page.get_by_text("Nothing to review")).to_be_visible()
-    assert Experience.objects.approved().get().live.lesson.plan == [*plan[:-1], "Save"]
+    assert Experience.objects.approved().get().live.lesson.plan == [
+        *plan[:99],
+        *plan[100:-2],
+        "Save",
+        plan[-2],
+    ]
+
+
+def test_edits_kept_before_an_upgrade_come_back_with_the_end_of_their_plan(page, reviewer):
+    plan = [f"Click '{number}'" for number in range(30)]
+    item = draft(plan=plan)
+    fields = [("version", item.version), ("tip", "Mine"), *(("plan", step) for step in plan[:20])]
+    fields.append(("plan_rest", json.dumps(plan[20:])))
+    slot = f"experience-edits {reviewer.pk} {item.get_absolute_url()}"
+    page.evaluate("([slot, text]) => { localStorage[slot] = text; }", [slot, json.dumps(fields)])
+    page.goto(item.get_absolute_url())
+    page.get_by_role("button", name="Save edits").click()
+    expect(page.get_by_text("Saved as revision 2.")).to_be_visible()
+    saved = Experience.objects.get().current.lesson
+    assert (saved.plan, saved.tip_texts) == (plan, ["Mine"])
+
+
+def test_a_long_plan_shows_all_its_text_where_text_boxes_do_not_grow_by_themselves(page):
+    page.add_init_script("CSS.supports = () => false")
+    page.goto(draft(plan=["One\ntwo\nthree"] * 40).get_absolute_url())
+    last = page.get_by_label("Step", exact=True).last
+    expect(last).to_have_attribute("style", "height: 68px;")
+    last.fill("One")
+    expect(last).to_have_attribute("style", "height: 28px;")
 
 
 def test_a_long_run_is_stepped_through_and_its_untouched_plan_approved_whole(page, agent):
@@ -170,7 +203,7 @@ def test_a_long_run_is_stepped_through_and_its_untouched_plan_approved_whole(pag
         page.keyboard.press("ArrowRight")
         expect(page.locator("#step")).to_contain_text(f"Step {number}")
     expect(page.locator(".strip a")).to_have_count(30)
-    expect(page.locator("#plan-rest")).to_contain_text("29")
+    expect(page.get_by_label("Step", exact=True)).to_have_count(30)
     page.keyboard.press("a")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert Experience.objects.approved().get().live == item.current

@@ -80,7 +80,7 @@ def test_a_hosted_service_is_not_saved_without_a_key(submit):
 def test_a_model_from_the_environment_can_be_tested_but_not_replaced(submit, configure):
     with FakeModel() as model:
         configure(EXPERIENCE_MODEL="fixed", OPENAI_BASE_URL=model.base_url)
-        assert "beats this page" in submit("save", "http://localhost/v1")
+        assert "overrides this page" in submit("save", "http://localhost/v1")
         assert "fixed works" in submit("test")
     assert configuration.current().APP_AGENT == {}
 
