@@ -12,6 +12,7 @@ from experiences.blanks.telling import clicked_value, may_be_a_value
 from experiences.blanks.values import MOST_VALUES, SHORTEST, Value, Values, occurrences, spellings
 from experiences.lesson import application_key
 
+_LONGEST_REQUEST = 600
 _HOST = re.compile(r"\bhttps?://[^/\s]+")
 _FILE_NAME = re.compile(r".*\w\.[A-Za-z]\w{1,4}")
 _DIRECTIONS = {"on", "off", "in", "out", "up", "down", "开", "关", "开启", "关闭", "打开"}
@@ -28,12 +29,16 @@ def values_in_request(
     """`varying` are texts that other runs of the task show to change. `taken` are names not to use."""
     values = Values(Request(request))
     apps = {application_key(name) for name in applications}
+    # A long brief, such as a bug report, names many things in passing. Only what was typed is a value there.
+    is_a_brief = len(values.request.without(values.request.quotes)) > _LONGEST_REQUEST
     # The longest first, so that "New York" is not taken out of "New York Times".
     order = sorted(enumerate(uses), key=lambda pair: (pair[1].how == "clicked", -len(pair[1].text)))
     for place, use in order:
         text = use.text.strip()
         if len(values.found) >= MOST_VALUES:
             break
+        if is_a_brief and use.how not in ("typed", "chosen"):
+            continue
         if not text or application_key(text) in apps or text.casefold() in _DIRECTIONS:
             continue
         whole = Span(use.text.index(text), use.text.index(text) + len(text))
@@ -61,7 +66,7 @@ def values_in_request(
         elif holder and (_is_all_of(text, holder) or _is_retry(use, holder, values, uses, is_shortened=True)):
             values.inside[place] = [(whole, holder)]
     for place, use in enumerate(uses):
-        if place not in values.inside:
+        if place not in values.inside and not is_a_brief:
             _find_inside(values, place, use, apps, taken)
     gather_lists(values, uses, steps, taken)
     return values

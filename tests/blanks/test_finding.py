@@ -240,7 +240,12 @@ def test_a_blank_in_a_command_or_an_address_is_flagged(action, is_flagged):
 def test_a_secret_is_masked_whole_though_it_holds_a_value(run, secret):
     lesson = taught(*run)
     assert secret not in lesson.model_dump_json() and "0n" not in lesson.model_dump_json()
-    assert "<" not in "".join(lesson.plan)
+    assert "<" not in "".join(lesson.plan) and '"<' not in "".join(blanks.as_example(lesson).plan)
+
+
+def test_names_in_a_long_brief_are_no_values():
+    brief = "Fix the bug in forms.py. " + "It shows when the field is empty. " * 20
+    assert taught(brief, Action("bash", {"command": "cat forms.py"})).blanks == []
 
 
 def test_a_phone_number_is_one_value_however_it_is_spaced():
