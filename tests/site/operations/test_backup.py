@@ -110,7 +110,7 @@ def test_writers_go_on_and_the_backup_is_of_one_moment(journal, admin, tmp_path,
 
 
 def test_a_backup_of_an_older_schema_is_migrated_forward(admin, move, tmp_path):
-    # Ours has had one migration so far, so a library's stand in for it.
+    # Our app has only one migration so far, so a library's migrations are used to test an upgrade.
     executor = MigrationExecutor(connection)
     executor.migrate([("axes", "0007_alter_accessattempt_unique_together")])
     try:
