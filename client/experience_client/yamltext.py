@@ -27,12 +27,13 @@ class LimitedComposer(yaml.composer.Composer):
 
     def compose_node(self: Any, parent: Any, index: Any) -> Any:
         event = self.peek_event()
+        is_alias = isinstance(event, yaml.AliasEvent)
         is_collection = isinstance(event, yaml.CollectionStartEvent)
         self.check_depth(is_collection, event)
         self.depth += is_collection
         node: Any = super().compose_node(parent, index)
         self.depth -= is_collection
-        if isinstance(event, yaml.AliasEvent):
+        if is_alias:
             # A node that has no size yet is still open, so it holds itself.
             if not hasattr(node, "size") or node.size > self.room_for_aliases:
                 problem = f"aliases repeat too much; the limit is {MOST_GROWTH} times the file's size"

@@ -36,4 +36,6 @@ def with_tidy_names(values: Mapping[Any, Any]) -> dict[str, Any]:
 def _without_paste_marks(text: str) -> str:
     """Without code fences, no-break spaces, tabs for indents, and the end mark that Windows' `copy` adds."""
     text = re.sub(r"^```.*$", "", re.sub("[\u00a0\u3000]", " ", text.rstrip("\x1a")), flags=re.MULTILINE)
-    return re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(4), text, flags=re.MULTILINE)
+    # A tab stands for one level, which is as wide as the smallest indent made of spaces.
+    width = min(map(len, re.findall(r"^ +(?=[^\s#])", text, flags=re.MULTILINE)), default=4)
+    return re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(width), text, flags=re.MULTILINE)

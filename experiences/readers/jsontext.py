@@ -18,6 +18,7 @@ Row = dict[str, Any]
 _BETWEEN_ROWS = re.compile(r"[\s,\[\]\0\ufeff\x1a\x1e]*")
 _OBJECT_START = re.compile(r'\{\s*"')
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[}\]])')
+_PASTED_HEAD = re.compile(r"\A(?:\s*+(?://.*+|```\w*+)\n)++")
 _MOST_FAULTS = 1_000
 
 
@@ -43,6 +44,10 @@ def parse_json(data: bytes, limits: Limits) -> object:
 def parse_json_text(text: str, limits: Limits) -> object:
     text = text.rstrip("\x1a")  # Windows' `copy` adds this end mark.
     check_values(text, limits)
+    # Pasted JSON may come with a comment above it, or in a code fence. Line numbers are kept for errors.
+    text, is_pasted = _PASTED_HEAD.subn(lambda head: "\n" * head[0].count("\n"), text, count=1)
+    if is_pasted:
+        text = text.rstrip().removesuffix("```")
     if not text.strip():
         raise ReadError("Expected JSON, but found nothing.")
     try:

@@ -146,9 +146,9 @@ def _records(pairs: list[Entry]) -> list[Entry]:
 def _value(node: Any, typed: bool) -> Any:
     """Tags are ignored. A node is converted once, so that its aliases take no more memory."""
     if not hasattr(node, "converted"):
-        if isinstance(node, yaml.ScalarNode):
+        if node.id == "scalar":
             node.converted = _scalar(node, typed)
-        elif isinstance(node, yaml.SequenceNode):
+        elif node.id == "sequence":
             node.converted = [_value(item, typed) for item in node.value]
         else:
             node.converted = _mapping(node, typed)

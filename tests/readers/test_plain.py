@@ -56,7 +56,7 @@ def test_a_long_first_step_does_not_hide_the_request(tmp_path):
     assert [session.request for session in read_path(tmp_path)] == ["Greet"]
 
 
-@pytest.mark.parametrize(("frame", "reason"), [("// note\n%s", "line 1"), ("[%s]", "Expected a plain JSON")])
+@pytest.mark.parametrize(("frame", "reason"), [("Note:\n%s", "line 1"), ("[%s]", "Expected a plain JSON")])
 def test_a_wrapped_session_is_reported_rather_than_passed_over(tmp_path, frame, reason):
     (tmp_path / "run.json").write_text(frame % json.dumps(SESSION), encoding="utf-8")
     [refusal] = read_path(tmp_path)
@@ -101,3 +101,10 @@ def test_bad_json(data, reason):
 
 def test_json_at_the_nesting_limit():
     assert parse_json(b"[[NaN]]", Limits(nesting=2)) == [[None]]
+
+
+@pytest.mark.parametrize("frame", ["```json\n%s\n```\n", "// Monday\n%s"])
+def test_pasted_json_may_have_a_fence_or_a_comment(frame):
+    assert parse_json((frame % '{"a": "```"}').encode(), Limits()) == {"a": "```"}
+    with pytest.raises(ReadError, match="at line 2"):
+        parse_json((frame % '{"a": oops}').encode(), Limits())

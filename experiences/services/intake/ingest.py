@@ -3,9 +3,8 @@
 import hashlib
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TypedDict
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -30,6 +29,7 @@ from experiences.services import activity, configuration
 from experiences.services.desk import save_policy
 from experiences.services.feedback import outcomes
 from experiences.services.intake import files, tombstones
+from experiences.services.intake.report import Report, SessionSummary
 from experiences.services.retrieval import runs
 
 # The key is the `id()` of the attachment that a screenshot came from.
@@ -48,35 +48,6 @@ class Delivery:
     save: bool | None = None
     # The encoding of the text files, as `encoding_named` gives it. If it is empty, each file's is guessed.
     encoding: str = ""
-
-
-class EpisodeSummary(TypedDict):
-    request: str
-    steps: int
-
-
-class SessionSummary(TypedDict):
-    id: int
-    request: str
-    applications: list[str]
-    outcome: str
-    episodes: list[EpisodeSummary]
-    warnings: list[str]
-
-
-@dataclass
-class Report:
-    imported: list[SessionSummary] = field(default_factory=list)
-    updated: list[SessionSummary] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)
-    failed: list[Unreadable] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        return ", ".join(f"{len(items)} {name}" for name, items in vars(self).items())
-
-    @property
-    def all_failed(self) -> bool:
-        return bool(self.failed) and not (self.imported or self.updated or self.unchanged)
 
 
 def import_paths(
