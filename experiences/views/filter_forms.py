@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.utils.choices import CallableChoiceIterator
 
 from experiences.models import AgentKey, Application, Event, User
 from experiences.services.operations import activity_search
@@ -22,7 +23,7 @@ class Filters(forms.Form):
         for field in self.fields.values():
             field.required = False
         self.full_clean()
-        self.chosen = dict.fromkeys(self.fields) | self.cleaned_data
+        self.chosen: dict[str, Any] = dict.fromkeys(self.fields) | self.cleaned_data
 
 
 class Number(forms.IntegerField):
@@ -49,7 +50,8 @@ class _Menu(forms.Select):
 
 def _menu(label: str, anything: str, options: Callable[[], Options]) -> forms.CharField:
     """Not a ChoiceField, since a URL may hold a value that the menu lacks, such as EXCEL.EXE for excel."""
-    return forms.CharField(widget=_Menu({"aria-label": label}, lambda: [("", anything), *options()]))
+    choices = CallableChoiceIterator(lambda: [("", anything), *options()])
+    return forms.CharField(widget=_Menu({"aria-label": label}, choices))
 
 
 def _search_box(label: str, **attrs: Any) -> forms.CharField:
