@@ -38,10 +38,10 @@ def open_the_doubtful(
         secrets = [span for span in secrets if not any(map(span.overlaps, spans))]
         seen = [] if why else [*secrets, *_seen_numbers(use, [*spans, *secrets])]
         if not (why or seen) and (added := _added_names(use, spans, request)):
-            last, value = max(known, key=lambda pair: pair[0].end)
+            last, owner = max(known, key=lambda pair: pair[0].end)
             values.inside[place] = [
                 *(pair for pair in known if pair[0] != last),
-                (Span(last.start, added.end), value),
+                (Span(last.start, added.end), owner),
             ]
         start = len(use.text) - len(use.text.lstrip())
         for span in [Span(start, len(use.text.rstrip()))] if why else seen:
