@@ -10,6 +10,7 @@ from types import ModuleType
 # Both are inside `experiences`.
 NEW_NAMES = {
     "atomic": "lib.atomic",
+    "code_pages": "lib.textfiles",
     "logs": "lib.logs",
     "services.backups": "services.operations.backups",
     "services.benefit": "services.feedback.alarms",

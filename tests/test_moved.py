@@ -33,3 +33,15 @@ def test_old_paths_work_in_every_form_of_import():
     assert retrieve.__module__ == "experiences.services.retrieval.serving"
     with pytest.raises(ModuleNotFoundError):
         importlib.import_module("experiences.services.backups.nothing")
+
+
+def test_the_released_functions_for_encodings_still_answer():
+    from experiences.code_pages import decode_code_page, decode_less_cut_end
+    from experiences.textfiles import wide_encoding
+
+    request = "把这份季度报告另存为新的文件并发送给经理"
+    assert decode_code_page(request.encode("gbk")) == request
+    assert decode_less_cut_end("报告".encode()[:-1], "utf-8") == "报"
+    for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+        assert wide_encoding("\ufeffSave the report".encode(encoding)) == encoding
+    assert wide_encoding(b"Save the report") is None

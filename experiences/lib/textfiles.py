@@ -88,6 +88,22 @@ def is_wide(encoding: str) -> bool:
     return encoding.startswith(("utf-16", "utf-32"))
 
 
+# The product no longer calls the next three. They stay for programs written against release 0.1.0.
+def wide_encoding(data: bytes) -> str | None:
+    guess = guess_encoding(data)
+    if guess in ("utf-16", "utf-32"):
+        return f"{guess}-le" if data.startswith(codecs.BOM_LE) else f"{guess}-be"
+    return guess if is_wide(guess) else None
+
+
+def decode_code_page(data: bytes) -> str:
+    return decode_less_cut_end(data, guess_encoding(data))
+
+
+def decode_less_cut_end(data: bytes, encoding: str) -> str:
+    return codecs.getincrementaldecoder(encoding)("replace").decode(data)
+
+
 def _check_is_in(data: bytes, encoding: str) -> None:
     guess = guess_encoding(data)
     problem = f"It is not in {encoding}"
