@@ -88,7 +88,7 @@ def is_wide(encoding: str) -> bool:
     return encoding.startswith(("utf-16", "utf-32"))
 
 
-# The product no longer calls the next three. They stay for programs written against release 0.1.0.
+# The product no longer calls the next two. They stay for programs written against release 0.1.0.
 def wide_encoding(data: bytes) -> str | None:
     guess = guess_encoding(data)
     if guess in ("utf-16", "utf-32"):
@@ -118,7 +118,7 @@ def _check_is_in(data: bytes, encoding: str) -> None:
         raise EncodingError(f"{problem}. {advice}") from None
     # Many encodings accept nearly any bytes, and would turn a Unicode file into nonsense without an error.
     if guess in _UNICODE:
-        as_guessed = codecs.getincrementaldecoder(guess)("replace").decode(whole)
+        as_guessed = decode_less_cut_end(whole, guess)
         non_ascii = len(whole) - len(as_guessed.encode("ascii", "ignore"))
         is_sure = guess != "utf-8" or (
             b"\0" not in whole if is_wide(encoding) else non_ascii >= _SURELY_UTF8_BYTES
