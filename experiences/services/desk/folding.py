@@ -10,8 +10,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from experiences import blanks
-from experiences.lesson import Lesson, Tip, application_key
-from experiences.likeness import Route, is_for_task, likeness
+from experiences.lesson import Lesson, Tip
+from experiences.likeness import Route
 from experiences.models import (
     Decision,
     Episode,
@@ -26,38 +26,12 @@ from experiences.readers.records import EpisodeRecord
 from experiences.services import activity
 from experiences.services.desk import changes, review, wordings
 from experiences.services.desk.changes import Authorship, changing
+from experiences.services.desk.same_task import asking_the_same as asking_the_same
+from experiences.services.desk.same_task import look_alikes as look_alikes
 from experiences.services.errors import Refused
-from experiences.services.retrieval import review_index, vectors
 
 State = Experience.State
 How = Evidence.How
-
-
-def look_alikes(record: EpisodeRecord, route: Route) -> list[Experience]:
-    """The experiences for the same task, nearest first. It runs the model: keep it out of transactions."""
-    vector = vectors.for_texts([record.request], vectors.search_embedder())[record.request]
-    review_index.embed_missing()
-    found = review_index.near(record.request, vector, next(iter(record.applications), ""))
-    found.sort(key=lambda near: -likeness(record.request, near.experience.current.request, near.meaning))
-    return [near.experience for near in found if near.is_same_task or _actions_confirm(near, record, route)]
-
-
-def asking_the_same(record: EpisodeRecord) -> list[Experience]:
-    """Stands in for `look_alikes` while the embedding model is being downloaded, or cannot be had."""
-    found = Experience.objects.filter(
-        head__in=Revision.objects.asking(record.request.strip()), folded_into=None
-    )
-    for name in record.applications[:1]:
-        found = found.filter(applications__key=application_key(name))
-    return list(found.select_related("head", "live").order_by("pk")[: review_index.CANDIDATES])
-
-
-def _actions_confirm(near: review_index.Neighbour, record: EpisodeRecord, route: Route) -> bool:
-    """Whether the requests are fairly alike, and the runs' actions confirm that they are one task."""
-    head = near.experience.current
-    agree = head.route.resembles(route) if head.route else route.is_told_by(head.lesson)
-    asked = blanks.Request(record.request[: review_index.LONGEST_COMPARED])
-    return route.is_telling and agree and is_for_task(asked, head.lesson, near.meaning, lenient=True)
 
 
 def repeated(route: Route, alikes: list[Experience]) -> Experience | None:
