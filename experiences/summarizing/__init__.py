@@ -12,6 +12,7 @@ from experiences.summarizing.presets import PRESETS
 from experiences.summarizing.probe import Probe, probe
 from experiences.summarizing.prompt import messages
 from experiences.summarizing.reply import Reply, parse_reply
+from experiences.summarizing.task_context import OtherRun, TaskContext
 from experiences.summarizing.templates import TemplateError, Templates
 from experiences.summarizing.text import Language, language_of, short_error
 from experiences.summarizing.usage import Usage, price_of
@@ -25,11 +26,13 @@ __all__ = [
     "Language",
     "ModelClient",
     "ModelError",
+    "OtherRun",
     "Plan",
     "PlanStep",
     "Probe",
     "Reply",
     "ReplyError",
+    "TaskContext",
     "TemplateError",
     "Templates",
     "Usage",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from experiences.lesson import Blank, Lesson, Tip
 from experiences.readers.records import Action, EpisodeRecord
@@ -13,6 +14,7 @@ from experiences.summarizing.marking import Marked
 from experiences.summarizing.named_blanks import holds_every_blank, settled
 from experiences.summarizing.prompt import messages
 from experiences.summarizing.reply import Reply, parse_reply
+from experiences.summarizing.task_context import LONE_RUN, TaskContext
 from experiences.summarizing.templates import Templates
 from experiences.summarizing.text import HAN, language_of
 
@@ -27,6 +29,9 @@ class Draft:
     # Whether the reply was mended or asked for again, which a reviewer should know.
     repaired: bool
     raw_reply: str
+    # Why the model wrote no lesson, if it wrote none. `lesson` is then the built-in draft.
+    declined: Literal["", "nothing_new", "machine"] = ""
+    why: str = ""
 
 
 def draft_with_model(
@@ -35,6 +40,7 @@ def draft_with_model(
     templates: Templates,
     instruction: str = "",
     blanks: Sequence[Blank] = (),
+    task: TaskContext = LONE_RUN,
 ) -> Draft:
     """Raises ModelError when no model gives a usable reply.
 
@@ -42,7 +48,7 @@ def draft_with_model(
     """
     marked = Marked(episode, list(blanks))
     answer = client.ask(
-        lambda visual, budget: messages(episode, templates, visual, instruction, budget, blanks),
+        lambda visual, budget: messages(episode, templates, visual, instruction, budget, blanks, task),
         lambda text: parse_reply(marked.to_marks(text), templates),
     )
     reply = answer.value

@@ -12,6 +12,7 @@ from experiences.summarizing.actions import own_arguments
 from experiences.summarizing.client import BUDGET, Message
 from experiences.summarizing.episodes import actions_of, kind_of
 from experiences.summarizing.marking import Marked
+from experiences.summarizing.task_context import LONE_RUN, TaskContext
 from experiences.summarizing.templates import Templates
 from experiences.summarizing.text import PLACEHOLDER, language_of, short_error, shorten
 from experiences.summarizing.tools import tool_use
@@ -64,6 +65,7 @@ def messages(
     instruction: str = "",
     budget: int = BUDGET,
     blanks: Sequence[Blank] = (),
+    task: TaskContext = LONE_RUN,
 ) -> list[Message]:
     """`instruction` is a reviewer's wish for this draft; `budget` is the characters allowed for steps."""
     images = _images(episode) if visual else []
