@@ -15,6 +15,16 @@ from experiences.summarizing.tools import tool_name, tool_use
 _LONGEST_VALUE = 120
 _IS_POSITION = re.compile(r"(?:\w+_)?(?:x|y|index|id|bid)")
 _TEXT_ARGUMENTS = ("text", "value", "content")
+_LOOKING = frozenset(
+    "summary texts annotation wait sleep scroll scrollup scrolldown scrolltotext wheelmouseinput snapshot "
+    "takescreenshot gettext readtext findtext getdropdownoptions dropdownoptions table2markdown "
+    "getrangevalues".split()
+)
+_ASIDES = frozenset("takenote think calculate todowrite todoread updateplan".split())
+_ANSWERS = frozenset(
+    "done finish finished answer finalanswer sendmsgtouser terminate attemptcompletion taskcomplete "
+    "marktaskcomplete".split()
+)
 _HOW_TOOLS_USE: dict[str, How] = {
     "search_for": "typed",
     "search_web": "typed",
@@ -43,6 +53,37 @@ def is_glance(action: Action) -> bool:
     if _name(action) in ("move", "mousemove"):
         return "x" in action.arguments and not action.control
     return _name(action) in ("screenshot", "cursorposition", "todowrite")
+
+
+def only_looks(action: Action) -> bool:
+    """Whether the action changes nothing: it reads, scrolls, waits, takes a note or answers.
+
+    Names are compared whole, since `summary` only looks and `send_summary` acts.
+    """
+    if use := tool_use(action):
+        return use.only_looks
+    return (
+        is_idle(action)
+        or is_glance(action)
+        or is_aside(action)
+        or is_answer(action)
+        or _name(action) in _LOOKING
+    )
+
+
+def is_aside(action: Action) -> bool:
+    """Whether the agent only wrote to itself, as in a note or a sum."""
+    return _name(action) in _ASIDES and not action.control
+
+
+def is_answer(action: Action) -> bool:
+    """Whether the agent handed in its answer or said that it had finished."""
+    return (_name(action) in _ANSWERS and not action.control) or is_refusal(action)
+
+
+def is_refusal(action: Action) -> bool:
+    """Whether the agent said that the task cannot be done."""
+    return _name(action) in ("reportinfeasible", "infeasible")
 
 
 def is_wait(action: Action) -> bool:

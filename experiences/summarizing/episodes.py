@@ -6,6 +6,7 @@ from experiences.lesson import Kind
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
 from experiences.readers.targets import named_target
 from experiences.summarizing.actions import is_blind_click, is_idle
+from experiences.summarizing.text import plain_words
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,21 @@ def actions_of(step: StepRecord) -> list[Action]:
 def ended_badly(episode: EpisodeRecord) -> bool:
     gave_up = bool(episode.steps) and episode.steps[-1].status in ("FAIL", "ERROR")
     return episode.outcome == "failure" or (episode.outcome == "unknown" and gave_up)
+
+
+def is_cut_off(episode: EpisodeRecord) -> bool:
+    """Whether the log stops where the agent meant to go on, and nobody has said how the run ended."""
+    status = episode.steps[-1].status if episode.steps else ""
+    return episode.outcome == "unknown" and status not in ("", "FINISH", "FAIL", "ERROR")
+
+
+def verdict_reason(episode: EpisodeRecord) -> str:
+    """Why the run failed, in a judge's words, or else in the agent's if it knew that it had failed."""
+    if not ended_badly(episode):
+        return ""
+    last = episode.steps[-1] if episode.steps else StepRecord()
+    admitted = last.comment if last.status in ("FAIL", "ERROR") else ""
+    return plain_words(episode.outcome_reason) or plain_words(admitted)
 
 
 def kind_of(episode: EpisodeRecord) -> Kind:

@@ -2,12 +2,26 @@
 
 from dataclasses import replace
 
-from experiences.summarizing.actions import is_glance, is_wait
-from experiences.summarizing.episodes import Attempt
+from experiences.readers.records import EpisodeRecord
+from experiences.summarizing.actions import is_answer, is_aside, is_glance, is_wait
+from experiences.summarizing.episodes import Attempt, attempts_of, kind_of
 from experiences.summarizing.tools import ToolUse, tool_use
 
 # A longer route is condensed, if it is mostly shell, file and web tools.
 SHORT_ROUTE = 12
+
+
+def route_of(episode: EpisodeRecord) -> list[Attempt]:
+    """The attempts that a plan is made from. For a failed run, they are what it tried."""
+    attempts = without_glances(attempts_of(episode))
+    attempts = [
+        each for each in attempts if not (is_answer(each.action) or is_aside(each.action))
+    ] or attempts
+    worked = [attempt for attempt in attempts if attempt.worked]
+    if kind_of(episode) == "procedure":
+        return condensed(worked)
+    # The plan opens with the first step, which is the first action that worked.
+    return condensed(attempts[attempts.index(worked[0]) if worked else 0 :])
 
 
 def without_glances(attempts: list[Attempt]) -> list[Attempt]:

@@ -21,7 +21,7 @@ _KINDS = (
     ("open", "navigate|go to url|goto|open tab|open url|open program", ("url", "value")),
     ("extract", "extract|extract content|extract structured data", ("goal", "query")),
 )
-_LOOKING = ("read_file", "search_files", "fetch")
+_LOOKING = ("read_file", "search_files", "fetch", "extract")
 _LOOKING_COMMAND = re.compile(
     r"(?:cat|ls|dir|grep|rg|find|head|tail|pwd|ps|which|wc|sed -n|git (?:diff|log|status|show))\b"
 )
