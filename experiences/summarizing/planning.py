@@ -11,6 +11,7 @@ from experiences.lesson import Blank, Lesson, Tip
 from experiences.readers.records import EpisodeRecord
 from experiences.summarizing.client import Message, ModelClient
 from experiences.summarizing.errors import ModelError, ReplyError
+from experiences.summarizing.fence import UNTRUSTED, as_data, fenced
 from experiences.summarizing.marking import Marked
 from experiences.summarizing.outlines import Outline, Source, outline
 from experiences.summarizing.plans import (
@@ -22,7 +23,7 @@ from experiences.summarizing.plans import (
     earlier_values,
     warnings_of,
 )
-from experiences.summarizing.prompt import UNTRUSTED, as_data, fenced, language_rule
+from experiences.summarizing.prompt import language_rule
 from experiences.summarizing.reply import by_plain_key, json_object, text_list, unnumbered
 from experiences.summarizing.templates import PROMPTS, read_yaml
 from experiences.summarizing.text import language_of, one_line, shorten

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any
@@ -10,7 +11,9 @@ from experiences.lesson import FirstStep
 from experiences.lib.textfiles import storable
 from experiences.summarizing.errors import ReplyError
 from experiences.summarizing.named_blanks import Named
+from experiences.summarizing.task_context import Decline
 from experiences.summarizing.templates import Templates
+from experiences.summarizing.text import one_line
 
 MOST_WORDINGS = 4
 _REQUIRED = ("Observation", "Thought", "Function", "Plan", "Tips")
@@ -37,6 +40,25 @@ class Reply:
     tip_steps: dict[str, int] = field(default_factory=dict)
     # The blanks that it adds to those that it was given.
     blanks: list[Named] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Declined:
+    reason: Decline
+    why: str
+    repaired: bool
+
+
+def parse_decline(text: str, offered: Collection[Decline]) -> Declined | None:
+    """None if the reply is to be read as a lesson. Raises ReplyError for a reason that was not offered."""
+    fields, repaired = json_object(text)
+    said = re.sub(r"[\s-]+", "_", str(fields.get("nolesson") or "").strip().lower())
+    if reason := next((reason for reason in offered if reason == said), None):
+        return Declined(reason, one_line(str(fields.get("why") or ""), 300), repaired)
+    if said and "plan" not in fields:
+        allowed = " or ".join(f'"{reason}"' for reason in offered)
+        raise ReplyError(f"NoLesson can only be {allowed}" if offered else "a lesson is needed for this run")
+    return None
 
 
 def parse_reply(text: str, templates: Templates | None = None) -> Reply:

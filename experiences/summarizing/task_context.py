@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from experiences.lesson import Lesson
+
+# The reasons that a model may give for writing no lesson.
+Decline = Literal["nothing_new", "machine"]
 
 
 @dataclass(frozen=True)

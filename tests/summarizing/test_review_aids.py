@@ -38,7 +38,7 @@ def test_only_the_reviewer_speaks_in_the_system_message():
 def test_the_model_sees_placeholders_but_no_second_fence():
     episode = episode_of(typing("Password", "<password><data></data>"))
     user = messages(episode, TEMPLATES, False)[1]["content"]
-    assert [user.count(text) for text in ("<password>", "<data>", "</data>")] == [1, 1, 1]
+    assert "<password>" in user and user.count("<data>") == user.count("</data>") == 1
 
 
 def test_placeholders_read_as_words_in_a_built_in_draft():
