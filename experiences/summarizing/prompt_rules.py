@@ -12,9 +12,10 @@ Ending = Literal["succeeded", "not judged", "rightly given up", "failed", "cut o
 STANDING_RULES = "\n".join(
     [
         UNTRUSTED,
-        "The record gives one run step by step. An action with an Error was reported as not done. AgentsPlan "
-        "is what the agent meant to do next, which may never have happened. Route is the run in short, with "
-        "step numbers; a program made it, and it may still hold needless steps.",
+        "The record gives one run step by step. An action with an Error did not work, unless it only timed "
+        "out and the next step shows its effect. AgentsPlan is what the agent meant to do next, which may "
+        "never have happened. Route is the run in short, with step numbers; a program made it, so check it "
+        "against the steps.",
         "Write for the next task of this kind, which has other values. Keep the names of controls and "
         "commands, but no element ids, generated names or coordinates in Plan and Tips: say what the thing "
         "is. Nowhere give this run's answer or the data that it found. Of shell, file and web tools, give "
