@@ -1,6 +1,6 @@
 """What the words of a request mean, in English and Chinese, without a model."""
 
-from experiences.language.comparing import difference
+from experiences.language.comparing import are_opposites, difference
 from experiences.language.marks import NOTHING, QUOTED, VALUE, items_of, unquoted
 from experiences.language.parts import parts_of
 from experiences.language.remembering import remembered
@@ -12,6 +12,7 @@ __all__ = [
     "QUOTED",
     "VALUE",
     "Term",
+    "are_opposites",
     "concepts_of",
     "difference",
     "items_of",

@@ -31,6 +31,13 @@ def difference(asked: str, wordings: Sequence[str]) -> str:
     return f'The request says "{_short(conflict.asked)}" where the lesson says "{_short(conflict.taught)}".'
 
 
+def are_opposites(first: str, second: str) -> bool:
+    """Whether one asks for the reverse of the other, or for a choice that excludes the other's."""
+    ours, theirs = reading_of(first), reading_of(second)
+    conflicts = (conflict_between(ours, theirs), conflict_between(theirs, ours))
+    return any(conflict and conflict.is_opposite for conflict in conflicts)
+
+
 def _short(words: str) -> str:
     words = " ".join(words.replace(VALUE, "…").split())
     return words if len(words) <= _LONGEST_QUOTE else f"{words[:20]}…{words[-20:]}"

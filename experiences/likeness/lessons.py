@@ -1,8 +1,16 @@
 """Whether a new run's request is for the task of a lesson that may have blanks."""
 
-from experiences.blanks import Fit, Request, example_wordings
+from collections.abc import Sequence
+
+from experiences.blanks import Fit, Request, example_wordings, names_in, pieces_of
+from experiences.blanks.steps import uses_in
 from experiences.lesson import Lesson
+from experiences.likeness.controls import Controls
 from experiences.likeness.requests import same_task
+from experiences.likeness.slots import Place
+from experiences.likeness.tasks import CONFIRMED, Comparison, Task
+
+WORDINGS_COMPARED = 6
 
 
 def is_for_task(asked: Request, lesson: Lesson, meaning: float, *, lenient: bool = False) -> bool:
@@ -15,3 +23,31 @@ def is_for_task(asked: Request, lesson: Lesson, meaning: float, *, lenient: bool
         if fit.is_sure and not fit.coverage.unserved_parts and (fit.found.is_aligned or lenient):
             return True
     return same_task(asked.text, example_wordings(lesson)[0], meaning, lenient=lenient)
+
+
+def tasks_of(lesson: Lesson, steps: Sequence[str]) -> list[Task]:
+    """The lesson's request and its first few wordings. `steps` are those of the route behind it."""
+    examples = {blank.name: blank.example for blank in lesson.blanks if blank.example}
+    typing = [use.text for use in uses_in(lesson.plan) if use.how == "typed"]
+    typed = {name for text in typing for name in names_in(text, lesson.blanks)}
+    controls, tasks = Controls(tuple(steps)), []
+    for wording in lesson.all_wordings[:WORDINGS_COMPARED]:
+        text = ""
+        places: list[Place] = []
+        for piece in pieces_of(wording, lesson.blanks, examples):
+            if piece.blank:
+                places.append(
+                    (len(text), len(text + piece.text), "typed" if piece.blank in typed else "clicked")
+                )
+            text += piece.text
+        tasks.append(Task(text, tuple(places), controls))
+    return tasks
+
+
+def agreement_with(task: Task, group: Sequence[Task]) -> float:
+    """From 0 to 1, by the closest of a group's requests. It is 0 unless the task belongs to the group."""
+    comparisons = [Comparison(task, other) for other in group]
+    best = max((each.agreement for each in comparisons if each.is_one_task), default=0.0)
+    # A vague request must not bring two opposites together.
+    is_opposed = best and any(each.agreement >= CONFIRMED and each.are_opposites for each in comparisons)
+    return 0.0 if is_opposed else best

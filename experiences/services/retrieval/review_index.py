@@ -41,14 +41,18 @@ _snapshot = _Snapshot()
 
 def near(request: str, vector: Vectors, application: str = "", count: int = CANDIDATES) -> list[Neighbour]:
     """Nearest first. Of a group of drafts, only the main draft is returned."""
-    nearest = nearest_ids(vector, count, application)
-    found = Experience.objects.filter(folded_into=None).select_related("head", "live").in_bulk(list(nearest))
     asked = Request(request[:LONGEST_COMPARED])
     return [
-        Neighbour(found[pk], meaning, is_for_task(asked, found[pk].current.lesson, meaning))
-        for pk, meaning in nearest.items()
-        if pk in found
+        Neighbour(experience, meaning, is_for_task(asked, experience.current.lesson, meaning))
+        for experience, meaning in nearest(vector, application, count).items()
     ]
+
+
+def nearest(vector: Vectors, application: str = "", count: int = CANDIDATES) -> dict[Experience, float]:
+    """As `near`, with only each one's cosine."""
+    meanings = nearest_ids(vector, count, application)
+    found = Experience.objects.filter(folded_into=None).select_related("head", "live").in_bulk(list(meanings))
+    return {found[pk]: meaning for pk, meaning in meanings.items() if pk in found}
 
 
 def of(experience: Experience) -> list[Neighbour]:
