@@ -40,6 +40,8 @@ on("submit", "form[data-confirm]", (form, event) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });
 
+on("click", "a[href^='#']", (link) => document.querySelector(`details${link.hash}`)?.setAttribute("open", ""));
+
 on("click", "[data-copy]", async (button) => {
   const code = button.parentElement.querySelector("code");
   getSelection().selectAllChildren(code);

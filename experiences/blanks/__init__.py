@@ -3,7 +3,14 @@
 from experiences.blanks.checks import blank_problems, notes_of, problems_of
 from experiences.blanks.filling import Filling, fill, filled
 from experiences.blanks.fitting import Fit, fit
-from experiences.blanks.joining import as_wording, in_terms_of, reconciled, varying, without_values
+from experiences.blanks.joining import (
+    as_wording,
+    in_terms_of,
+    is_in_terms_of,
+    reconciled,
+    varying,
+    without_values,
+)
 from experiences.blanks.naming import unused_name
 from experiences.blanks.proposing import find_values, with_blanks
 from experiences.blanks.requests import Request, Span
@@ -45,6 +52,7 @@ __all__ = [
     "find_values",
     "fit",
     "in_terms_of",
+    "is_in_terms_of",
     "joined",
     "names_in",
     "notes_of",

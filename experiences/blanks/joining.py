@@ -11,6 +11,7 @@ from experiences.blanks.steps import Use, uses_in
 from experiences.blanks.texts import (
     IN_BRACES,
     as_example,
+    example_wordings,
     joined,
     names_in,
     pieces_of,
@@ -47,6 +48,12 @@ def in_terms_of(lesson: Lesson, other: Lesson) -> Lesson:
         return IN_BRACES.sub(lambda found: values.get(found[1], found[0]), text)
 
     return rewritten(other, change).changed(blanks=[*lesson.blanks, *kept])
+
+
+def is_in_terms_of(lesson: Lesson, other: Lesson, text: str) -> bool:
+    """Whether `in_terms_of` would keep every blank of this text of `other` as one of `lesson`'s."""
+    names = names_in(text, other.blanks)
+    return not names or set(names) <= _counterparts(lesson, other).keys()
 
 
 def as_wording(request: str, lesson: Lesson) -> str:
@@ -123,7 +130,30 @@ def varying(request: str, clicked: list[str], lesson: Lesson) -> set[str]:
 
 
 def _counterparts(lesson: Lesson, other: Lesson) -> dict[str, str]:
-    """For each blank of `other`, the one of `lesson` that the same step uses, or that has its name."""
+    """For each blank of `other`, the one of `lesson` in the same place in the request.
+
+    Failing that, it is the one that the same step uses, or that has its name.
+    """
+    by_place = _by_place_in_request(lesson, other)
+    by_steps = {
+        theirs: ours for theirs, ours in _by_steps(lesson, other).items() if ours not in by_place.values()
+    }
+    return by_steps | by_place
+
+
+def _by_place_in_request(lesson: Lesson, other: Lesson) -> dict[str, str]:
+    if not (lesson.blanks and other.blanks):
+        return {}
+    found = find(Request(example_wordings(other)[0]), lesson).values
+    names: dict[str, str] = {}
+    for ours, value in found.items():
+        same = (b.name for b in other.blanks if not b.source and b.example.casefold() == value.casefold())
+        if theirs := next((name for name in same if name not in names), ""):
+            names[theirs] = ours
+    return names
+
+
+def _by_steps(lesson: Lesson, other: Lesson) -> dict[str, str]:
     names: dict[str, str] = {}
     used = [[name for step in each.plan for name in names_in(step, each.blanks)] for each in (lesson, other)]
     by_source = [{blank.name: bool(blank.source) for blank in each.blanks} for each in (lesson, other)]

@@ -13,6 +13,7 @@ from experiences.models.sessions import (
     Session,
     Step,
 )
+from experiences.models.tasks import EpisodeSketch, TipSource
 
 __all__ = [
     "AgentKey",
@@ -20,6 +21,7 @@ __all__ = [
     "Application",
     "Decision",
     "Episode",
+    "EpisodeSketch",
     "ErasedSession",
     "Event",
     "Evidence",
@@ -41,6 +43,7 @@ __all__ = [
     "Setting",
     "Step",
     "Suggestion",
+    "TipSource",
     "User",
     "Vector",
 ]

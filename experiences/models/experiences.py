@@ -75,6 +75,8 @@ class Experience(models.Model):
     priority = models.PositiveIntegerField(default=0)
     claimed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="claims")
     claimed_until = models.DateTimeField(null=True)
+    # A hash of what its runs showed when the model was last asked to improve it.
+    considered = models.CharField(max_length=64, blank=True)
     # Who gave the first approval, when a flagged text needs two.
     endorsed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
@@ -279,8 +281,9 @@ class Evidence(models.Model):
     class How(models.TextChoices):
         ORIGIN = "origin", "Drafted from it"
         GROUPED = "grouped", "Its draft was folded in"
-        REPEAT = "repeat", "Repeats the approved text"
+        REPEAT = "repeat", "Another run of the approved task"
         DECLINED = "declined", "Repeats a change that was rejected"
+        FAILED = "failed", "Failed at the same task"
 
     experience = models.ForeignKey(Experience, models.CASCADE, related_name="evidence")
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="evidence")

@@ -129,6 +129,9 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
     def failed(self) -> "EpisodeQuerySet":
         return self.filter(state=Episode.State.FAILED)
 
+    def skipped(self) -> "EpisodeQuerySet":
+        return self.filter(state=Episode.State.SKIPPED)
+
     def enqueue(self, **also: object) -> int:
         # Clearing the lease discards the result of any worker that is busy with an older copy of the episode.
         return self.update(
@@ -137,7 +140,12 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
 
     def call_off_redrafts(self) -> None:
         self.filter(redraft_of__isnull=False).update(
-            state=Episode.State.SUMMARISED, redraft_of=None, instruction="", lease="", error=""
+            state=Episode.State.SUMMARISED,
+            redraft_of=None,
+            instruction="",
+            is_improving=False,
+            lease="",
+            error="",
         )
 
 
@@ -149,6 +157,14 @@ class Episode(Judged):
         WAITING = "waiting"
         SUMMARISED = "summarised"
         FAILED = "failed"
+        SKIPPED = "skipped", "Nothing to learn"
+
+    class SkipReason(models.TextChoices):
+        CUT_OFF = "cut_off", "The run was cut off"
+        MACHINE = "machine", "The failure was the machine's"
+        GLANCE = "glance", "It only looked"
+        ANSWER = "answer", "It only gave an answer"
+        NOTHING_NEW = "nothing_new", "The model found nothing new"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="episodes")
     position = models.PositiveIntegerField()
@@ -166,13 +182,18 @@ class Episode(Judged):
     error = models.TextField(blank=True)
     # A person has seen what summarising it will cost, so no backlog holds it up.
     released = models.BooleanField(default=False)
-    # A person has separated it from the experience it was folded into, so it gets a draft of its own.
+    # A person has brought it back from a fold or had it drafted anyway, so it gets a draft of its own.
     kept_apart = models.BooleanField(default=False)
     # It was drafted without the embedding model, so its repeats have yet to be looked for.
     awaits_folding = models.BooleanField(default=False, db_index=True)
     # Set while a reviewer's request to write that experience again is waiting.
     redraft_of = models.ForeignKey("Experience", models.SET_NULL, null=True, related_name="redrafts")
     instruction = models.TextField(blank=True)
+    # The worker asked for that redraft, because a later run showed something new.
+    is_improving = models.BooleanField(default=False)
+    # Why it had nothing to teach, and a quote from the log or from the model.
+    skip_reason = models.CharField(max_length=12, choices=SkipReason, blank=True)
+    skip_detail = models.TextField(blank=True)
 
     objects = EpisodeQuerySet.as_manager()
 
@@ -183,6 +204,9 @@ class Episode(Judged):
 
     def __str__(self) -> str:
         return self.request
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('session', args=[self.session_id])}?episode={self.position}"
 
     @property
     def request(self) -> str:

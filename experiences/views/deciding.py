@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from experiences.models import Decision, Experience, Revision
 from experiences.services import activity
-from experiences.services.desk import drafting, folding, review
+from experiences.services.desk import drafting, folding, improving, review
 from experiences.services.errors import Refused
 from experiences.views.common import Request, go_back, number, reviewer_action
 
@@ -38,6 +38,16 @@ def restore(request: Request, pk: int) -> HttpResponse:
     revision = get_object_or_404(Revision, experience=pk, number=number(request.POST.get("number")))
     item = review.restore(revision, by=request.user, seen=number(request.POST.get("version")))
     messages.success(request, f"The text of revision {revision.number} is back, and waits for approval.")
+    return redirect(item)
+
+
+@reviewer_action
+def take_route(request: Request, pk: int) -> HttpResponse:
+    item = get_object_or_404(Experience, pk=pk)
+    episode, seen = number(request.POST.get("episode")), number(request.POST.get("version"))
+    item = improving.take_route(item, episode, by=request.user, seen=seen)
+    waits = " It waits for approval." if item.waiting_since else ""
+    messages.success(request, f"That route is the plan now.{waits}")
     return redirect(item)
 
 

@@ -11,6 +11,7 @@ LABELS = {
     "awaiting_answer": "Sessions waiting for Save",
     "awaiting_summary": "Episodes to summarise",
     "failed_summaries": "Failed summaries",
+    "nothing_to_learn": "Episodes with no lesson",
     "queue": "Decisions waiting",
     "indexed": "In the index",
 }

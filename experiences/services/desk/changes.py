@@ -6,13 +6,22 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from django.db import transaction
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from experiences.blanks import example_wordings, pruned
 from experiences.lesson import Lesson
 from experiences.likeness import Route
-from experiences.models import Application, Episode, Evidence, Experience, Library, Revision, User
+from experiences.models import (
+    Application,
+    Episode,
+    EpisodeSketch,
+    Evidence,
+    Experience,
+    Library,
+    Revision,
+    User,
+)
 from experiences.models.experiences import REQUEST_START
 from experiences.safety import flags_of
 from experiences.services import activity
@@ -163,6 +172,7 @@ def recount(experience: Experience) -> None:
     # A run that was served this experience may have copied it, so it is not independent evidence.
     independent = experience.evidence.exclude(episode__session__run__exposures__experience=experience)
     independent = independent.exclude(how=Evidence.How.DECLINED)
+    independent = independent.exclude(pk__in=with_other_risks(experience).values("pk"))
     counts = independent.aggregate(
         session_count=Count("episode__session", distinct=True),
         failing=Count("episode__session", distinct=True, filter=went_wrong),
@@ -170,6 +180,15 @@ def recount(experience: Experience) -> None:
     row = Experience.objects.filter(pk=experience.pk)
     row.update(**counts)
     row.update(priority=PRIORITY)
+
+
+def with_other_risks(experience: Experience) -> QuerySet[Evidence]:
+    """The successes whose flagged actions differ from those of the plan's own run. They confirm nothing."""
+    plans_run = EpisodeSketch.objects.filter(episode__revisions__head_of=experience, has_failed=False)
+    risks = plans_run.values_list("risks", flat=True).first()
+    if risks is None:
+        return Evidence.objects.none()
+    return experience.evidence.filter(episode__sketch__has_failed=False).exclude(episode__sketch__risks=risks)
 
 
 def _next_version() -> int:

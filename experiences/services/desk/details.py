@@ -8,6 +8,7 @@ from experiences.models import Episode, Event, Experience, ModelCall, Revision
 from experiences.safety import Flag, flags_of
 from experiences.services import configuration
 from experiences.services.desk import blank_proposals, queue
+from experiences.services.desk.routes import Routes, routes_of
 from experiences.services.retrieval import review_index
 from experiences.services.retrieval.review_index import Neighbour
 
@@ -33,6 +34,7 @@ class Details:
     nearest: list[Neighbour]
     # The drafts that are folded into this one.
     members: list[Experience]
+    routes: Routes
     # The latest revisions, each with the one before it.
     revisions: list[tuple[Revision, Revision | None]]
     # For each blank, the values that it had in past runs.
@@ -54,6 +56,7 @@ def details_of(item: Experience) -> Details:
         recalls_followed=item.recalls_followed.select_related("head") if is_waiting else [],
         nearest=[neighbour for neighbour in near if _is_worth_comparing(neighbour)][:NEAREST_SHOWN],
         members=list(item.members.select_related("head__episode__session").order_by("-pk")[:MEMBERS_SHOWN]),
+        routes=routes_of(item),
         revisions=_revisions(item),
         values_seen=blank_proposals.values_seen(item) if head.lesson.blanks else {},
         comments=item.events.filter(verb=Event.Verb.COMMENTED).order_by("pk"),

@@ -1,29 +1,26 @@
-"""Episodes into drafts. The worker claims an episode with a lease, so a killed worker loses nothing."""
+"""The queue of episodes to draft. The worker claims an episode with a lease, so a killed worker loses nothing."""
 
 import logging
 import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from datetime import timedelta
 
 from django.db import Error, connection, transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
-from experiences.likeness import Route
-from experiences.models import Episode, Evidence, Experience, Library, Revision, User
+from experiences.likeness.sketches import Sketch
+from experiences.models import Episode, Experience, Library, Revision, User
 from experiences.models.sessions import EpisodeQuerySet
 from experiences.services import activity, budget, configuration, model_access
-from experiences.services.desk import changes, folding, run_values
-from experiences.services.desk.changes import Authorship
+from experiences.services.desk import changes, filing, folding, run_values, same_task
+from experiences.services.desk.filing import finish as finish
 from experiences.services.errors import Refused
 from experiences.services.retrieval import vectors
-from experiences.summarizing import ModelError, TemplateError, draft_builtin, draft_with_model, probe
-from experiences.summarizing.marking import Marked
+from experiences.summarizing import ModelError, TemplateError, probe
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +43,7 @@ def summarise_next(*, fold: bool = True) -> bool:
         return True
     try:
         with _lease_renewed(episode):
-            _summarise(episode, fold=fold and not episode.kept_apart)
+            filing.summarise(episode, fold=fold and not episode.kept_apart)
     except ModelError as error:
         if error.transient and episode.attempts < MOST_ATTEMPTS:
             _postpone(episode, error)
@@ -71,10 +68,13 @@ def fold_next(*, wait_for_download: bool = False) -> bool:
     if episode is None or not vectors.search_embedder().is_ready(wait_for_download=wait_for_download):
         return False
     marked = run_values.for_drafting(episode.to_record(), configuration.current().masker)
-    alikes = folding.look_alikes(marked.as_asked, Route.of(marked.record))
+    sketch = Sketch.of(marked)
+    alikes = same_task.look_alikes(marked.as_asked, sketch.route, sketch.lesson)
     with transaction.atomic():
         Library.lock()
-        if waiting.filter(pk=episode.pk).update(awaits_folding=False) and (own := _own_experience(episode)):
+        if waiting.filter(pk=episode.pk).update(awaits_folding=False) and (
+            own := filing.own_experience(episode)
+        ):
             folding.place_again(own, alikes)
     return True
 
@@ -102,6 +102,16 @@ def retry(episodes: EpisodeQuerySet, *, by: User) -> int:
     return count
 
 
+@transaction.atomic
+def draft_anyway(episode: Episode, *, by: User) -> None:
+    """Give a draft of its own to an episode that was found to have nothing to teach."""
+    if not Episode.objects.skipped().filter(pk=episode.pk).enqueue(kept_apart=True, released=True):
+        raise Refused("That run is not set aside any more. It has been drafted, or is waiting for its draft.")
+    activity.record(
+        by, activity.Verb.DRAFTING, episode.session, "Asked for a draft of a run that was set aside."
+    )
+
+
 def revive() -> None:
     """Queue failed episodes again. Raises ModelError while the model is out, which uses up no attempt."""
     # A redraft that came hours late could replace what its reviewer has written since.
@@ -121,7 +131,9 @@ def redraft(experience: Experience, instruction: str, *, by: User) -> None:
     changes.refuse_if_folded(experience)
     _need_a_model()
     episode = Episode.objects.filter(pk=experience.current.episode_id or 0)
-    if not episode.enqueue(redraft_of=experience, instruction=storable(instruction.strip()), released=True):
+    if not episode.enqueue(
+        redraft_of=experience, instruction=storable(instruction.strip()), is_improving=False, released=True
+    ):
         raise Refused("This has no session, so there is nothing to redraft it from.")
     activity.record(by, activity.Verb.DRAFTING, experience, f"Asked for a redraft. {instruction}".strip())
 
@@ -153,105 +165,6 @@ def _need_a_model() -> None:
         raise Refused("Redrafting needs a model. An admin can name one under Settings.")
 
 
-def _summarise(episode: Episode, *, fold: bool) -> None:
-    config = configuration.current()
-    record = episode.to_record()
-    marked = run_values.for_drafting(record, config.masker)
-    alikes = _look_alikes(episode, marked) if fold and not episode.redraft_of_id else []
-    if alikes:
-        marked = run_values.for_drafting(record, config.masker, [alike.current.lesson for alike in alikes])
-    route, lesson = Route.of(marked.record), marked.with_blanks(draft_builtin(marked.record))
-    if _file_as_repeat(episode, marked, lesson, route, alikes):
-        return
-    client = model_access.client(config, episode)
-    if client is None:
-        authorship = Authorship(Revision.Origin.BUILTIN)
-    else:
-        draft = draft_with_model(
-            marked.record, client, model_access.templates(config), episode.instruction, marked.blanks
-        )
-        # A model can read a secret off a screenshot.
-        lesson = marked.with_blanks(config.masker.lesson(draft.lesson))
-        authorship = Authorship(
-            Revision.Origin.MODEL,
-            model=draft.model[:200],
-            note=f"Redrafted. {episode.instruction}".strip() if episode.redraft_of_id else "",
-            repaired_reply=config.masker.text(draft.raw_reply) if draft.repaired else "",
-        )
-    finish(episode, lesson, replace(authorship, episode=episode, route=route), alikes)
-
-
-def _look_alikes(episode: Episode, marked: Marked) -> list[Experience]:
-    if vectors.search_embedder().is_ready():
-        return folding.look_alikes(marked.as_asked, Route.of(marked.record))
-    Episode.objects.filter(pk=episode.pk).update(awaits_folding=True)
-    return folding.asking_the_same(marked.as_asked)
-
-
-@transaction.atomic
-def _file_as_repeat(
-    episode: Episode, marked: Marked, lesson: Lesson, route: Route, alikes: list[Experience]
-) -> bool:
-    """Files a repeat of an approved experience as evidence, which saves the call to a model."""
-    Library.lock()
-    known = folding.repeated(route, folding.still_standing(alikes))
-    if known is None or _own_experience(episode):
-        return False
-    if _mark_done(episode):
-        folding.detach(episode)
-        folding.add_repeat(known, episode, marked.as_asked, lesson)
-    return True
-
-
-@transaction.atomic
-def finish(episode: Episode, lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> None:
-    Library.lock()
-    if not _mark_done(episode):
-        return
-    if (target := episode.redraft_of) and not target.folded_into_id:
-        changes.propose(target, lesson, authorship, seen=None)
-        return
-    own = _own_experience(episode)
-    summaries = own.revisions.filter(episode=episode).exclude(origin=Revision.Origin.PERSON) if own else []
-    last = max(summaries, key=lambda revision: revision.number, default=None)
-    if last and last.route == authorship.route and last.lesson.plan == lesson.plan:
-        return
-    folding.detach(episode)
-    if own := _own_experience(episode):
-        changes.recount(own)
-    if own and _takes_proposals(own):
-        changes.propose(own, lesson, authorship, seen=None)
-    else:
-        folding.place(lesson, authorship, [alike for alike in alikes if alike != own])
-
-
-def _mark_done(episode: Episode) -> bool:
-    """False if another worker has taken the episode over, in which case this result must be dropped."""
-    done = {
-        "state": Episode.State.SUMMARISED,
-        "lease": "",
-        "error": "",
-        "redraft_of": None,
-        "instruction": "",
-    }
-    return bool(_held(episode).update(**done))
-
-
-def _own_experience(episode: Episode) -> Experience | None:
-    own = Experience.objects.filter(evidence__episode=episode, evidence__how=Evidence.How.ORIGIN)
-    return own.order_by("pk").last()
-
-
-def _takes_proposals(experience: Experience) -> bool:
-    """A new summary never replaces a person's waiting edit, or reopens what they turned down."""
-    edited = experience.waiting_since and experience.current.origin == Revision.Origin.PERSON
-    return experience.state in (Experience.State.PENDING, Experience.State.APPROVED) and not edited
-
-
-def _held(episode: Episode) -> EpisodeQuerySet:
-    return Episode.objects.awaiting_summary().filter(pk=episode.pk, lease=episode.lease)
-
-
 @contextmanager
 def _lease_renewed(episode: Episode) -> Iterator[None]:
     """The lease is short, so that a dead worker's episode is soon free, and is renewed while we work."""
@@ -260,7 +173,7 @@ def _lease_renewed(episode: Episode) -> Iterator[None]:
     def renew() -> None:
         while not done.wait(LEASE.total_seconds() / 3):
             with suppress(Error):
-                _held(episode).update(run_after=timezone.now() + LEASE)
+                filing.held(episode).update(run_after=timezone.now() + LEASE)
             connection.close()
 
     threading.Thread(target=renew, daemon=True).start()
@@ -273,7 +186,7 @@ def _lease_renewed(episode: Episode) -> Iterator[None]:
 def _postpone(episode: Episode, error: ModelError) -> None:
     until = timezone.now() + FIRST_BACKOFF * 3 ** (episode.attempts - 1)
     # Marked as released, or episodes that pile up during an outage would wait for a person's consent.
-    _held(episode).update(run_after=until, lease="", error=str(error), released=True)
+    filing.held(episode).update(run_after=until, lease="", error=str(error), released=True)
     logger.warning("Episode %s will be tried again: %s", episode.pk, error)
 
 
@@ -287,7 +200,7 @@ def _hold_queue(error: ModelError) -> None:
 def _fail(episode: Episode, cause: str) -> None:
     attempts = max(episode.attempts, MOST_ATTEMPTS)
     wait = LATER_ATTEMPTS[attempts - MOST_ATTEMPTS] if attempts < MOST_IN_ALL else timedelta()
-    _held(episode).update(
+    filing.held(episode).update(
         state=Episode.State.FAILED, lease="", error=cause, attempts=attempts, run_after=timezone.now() + wait
     )
     logger.warning("Episode %s was not summarised: %s", episode.pk, cause)

@@ -1,10 +1,8 @@
-"""Where an episode's lesson goes, so that people decide each thing once.
+"""Where a run goes, so that people decide each task once.
 
-A repeat of an approved experience becomes evidence; one that adds to it, a proposed change; a repeat of a
-draft joins that draft's group. Nothing here changes what is served.
+A run of a task that has a draft joins that draft's group. A run of an approved task becomes evidence. Either
+may then improve the text. Nothing here changes what is served.
 """
-
-from dataclasses import replace
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,19 +10,13 @@ from django.utils import timezone
 from experiences import blanks
 from experiences.lesson import Lesson, Tip
 from experiences.likeness import Route
-from experiences.models import (
-    Decision,
-    Episode,
-    Evidence,
-    Experience,
-    Library,
-    OutcomeSource,
-    Revision,
-    User,
-)
+from experiences.likeness.composing import joined_tips, wordings_from
+from experiences.likeness.sketches import Sketch
+from experiences.models import Decision, Episode, EpisodeSketch, Evidence, Experience, Library, Outcome, User
 from experiences.readers.records import EpisodeRecord
+from experiences.safety import flags_of_text
 from experiences.services import activity
-from experiences.services.desk import changes, review, wordings
+from experiences.services.desk import changes, improving, review, task_runs, wordings
 from experiences.services.desk.changes import Authorship, changing
 from experiences.services.desk.same_task import asking_the_same as asking_the_same
 from experiences.services.desk.same_task import look_alikes as look_alikes
@@ -32,6 +24,23 @@ from experiences.services.errors import Refused
 
 State = Experience.State
 How = Evidence.How
+
+# A run that does one of these where the approved plan does not is put before a reviewer.
+CONSEQUENCES = {"send", "delete", "discard", "pay"}
+
+
+def home_for(sketch: Sketch, alikes: list[Experience]) -> Experience | None:
+    """The experience that a run belongs to, among those for its task."""
+    homes = [experience for experience in alikes if _has_room_for(experience, sketch)]
+    return min(
+        homes,
+        key=lambda home: (
+            home.current.kind != "procedure",
+            home.state != State.APPROVED,
+            not (home.current.route and home.current.route.resembles(sketch.route)),
+        ),
+        default=None,
+    )
 
 
 def repeated(route: Route, alikes: list[Experience]) -> Experience | None:
@@ -47,61 +56,90 @@ def repeated(route: Route, alikes: list[Experience]) -> Experience | None:
 def add_repeat(
     experience: Experience, episode: Episode, record: EpisodeRecord, draft: Lesson | None = None
 ) -> None:
-    """`draft` is what the built-in drafter makes of the episode, which shows where its values stand."""
-    _link(experience, episode, How.REPEAT)
-    lesson = experience.current.lesson
-    asked = (
-        blanks.in_terms_of(lesson, draft).all_wordings if draft else [record.request, record.round_request]
-    )
-    wordings.suggest(experience, asked)
-    if draft and experience.current.route and _may_be_changed(experience, experience.current.route):
-        wordings.reconcile(experience, draft)
-    activity.record(
-        activity.WORKER, activity.Verb.FOLDED, experience, f"Session {episode.session_id} repeats it."
-    )
+    """File a run under an approved experience. `draft` shows where the run's values stand."""
+    sketch = task_runs.sketch_of(episode)
+    how = _how(experience, sketch, How.REPEAT)
+    _link(experience, episode, how)
+    if _confirms(experience, episode, how):
+        asked = [record.request, record.round_request]
+        wordings.suggest(experience, wordings_from(experience.current.lesson, draft) if draft else asked)
+        route = experience.current.route
+        if draft and route and route.covers(sketch.route) and improving.may_improve(experience):
+            wordings.reconcile(experience, draft)
+    improving.improve(experience)
+    detail = f"Session {episode.session_id} is another run of it."
+    activity.record(activity.WORKER, activity.Verb.FOLDED, experience, detail)
 
 
 def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> None:
-    """File a new draft. Call it in a transaction that holds the library's lock."""
-    episode, route = authorship.episode, authorship.route
-    assert episode and route
-    alikes = still_standing(alikes)
-    similar = [e for e in alikes if _has_similar_steps(e, lesson.kind, route)]
-    if target := next((e for e in similar if _has_rejected(e, route)), None):
-        _link(target, episode, How.DECLINED)
-        return
-    if target := next((e for e in similar if _may_be_changed(e, route)), None):
-        _propose_change(target, lesson, authorship)
+    """File a run that has no draft yet. Call it in a transaction that holds the library's lock."""
+    episode = authorship.episode
+    assert episode
+    alikes, sketch = still_standing(alikes), task_runs.sketch_of(episode)
+    home = home_for(sketch, alikes)
+    if home and home.live_id:
+        add_repeat(home, episode, EpisodeRecord(lesson.request), sketch.lesson)
         return
     draft = changes.create(lesson, authorship)
     _link(draft, episode, How.ORIGIN)
-    if main := next((e for e in similar if e.state == State.PENDING), None):
-        _join(draft, main)
+    if home:
+        _join(draft, home)
     elif turned_down := next((e for e in alikes if e.is_turned_down), None):
         Experience.objects.filter(pk=draft.pk).update(resembles=turned_down)
 
 
 def place_again(draft: Experience, alikes: list[Experience]) -> None:
-    """Fold a waiting draft, with its group, into what it turns out to repeat. Hold the library's lock."""
+    """Fold a waiting draft, with its group, into its task's experience. Hold the library's lock."""
+    draft.refresh_from_db()
     group = [*draft.members.order_by("pk"), draft]
-    routes = [item.current.route for item in group if item.current.route]
-    if draft.state != State.PENDING or draft.folded_into_id or len(routes) < len(group):
+    if draft.state != State.PENDING or draft.folded_into_id or not draft.current.episode:
         return
     if not all(item.is_untouched for item in group):
         return
     others = [
         alike for alike in still_standing(alikes) if alike != draft and not _was_split_by_a_person(alike)
     ]
-    similar = [e for e in others if all(_has_similar_steps(e, draft.current.kind, route) for route in routes)]
-    targets = [
-        *((e, How.GROUPED) for e in others if all(repeated(route, [e]) for route in routes)),
-        *((e, How.DECLINED) for e in similar if all(_has_rejected(e, route) for route in routes)),
-        *((e, How.GROUPED) for e in similar if e.state == State.PENDING),
-    ]
-    if targets:
-        main, how = targets[0]
+    sketches = [way.sketch for way in task_runs.ways_of(draft)]
+    others = [other for other in others if all(_has_room_for(other, sketch) for sketch in sketches)]
+    if home := home_for(task_runs.sketch_of(draft.current.episode), others):
         for item in group:
-            main = _join(_release(item) if item.folded_into_id else item, main, how)
+            _join(_release(item) if item.folded_into_id else item, home)
+
+
+def _has_room_for(experience: Experience, sketch: Sketch) -> bool:
+    if experience.state not in (State.PENDING, State.APPROVED):
+        return False
+    if experience.current.kind == "pitfall":
+        # A success turns the pitfall into a procedure, so it needs one that the worker may change.
+        return not sketch.shows_a_way or improving.may_improve(experience)
+    if sketch.has_failed:
+        # A pitfall of its own must not warn against steps that somebody wrote down as right.
+        return _has_a_success(experience) or sketch.route.keeps_to(experience.current.lesson)
+    if experience.live is None:
+        return True
+    known = [*experience.live.lesson.plan, *(experience.live.route.risks if experience.live.route else [])]
+    return not (_consequences(sketch.route.risks) - _consequences(known))
+
+
+def _has_a_success(experience: Experience) -> bool:
+    successes = experience.evidence.filter(episode__outcome=Outcome.SUCCESS)
+    return experience.current.route is not None or successes.exists()
+
+
+def _consequences(steps: list[str]) -> set[str]:
+    return {kind for step in steps for kind in flags_of_text(step)} & CONSEQUENCES
+
+
+def _how(home: Experience, sketch: Sketch, usual: How) -> How:
+    if sketch.has_failed and home.current.kind == "procedure":
+        return How.FAILED
+    is_declined = _has_rejected(home, sketch.route) and not repeated(sketch.route, [home])
+    return How.DECLINED if is_declined else usual
+
+
+def _confirms(home: Experience, episode: Episode, how: How) -> bool:
+    differs = changes.with_other_risks(home).filter(episode=episode).exists()
+    return how not in (How.FAILED, How.DECLINED) and not differs
 
 
 def _was_split_by_a_person(experience: Experience) -> bool:
@@ -111,24 +149,24 @@ def _was_split_by_a_person(experience: Experience) -> bool:
     )
 
 
-def _has_similar_steps(experience: Experience, kind: str, route: Route) -> bool:
-    head = experience.current
-    return head.kind == kind and head.route is not None and head.route.resembles(route)
-
-
 def still_standing(alikes: list[Experience]) -> list[Experience]:
     """Reloads them, and leaves out any that was folded or got another request in the meantime."""
     fresh = Experience.objects.filter(folded_into=None).select_related("head", "live")
     by_id = fresh.in_bulk([e.pk for e in alikes])
-    return [by_id[e.pk] for e in alikes if e.pk in by_id and by_id[e.pk].current.request == e.current.request]
+    return [
+        by_id[e.pk]
+        for e in alikes
+        if e.pk in by_id and (by_id[e.pk].current.request == e.current.request or by_id[e.pk].is_untouched)
+    ]
 
 
 def detach(episode: Episode) -> None:
     """Unfold an episode whose steps or outcome have changed, since it may now teach something else."""
     for link in episode.evidence.exclude(how=How.ORIGIN).select_related("experience", "draft"):
         _unlink(link)
+    EpisodeSketch.objects.filter(episode=episode).delete()
     for link in episode.evidence.filter(how=How.ORIGIN, experience__state=State.PENDING):
-        if successor := link.experience.members.filter(state=State.PENDING).first():
+        if successor := link.experience.members.filter(state=State.PENDING).order_by("pk").first():
             _hand_over(link.experience, successor)
 
 
@@ -194,7 +232,7 @@ def merge(other: Experience, into: Experience, *, by: User, seen: int) -> Experi
     theirs = blanks.in_terms_of(ours, other.current.lesson)
     merged = ours.changed(
         blanks=theirs.blanks or ours.blanks,
-        tips=_joined_tips(ours.tips, [Tip(text=text) for text in theirs.tip_texts]),
+        tips=joined_tips(ours.tips, [Tip(text=text) for text in theirs.tip_texts]),
         wordings=[text for text in [*ours.wordings, *theirs.all_wordings] if text != ours.request],
         applications=[*ours.applications, *theirs.applications],
     )
@@ -212,7 +250,7 @@ def _unlink(link: Evidence) -> Experience | None:
     if link.draft and link.draft.folded_into_id:
         return _release(link.draft)
     link.delete()
-    changes.recount(link.experience)
+    _take_back(link.experience, Lesson(request=""), [link.episode_id])
     return None
 
 
@@ -222,22 +260,18 @@ def _release(member: Experience) -> Experience:
     with changing(member) as member:
         member.folded_into, member.waiting_since = None, timezone.now()
         member.state = State.SUSPENDED if member.live_id else State.PENDING
-    main.evidence.filter(draft=member).delete()
-    changes.recount(main)
-    wordings.withdraw(main, member.current.lesson)
+    links = main.evidence.filter(draft=member)
+    episodes = list(links.values_list("episode", flat=True))
+    links.delete()
+    _take_back(main, member.current.lesson, episodes)
     return member
 
 
-def _may_be_changed(experience: Experience, route: Route) -> bool:
-    """Not if it would replace a person's work: an open page, a waiting edit, or a corrected plan."""
-    if experience.state != State.APPROVED or experience.is_claimed or experience.endorsed_by_id:
-        return False
-    head = experience.current
-    if experience.has_proposal and head.origin == Revision.Origin.PERSON:
-        return False
-    brings_plan = head.route is not None and len(route.steps) > len(head.route.steps)
-    written = experience.revisions.exclude(origin=Revision.Origin.PERSON)
-    return not brings_plan or any(revision.lesson.plan == head.lesson.plan for revision in written)
+def _take_back(main: Experience, lent: Lesson, episodes: list[int]) -> None:
+    """Remove from `main` what came from runs that have left it."""
+    improving.improve(main)
+    tips = main.tip_sources.filter(episode__in=episodes).values_list("text", flat=True)
+    wordings.withdraw(main, lent, list(tips))
 
 
 def _has_rejected(experience: Experience, route: Route) -> bool:
@@ -245,48 +279,26 @@ def _has_rejected(experience: Experience, route: Route) -> bool:
     return experience.state == State.APPROVED and any(r.route and r.route.covers(route) for r in rejected)
 
 
-def _propose_change(target: Experience, draft: Lesson, authorship: Authorship) -> None:
-    known, episode, route = target.current.route, authorship.episode, authorship.route
-    assert known and episode and route
-    lesson = target.current.lesson
-    draft = blanks.in_terms_of(lesson, draft)
-    lesson = lesson.changed(blanks=draft.blanks or lesson.blanks)
-    # The page will show the new episode, in which the old tips' step numbers mean nothing.
-    lesson = lesson.changed(tips=_joined_tips([Tip(text=text) for text in lesson.tip_texts], draft.tips))
-    if len(route.steps) > len(known.steps):
-        lesson = lesson.changed(plan=draft.plan, first_step=draft.first_step)
-    lesson = blanks.pruned(lesson)
-    if lesson.digest != target.current.digest:
-        note = f"Session {episode.session_id} adds this."
-        changes.propose(
-            target, lesson, replace(authorship, route=known.joined_with(route), note=note), seen=None
-        )
-    _link(target, episode, How.REPEAT)
-    wordings.suggest(target, [draft.request])
-
-
-def _joined_tips(ours: list[Tip], theirs: list[Tip]) -> list[Tip]:
-    known = {tip.text.casefold() for tip in ours}
-    return [*ours, *(tip for tip in theirs if tip.text.casefold() not in known)]
-
-
-def _join(draft: Experience, main: Experience, how: How = How.GROUPED) -> Experience:
-    """Returns the group's main draft, which may now be the new one."""
-    if main.is_untouched and _fitness_as_main(draft.current) > _fitness_as_main(main.current):
-        _hand_over(main, draft)
-        draft, main = main, draft
+def _join(draft: Experience, main: Experience) -> None:
+    main.refresh_from_db()
     with changing(draft) as draft:
         draft.folded_into, draft.waiting_since = main, None
         if main.live_id:
             draft.state = State.MERGED
-    for link in draft.evidence.all():
-        _link(main, link.episode, how, draft)
-    if how != How.DECLINED:
-        wordings.adopt(main, blanks.in_terms_of(main.current.lesson, draft.current.lesson).all_wordings)
+    links = [
+        (link.episode, _how(main, task_runs.sketch_of(link.episode), How.GROUPED))
+        for link in draft.evidence.all()
+    ]
+    for episode, how in links:
+        _link(main, episode, how, draft)
+    improving.improve(main)
+    main.refresh_from_db()
+    lesson = draft.current.lesson
+    if all(_confirms(main, *link) for link in links) and lesson.kind == main.current.kind:
+        wordings.adopt(main, wordings_from(main.current.lesson, lesson))
         if main.is_untouched and not main.live_id:
-            wordings.reconcile(main, draft.current.lesson)
+            wordings.reconcile(main, lesson)
     activity.record(activity.WORKER, activity.Verb.FOLDED, draft, f"Into experience {main.pk}.")
-    return main
 
 
 def _hand_over(main: Experience, successor: Experience) -> None:
@@ -297,13 +309,7 @@ def _hand_over(main: Experience, successor: Experience) -> None:
     main.members.update(folded_into=successor)
     main.evidence.filter(draft=successor).delete()
     main.evidence.exclude(how=How.ORIGIN).update(experience=successor)
-    changes.recount(main)
-    changes.recount(successor)
-
-
-def _fitness_as_main(revision: Revision) -> tuple[object, ...]:
-    """What makes a good main draft: a more trusted outcome, then tips, screenshots and a shorter plan."""
-    episode, lesson = revision.episode, revision.lesson
-    trust = OutcomeSource.values.index(episode.outcome_source) if episode else 0
-    pictured = bool(episode and episode.steps.exclude(screenshot=None).exists())
-    return trust, min(len(lesson.tips), 3), pictured, -len(lesson.plan)
+    task_runs.sketch_missing(main)
+    improving.improve(main)
+    improving.improve(successor)
+    wordings.withdraw(main, successor.current.lesson)

@@ -29,8 +29,13 @@ def follow_changes(session: Session, changed: list[Episode]) -> None:
     """Queue the episodes that need a summary after a session arrived, grew or got a new outcome."""
     episodes = session.episodes.all()
     stale = episodes.filter(pk__in=[episode.pk for episode in changed])
+    stale.filter(is_improving=True).call_off_redrafts()
     if is_wanted(session):
-        (episodes.filter(state=Episode.State.UNSAVED) | stale).enqueue()
+        # A verdict that comes late shows that the run was not cut off.
+        judged = (
+            episodes.skipped().filter(skip_reason=Episode.SkipReason.CUT_OFF).exclude(outcome=Outcome.UNKNOWN)
+        )
+        (episodes.filter(state=Episode.State.UNSAVED) | stale | judged).enqueue()
     elif session.save_answer is None:
         # The run no longer counts as a success, so any draft made from it automatically is written again.
         stale.exclude(state=Episode.State.UNSAVED).enqueue()

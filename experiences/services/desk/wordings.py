@@ -1,6 +1,6 @@
 """Other ways to ask for an experience. They are part of its text, so a person approves each."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.db import transaction
 from django.db.models import Q
@@ -8,14 +8,14 @@ from django.db.models import Q
 from experiences import blanks
 from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
-from experiences.models import Experience, Library, Revision, Suggestion, User
+from experiences.likeness.composing import MOST_WORDINGS
+from experiences.models import EpisodeSketch, Experience, Library, Revision, Suggestion, User
 from experiences.services import activity
 from experiences.services.desk import changes, review
 from experiences.services.desk.changes import Authorship
 from experiences.services.errors import Refused
 
-# More than this add little to a search and much to a reviewer's reading.
-MOST_ON_A_DRAFT = 6
+MOST_ON_A_DRAFT = MOST_WORDINGS
 MOST_SUGGESTED = 10
 
 
@@ -56,15 +56,29 @@ def reconcile(experience: Experience, other: Lesson) -> None:
         _revise(experience, lesson, "Blanks corrected by another run.")
 
 
-def withdraw(face: Experience, lent: Lesson) -> None:
-    """Remove from `face` the wordings and tips of a draft that was split off. Served text gets a proposal."""
+def withdraw(face: Experience, lent: Lesson, tips: Collection[str] = ()) -> None:
+    """Remove from `face` the wordings and tips of a draft that was split off. Served text gets a proposal.
+
+    `tips` are more that its run gave.
+    """
     face.refresh_from_db()
     lent = blanks.in_terms_of(face.current.lesson, lent)
     face.suggestions.filter(text__in=lent.all_wordings).delete()
-    own, lesson = face.revisions.get(number=1).lesson, face.current.lesson
+    lesson = face.current.lesson
+    # Its first text and the run that its plan is from may say the same on their own account.
+    plans_run = EpisodeSketch.objects.filter(
+        episode=face.current.episode_id or 0, episode__evidence__experience=face
+    )
+    own = [face.revisions.get(number=1).lesson, *(sketch.value.lesson for sketch in plans_run)]
+    own = [*own, *(blanks.in_terms_of(lesson, each) for each in own)]
+    lent_wordings = set(lent.all_wordings) - {text for each in own for text in each.all_wordings}
+    lent_tips = {*lent.tip_texts, *tips} - {text for each in own for text in each.tip_texts}
+    lent_tips -= set(
+        face.tip_sources.filter(episode__evidence__experience=face).values_list("text", flat=True)
+    )
     kept = lesson.changed(
-        wordings=[text for text in lesson.wordings if text in own.wordings or text not in lent.all_wordings],
-        tips=[tip for tip in lesson.tips if tip.text in own.tip_texts or tip.text not in lent.tip_texts],
+        wordings=[text for text in lesson.wordings if text not in lent_wordings],
+        tips=[tip for tip in lesson.tips if tip.text not in lent_tips],
     )
     if kept != lesson and not (face.is_turned_down or face.folded_into_id):
         _revise(face, blanks.pruned(kept), "Without the words of a draft that was split off.")

@@ -7,7 +7,17 @@ from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
 
 from experiences.lesson import application_key
-from experiences.models import AgentKey, Decision, Experience, Exposure, Library, Revision, Served, User
+from experiences.models import (
+    AgentKey,
+    Decision,
+    Experience,
+    Exposure,
+    Library,
+    Revision,
+    Served,
+    TipSource,
+    User,
+)
 from experiences.models.experiences import ExperienceQuerySet
 from experiences.services.desk import review
 
@@ -56,7 +66,8 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
     found = Experience.objects.approved()
     if key:
         sent = Revision.objects.filter(key__name=key)
-        found = found.filter(pk__in=sent.values("experience"))
+        lent = TipSource.objects.filter(key__name=key)
+        found = found.filter(Q(pk__in=sent.values("experience")) | Q(pk__in=lent.values("experience")))
     if approver:
         verdicts = [Decision.Verdict.APPROVED, Decision.Verdict.ENDORSED]
         vouched = Decision.objects.filter(verdict__in=verdicts, by__username__iexact=approver)

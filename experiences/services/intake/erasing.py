@@ -13,6 +13,7 @@ from experiences.lesson import Lesson
 from experiences.models import (
     Decision,
     Episode,
+    EpisodeSketch,
     Event,
     Experience,
     Library,
@@ -23,10 +24,11 @@ from experiences.models import (
     Session,
     Step,
     Suggestion,
+    TipSource,
     User,
 )
 from experiences.services import activity, configuration
-from experiences.services.desk import changes, folding
+from experiences.services.desk import changes, folding, improving
 from experiences.services.errors import Refused
 from experiences.services.intake import files, tombstones
 from experiences.services.retrieval import vectors
@@ -70,11 +72,11 @@ def plan(session: Session) -> Erasure:
     wordings |= {text for r in own if r.number == 1 for text in _wordings_of(r.lesson)}
     first_drafted = {r.experience_id for r in own if r.number == 1}
     wordings = (wordings | {r.request for r in own if r.experience_id in first_drafted}) - {""}
-    tips = {text for r in own for text in r.lesson.tip_texts}
+    lent = list(TipSource.objects.filter(episode__session=session))
+    tips = {text for r in own for text in r.lesson.tip_texts} | {source.text for source in lent}
 
-    ids = {r.experience_id for r in own} | {
-        r.experience_id for r in _revisions_with_wording(wordings) if r.number > 1
-    }
+    ids = {r.experience_id for r in own} | {source.experience_id for source in lent}
+    ids |= {r.experience_id for r in _revisions_with_wording(wordings) if r.number > 1}
     drafts, trimmed, staying = [], [], []
     rewritten: dict[int, Lesson] = {}
     own_ids = {r.pk for r in own}
@@ -89,7 +91,8 @@ def plan(session: Session) -> Erasure:
             rewritten |= new
         # A wording that the session only repeated is in the first revision, which came from elsewhere.
         borrowed = wordings - set(revisions[0].lesson.all_wordings)
-        if any(r.pk in own_ids or borrowed.intersection(r.lesson.wordings) for r in approved):
+        borrowed |= {source.text for source in lent}
+        if any(r.pk in own_ids or borrowed & {*r.lesson.wordings, *r.lesson.tip_texts} for r in approved):
             staying.append(experience)
 
     shown = _screenshots_of(session)
@@ -135,12 +138,13 @@ def erase(session: Session, *, by: User) -> Erasure:
         _delete_drafts(erasure.drafts)
         _trim(erasure)
         Suggestion.objects.filter(text__in=erasure.wordings).delete()
+        TipSource.objects.filter(episode__session=fresh).update(text="")
         fresh.events.all().delete()
         tombstones.remember(fresh)
         Session.objects.filter(pk=fresh.pk).delete()
         Run.objects.filter(pk=fresh.run_id).update(outcome_reason="")
         for experience in Experience.objects.filter(Q(pk__in=backed) | Q(pk__in=_main_drafts_of(backed))):
-            changes.recount(experience)
+            improving.improve(experience)
         _delete_vectors(embedded)
         activity.record(by, activity.Verb.ADMINISTERED, detail=f"Erased session {fresh.pk}.")
         # The files go before the commit, because afterwards no row would name them.
@@ -255,9 +259,7 @@ def _delete_drafts(drafts: list[Experience]) -> None:
 
 def _trim(erasure: Erasure) -> None:
     """The one place where a revision is changed. One that was ever approved keeps its text."""
-    for own in Revision.objects.filter(episode__session=erasure.session):
-        # A revision's record of the steps that runs took includes those of earlier revisions.
-        own.experience.revisions.filter(number__gte=own.number).update(route_content=None, repaired_reply="")
+    _forget_routes(erasure.session)
     for stale in erasure.trimmed:
         with changes.changing(stale) as experience:
             for revision in experience.revisions.filter(pk__in=erasure.rewritten):
@@ -270,6 +272,19 @@ def _trim(erasure: Erasure) -> None:
                 if experience.live:
                     experience.waiting_since = None
             changes.set_head(experience, head)
+
+
+def _forget_routes(session: Session) -> None:
+    """A revision's route names steps of the runs behind earlier revisions, and of runs that lent it tips."""
+    lent_to = TipSource.objects.filter(episode__session=session).values_list("experience", flat=True)
+    own = Revision.objects.filter(episode__session=session)
+    sketches = EpisodeSketch.objects.exclude(episode__session=session)
+    firsts = [*((pk, 2) for pk in lent_to), *own.values_list("experience", "number")]
+    for experience, first in set(firsts):
+        for revision in Revision.objects.filter(experience=experience, number__gte=first):
+            sketch = sketches.filter(episode=revision.episode_id or 0).first()
+            route = sketch.value.route.model_dump() if sketch else None
+            Revision.objects.filter(pk=revision.pk).update(route_content=route, repaired_reply="")
 
 
 def _delete_vectors(texts: set[str]) -> None:

@@ -12,6 +12,7 @@ class Counts(TypedDict):
     awaiting_answer: int
     awaiting_summary: int
     failed_summaries: int
+    nothing_to_learn: int
     queue: int
     # The number of experiences in each state.
     experiences: dict[str, int]
@@ -24,6 +25,7 @@ def counts() -> Counts:
         "awaiting_answer": Session.objects.awaiting_answer().count(),
         "awaiting_summary": Episode.objects.awaiting_summary().count(),
         "failed_summaries": Episode.objects.failed().count(),
+        "nothing_to_learn": Episode.objects.skipped().count(),
         "queue": Experience.objects.in_queue().count(),
         "experiences": {state: by_state.get(state, 0) for state in Experience.State.values},
     }

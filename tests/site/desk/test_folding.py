@@ -27,32 +27,21 @@ def approve_first(by):
     return review.approve(item, by=by, seen=item.version)
 
 
-def test_drafts_that_teach_the_same_are_one_item_with_the_clearest_face(agent, desk):
+def test_drafts_that_teach_the_same_are_one_item_with_all_their_tips_and_wordings(agent, desk):
     taught(agent)
     taught(agent, AGAIN, WITH_A_FAILURE)
     taught(agent)
     (face,) = queue()
     assert (face.session_count, len(face.current.lesson.tips), face.members.count()) == (3, 1, 2)
-    assert face.current.lesson.all_wordings == [AGAIN, "Freeze the top row"]
+    assert face.current.lesson.all_wordings == ["Freeze the top row", AGAIN]
     page = desk.get(face.get_absolute_url()).text
     assert "seen in 3 sessions" in page
-    assert "<del> please</del>" in page
+    assert "<ins> please</ins>" in page
 
 
-@pytest.mark.parametrize(
-    "other",
-    [
-        {"controls": ("File", "Close", "Don't Save")},
-        {"controls": ("File", "Close", "Save"), "outcome": "failure"},
-        {"controls": ("File", "Close", "Save"), "app": "word"},
-    ],
-)
-def test_nothing_is_folded_across_flagged_actions_outcomes_or_applications(agent, reviewer, other):
-    taught(agent, "Close the file", ("File", "Close", "Save"))
-    taught(agent, "Close the file", **other)
-    assert len(queue()) == 2
-    approve_first(reviewer)
-    assert Experience.objects.get(state="pending").session_count == 1
+def test_nothing_is_folded_across_applications(agent):
+    taught(agent), taught(agent, app="word")
+    assert [item.session_count for item in queue()] == [1, 1]
 
 
 @pytest.mark.parametrize(("reason", "states"), [(None, ["approved", "merged"]), ("No", ["rejected"] * 2)])
@@ -71,14 +60,14 @@ def test_splitting_gives_the_draft_and_its_wording_back(agent, desk):
     assert [(item.session_count, item.current.lesson.wordings) for item in queue()] == [(1, []), (1, [])]
 
 
-def test_a_late_failure_takes_a_session_out_of_its_group(agent):
-    for run_id in "abc":
-        taught(agent, run_id=run_id)
-    taught(agent, run_id="a", outcome="failure")
-    assert sorted((item.current.kind, item.session_count) for item in queue()) == [
-        ("pitfall", 1),
-        ("procedure", 2),
-    ]
+@pytest.mark.parametrize("run_id", "ab")
+def test_a_late_failure_stays_with_its_task_and_is_no_longer_its_plan(run_id, agent):
+    for each in "abc":
+        taught(agent, run_id=each)
+    failed = taught(agent, run_id=run_id, outcome="failure")
+    (item,) = queue()
+    assert (item.current.kind, item.current.lesson.tips, item.session_count) == ("procedure", [], 3)
+    assert item.evidence.get(how="failed").episode.session == failed != item.current.episode.session
 
 
 def test_a_repeat_is_evidence_before_any_model_is_paid_and_can_be_brought_back(
@@ -126,9 +115,11 @@ def test_a_look_alike_of_something_turned_down_says_so_whichever_came_first(agen
     bad = approved(reviewer, AGAIN)
     review.suspend(bad, by=reviewer, reason="Loses work")
     worker.KeepQueueOrdered()()
-    taught(agent)
-    assert [item.resembles for item in queue()] == [bad, bad]
+    assert [item.resembles for item in queue()] == [bad]
     assert "Loses work" in desk.get(earlier.get_absolute_url()).text
+    review.reject(earlier, by=reviewer, seen=earlier.version, reason="The same")
+    taught(agent)
+    assert queue()[0].resembles in (bad, earlier)
 
 
 def test_the_queue_puts_what_is_asked_for_frequent_or_failing_first(agent):
@@ -153,14 +144,6 @@ def test_merging_proposes_the_others_tips_and_serves_nothing_new(agent, reviewer
     assert (queue(), agent.retrieve("Freeze the top row")[0]["tips"]) == ([kept], ["one"])
     assert folding.split(other, by=reviewer).state == "pending"
     assert queue() == [other]
-
-
-def test_a_longer_route_never_replaces_a_plan_that_a_person_corrected(agent, reviewer):
-    taught(agent)
-    item = queue()[0]
-    review.approve(item, by=reviewer, seen=item.version, edited=item.current.lesson.changed(plan=["Mine"]))
-    taught(agent, controls=("View", "Window", "Freeze Panes"))
-    assert (item.revisions.count(), [waiting.state for waiting in queue()]) == (2, ["pending"])
 
 
 def test_a_rejected_change_does_not_come_back(agent, reviewer, desk):
@@ -206,14 +189,14 @@ def test_other_repeats_fold_once_the_model_has_come(order, agent, reviewer):
         for number in order * 2:
             taught(agent, **runs[number])
         taught(agent, AGAIN, outcome="failure"), taught(agent, AGAIN, app="word")
-    assert len(queue()) == 5
+    assert len(queue()) == 4
 
     worker.drain()
 
     face, *others = queue()
-    assert [item.session_count for item in (face, *others)] == [6, 1, 1]
+    assert [item.session_count for item in (face, *others)] == [7, 1]
     assert (len(face.current.lesson.tips), len(face.current.lesson.all_wordings)) == (1, 3)
-    assert face.members.count() == Experience.objects.exclude(folded_into=None).count() == 5
+    assert face.members.count() == Experience.objects.exclude(folded_into=None).count() == 6
     for member in face.members.all():
         assert folding.split(member, by=reviewer).evidence.count() == 1
     assert [item.session_count for item in queue()] == [1] * 8

@@ -71,7 +71,7 @@ def test_a_correction_moves_evidence_drafts_and_figures_and_outranks_the_agent(a
     assert (item.evidence.count(), alarms.baseline_of(item)) == (0, Rate(0, 1))
     agent.post("outcomes", run_id="r", outcome="success", source="checker")
     summarise_all()
-    assert "Nothing froze" in Experience.objects.in_queue().get().current.lesson.tip_texts[0]
+    assert (item.evidence.get().how, Experience.objects.in_queue().count()) == ("failed", 0)
 
 
 def test_suspending_lists_who_got_it_and_marks_what_they_drafted(agent, reviewer, desk):

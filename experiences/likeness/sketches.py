@@ -1,0 +1,113 @@
+"""One run, reduced to what is needed to compare it with the other runs of its task."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from experiences import blanks
+from experiences.lesson import Frozen, Lesson
+from experiences.likeness.requests import VALUE
+from experiences.likeness.routes import Route, acts_of, signature
+from experiences.readers.records import Action
+from experiences.summarizing import describe_action, draft_builtin, language_of
+from experiences.summarizing.actions import texts_used
+from experiences.summarizing.episodes import is_cut_off, verdict_reason
+from experiences.summarizing.marking import MARK, Marked
+from experiences.summarizing.text import one_line
+
+
+class Move(Frozen):
+    """One step of a route."""
+
+    # Equal for two moves that differ only in their blanks.
+    sign: str
+    text: str
+    # The step of the episode, counted from 1.
+    number: int
+    # Whether its words would mean the same in another run: they name a target, and hold no blank.
+    is_general: bool
+
+
+class Sketch(Frozen):
+    # The built-in drafter's text for this run alone.
+    lesson: Lesson
+    route: Route
+    # One for each of the route's steps.
+    moves: list[Move]
+    # A run that was cut off, or found that its task cannot be done, has neither failed nor shown a way.
+    has_failed: bool
+    # Why it failed, unless those words hold the run's own values.
+    reason: str
+    is_pictured: bool
+
+    @classmethod
+    def of(cls, marked: Marked) -> "Sketch":
+        record, language = marked.record, language_of(marked.record.request)
+        lesson, reason = marked.with_blanks(draft_builtin(record)), verdict_reason(record)
+        undeclared = {blank.name: blank.example for blank in marked.blanks if blank not in lesson.blanks}
+        moves = []
+        for attempt in acts_of(record):
+            action, text = attempt.action, describe_action(attempt.action, language)
+            pieces = blanks.pieces_of(marked.to_braces(text), marked.blanks, undeclared)
+            has_target = bool(action.control.strip() or action.arguments.keys() - {"x", "y", "button"})
+            is_general = has_target and not MARK.search(text)
+            moves.append(
+                Move(
+                    sign=_sign(action),
+                    text=blanks.joined(pieces),
+                    number=attempt.number,
+                    is_general=is_general,
+                )
+            )
+        return cls(
+            lesson=lesson,
+            route=Route.of(record),
+            moves=moves,
+            has_failed=lesson.kind == "pitfall" and record.outcome != "success" and not is_cut_off(record),
+            reason="" if MARK.search(reason) else one_line(reason, 300),
+            is_pictured=any(step.screenshot for step in record.steps),
+        )
+
+    @property
+    def shows_a_way(self) -> bool:
+        return self.lesson.kind == "procedure" and bool(self.lesson.plan)
+
+    @property
+    def way_hash(self) -> str:
+        """Equal for runs of which one can stand for all."""
+        route, lesson = self.route, self.lesson
+        traits = [(bool(blank.source), blank.is_list) for blank in lesson.blanks]
+        signs = [move.sign for move in self.moves]
+        return short_hash(
+            [signs, route.failures, route.risks, traits, lesson.kind, bool(self.reason), self.is_pictured]
+        )
+
+    @property
+    def risks_hash(self) -> str:
+        return short_hash(self.route.risks)
+
+
+@dataclass(frozen=True)
+class Way:
+    """The runs of a task that did the same, and the earliest of them."""
+
+    sketch: Sketch
+    episode_id: int
+    count: int = 1
+    # 0 if nobody has judged them. It is higher for a more trusted judge.
+    trust: int = 0
+
+    @property
+    def steps(self) -> list[str]:
+        return self.sketch.route.steps
+
+
+def short_hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+
+
+def _sign(action: Action) -> str:
+    """The step's signature, with what it typed or chose."""
+    texts = [str(action.arguments[key]) for key, _ in texts_used(action) if key]
+    values = [VALUE if MARK.search(text) else text.strip().casefold()[:100] for text in texts]
+    return "|".join([signature(action), *values])

@@ -1,0 +1,155 @@
+"""What becomes of one episode that the worker has claimed. Only what is new costs a call to a model."""
+
+from dataclasses import replace
+
+from django.db import transaction
+
+from experiences.lesson import Lesson
+from experiences.likeness.sketches import Sketch
+from experiences.models import Episode, Evidence, Experience, Library, Revision
+from experiences.models.sessions import EpisodeQuerySet
+from experiences.services import configuration
+from experiences.services.desk import changes, folding, improving, run_values, same_task, task_runs, writing
+from experiences.services.desk.changes import Authorship
+from experiences.services.retrieval import vectors
+from experiences.summarizing.marking import Marked
+from experiences.summarizing.worth import nothing_to_learn
+
+
+def summarise(episode: Episode, *, fold: bool) -> None:
+    if episode.redraft_of:
+        _redraft(episode, episode.redraft_of)
+        return
+    masker, record = configuration.current().masker, episode.to_record()
+    marked = run_values.for_drafting(record, masker)
+    # A draft that the episode has already must be corrected, so such an episode is never set aside.
+    must_draft = episode.kept_apart or own_experience(episode) is not None
+    if not must_draft and (nothing := nothing_to_learn(masker.episode(record))):
+        _set_aside(episode, nothing.reason, nothing.detail)
+        return
+    sketch = Sketch.of(marked)
+    alikes = _alikes_of(episode, marked, sketch) if fold else []
+    if alikes:
+        marked = run_values.for_drafting(record, masker, [alike.current.lesson for alike in alikes])
+        sketch = Sketch.of(marked)
+    if home := folding.home_for(sketch, [alike for alike in alikes if alike != own_experience(episode)]):
+        task_runs.sketch_missing(home)
+        written = writing.Written(sketch.lesson, Authorship(Revision.Origin.BUILTIN))
+    else:
+        written = writing.write(episode, marked, sketch.lesson, must_draft=must_draft)
+    if written.declined:
+        _set_aside(episode, written.declined, written.why)
+    else:
+        authorship = replace(written.authorship, episode=episode, route=sketch.route)
+        finish(episode, written.lesson, authorship, alikes, sketch)
+
+
+@transaction.atomic
+def finish(
+    episode: Episode,
+    lesson: Lesson,
+    authorship: Authorship,
+    alikes: list[Experience],
+    sketch: Sketch | None = None,
+) -> None:
+    Library.lock()
+    if not _mark_done(episode):
+        return
+    if (target := episode.redraft_of) and not target.folded_into_id:
+        changes.propose(target, lesson, authorship, seen=None)
+        return
+    sketch = sketch or task_runs.sketch_of(episode)
+    own = own_experience(episode)
+    is_unchanged = own is not None and _has_drafted(own, lesson, authorship)
+    if not is_unchanged:
+        folding.detach(episode)
+    task_runs.keep(episode, sketch)
+    own = own_experience(episode)
+    if own is None or not (is_unchanged or _takes_proposals(own)):
+        folding.place(lesson, authorship, [alike for alike in alikes if alike != own])
+    elif not is_unchanged and not _has_other_successes(own, episode):
+        changes.propose(own, lesson, authorship, seen=None)
+    if own:
+        improving.improve(own)
+        folding.place_again(own, alikes)
+
+
+def own_experience(episode: Episode) -> Experience | None:
+    own = Experience.objects.filter(evidence__episode=episode, evidence__how=Evidence.How.ORIGIN)
+    return own.order_by("pk").last()
+
+
+def held(episode: Episode) -> EpisodeQuerySet:
+    return Episode.objects.awaiting_summary().filter(pk=episode.pk, lease=episode.lease)
+
+
+def _alikes_of(episode: Episode, marked: Marked, sketch: Sketch) -> list[Experience]:
+    if vectors.search_embedder().is_ready():
+        return same_task.look_alikes(marked.as_asked, sketch.route, sketch.lesson)
+    Episode.objects.filter(pk=episode.pk).update(awaits_folding=True)
+    return same_task.asking_the_same(marked.as_asked)
+
+
+def _redraft(episode: Episode, target: Experience) -> None:
+    task_runs.sketch_missing(target)
+    composition = improving.composition_for(target) if episode.is_improving else None
+    if episode.is_improving and not (composition and composition.way.episode_id == episode.pk):
+        # A person has taken the experience over since, or a better run has come.
+        with transaction.atomic():
+            Library.lock()
+            if _mark_done(episode):
+                improving.improve(target)
+        return
+    marked = run_values.for_drafting(
+        episode.to_record(), configuration.current().masker, [target.current.lesson]
+    )
+    sketch = Sketch.of(marked)
+    must_draft = not (episode.is_improving and target.live_id)
+    written = writing.write(
+        episode, marked, (composition or sketch).lesson, must_draft=must_draft, task=target
+    )
+    authorship = replace(written.authorship, episode=episode, route=sketch.route)
+    if composition is None:
+        note = f"Redrafted. {episode.instruction}".strip()
+        finish(episode, written.lesson, replace(authorship, note=note), [], sketch)
+        return
+    with transaction.atomic():
+        Library.lock()
+        if _mark_done(episode):
+            improving.use_reply(target, None if written.declined else written.lesson, authorship, composition)
+
+
+def _set_aside(episode: Episode, reason: str, detail: str) -> None:
+    with transaction.atomic():
+        Library.lock()
+        if _mark_done(episode):
+            folding.detach(episode)
+            Episode.objects.filter(pk=episode.pk).update(
+                state=Episode.State.SKIPPED, skip_reason=reason, skip_detail=detail, awaits_folding=False
+            )
+
+
+def _mark_done(episode: Episode) -> bool:
+    """False if another worker has taken the episode over, in which case this result must be dropped."""
+    cleared = dict.fromkeys(["lease", "error", "instruction", "skip_reason", "skip_detail"], "")
+    return bool(
+        held(episode).update(state=Episode.State.SUMMARISED, redraft_of=None, is_improving=False, **cleared)
+    )
+
+
+def _has_drafted(own: Experience, lesson: Lesson, authorship: Authorship) -> bool:
+    """Whether the episode's last summary had the same route and plan."""
+    summaries = own.revisions.filter(episode=authorship.episode).exclude(origin=Revision.Origin.PERSON)
+    last = summaries.order_by("number").last()
+    return bool(last and last.route == authorship.route and last.lesson.plan == lesson.plan)
+
+
+def _has_other_successes(own: Experience, episode: Episode) -> bool:
+    others = task_runs.episodes_behind(own).exclude(pk=episode.pk)
+    return own.live_id is not None and others.filter(outcome="success").exists()
+
+
+def _takes_proposals(experience: Experience) -> bool:
+    """A new summary never replaces a person's waiting edit, or reopens what they turned down."""
+    edited = experience.waiting_since and experience.current.origin == Revision.Origin.PERSON
+    return experience.state in (Experience.State.PENDING, Experience.State.APPROVED) and not edited

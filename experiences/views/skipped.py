@@ -1,0 +1,24 @@
+"""A tab of Review: the runs that had nothing to teach."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from experiences.models import Episode
+from experiences.services.desk import drafting
+from experiences.views.common import Request, go_back, reviewer_action
+from experiences.views.lists import page_of
+
+
+@require_safe
+def skipped(request: Request) -> HttpResponse:
+    episodes = Episode.objects.skipped().select_related("session").order_by("-pk")
+    return render(request, "review/skipped.html", {"page": page_of(request, episodes)})
+
+
+@reviewer_action
+def draft_anyway(request: Request, pk: int) -> HttpResponse:
+    drafting.draft_anyway(get_object_or_404(Episode, pk=pk), by=request.user)
+    messages.success(request, "It will get a draft of its own in the queue.")
+    return go_back(request, "skipped")
