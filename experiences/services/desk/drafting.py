@@ -1,4 +1,4 @@
-"""The queue of episodes to draft. The worker claims an episode with a lease, so a killed worker loses nothing."""
+"""The queue of episodes to draft. A claim has a lease, so a killed worker loses nothing."""
 
 import logging
 import threading

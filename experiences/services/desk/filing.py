@@ -6,7 +6,7 @@ from django.db import transaction
 
 from experiences.lesson import Lesson
 from experiences.likeness.sketches import Sketch
-from experiences.models import Episode, Evidence, Experience, Library, Revision
+from experiences.models import Episode, Evidence, Experience, Library, Outcome, Revision
 from experiences.models.sessions import EpisodeQuerySet
 from experiences.services import configuration
 from experiences.services.desk import changes, folding, improving, run_values, same_task, task_runs, writing
@@ -23,7 +23,8 @@ def summarise(episode: Episode, *, fold: bool) -> None:
     masker, record = configuration.current().masker, episode.to_record()
     marked = run_values.for_drafting(record, masker)
     # A draft that the episode has already must be corrected, so such an episode is never set aside.
-    must_draft = episode.kept_apart or own_experience(episode) is not None
+    own = own_experience(episode)
+    must_draft = episode.kept_apart or own is not None
     if not must_draft and (nothing := nothing_to_learn(masker.episode(record))):
         _set_aside(episode, nothing.reason, nothing.detail)
         return
@@ -32,7 +33,9 @@ def summarise(episode: Episode, *, fold: bool) -> None:
     if alikes:
         marked = run_values.for_drafting(record, masker, [alike.current.lesson for alike in alikes])
         sketch = Sketch.of(marked)
-    if home := folding.home_for(sketch, [alike for alike in alikes if alike != own_experience(episode)]):
+    others = [alike for alike in alikes if alike != own]
+    home = own if own and _has_other_successes(own, episode) else folding.home_for(sketch, others)
+    if home:
         task_runs.sketch_missing(home)
         written = writing.Written(sketch.lesson, Authorship(Revision.Origin.BUILTIN))
     else:
@@ -65,10 +68,12 @@ def finish(
         folding.detach(episode)
     task_runs.keep(episode, sketch)
     own = own_experience(episode)
-    if own is None or not (is_unchanged or _takes_proposals(own)):
-        folding.place(lesson, authorship, [alike for alike in alikes if alike != own])
-    elif not is_unchanged and not _has_other_successes(own, episode):
+    # Where other runs of the task have succeeded, this one no longer speaks for the text alone.
+    is_alone = own is None or not (is_unchanged or _has_other_successes(own, episode))
+    if is_alone and own and _takes_proposals(own):
         changes.propose(own, lesson, authorship, seen=None)
+    elif is_alone:
+        folding.place(lesson, authorship, [alike for alike in alikes if alike != own])
     if own:
         improving.improve(own)
         folding.place_again(own, alikes)
@@ -146,7 +151,7 @@ def _has_drafted(own: Experience, lesson: Lesson, authorship: Authorship) -> boo
 
 def _has_other_successes(own: Experience, episode: Episode) -> bool:
     others = task_runs.episodes_behind(own).exclude(pk=episode.pk)
-    return own.live_id is not None and others.filter(outcome="success").exists()
+    return others.filter(outcome=Outcome.SUCCESS).exists()
 
 
 def _takes_proposals(experience: Experience) -> bool:

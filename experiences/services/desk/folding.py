@@ -161,13 +161,10 @@ def still_standing(alikes: list[Experience]) -> list[Experience]:
 
 
 def detach(episode: Episode) -> None:
-    """Unfold an episode whose steps or outcome have changed, since it may now teach something else."""
+    """Unfold an episode whose steps or outcome have changed. The draft that it began keeps its group."""
     for link in episode.evidence.exclude(how=How.ORIGIN).select_related("experience", "draft"):
         _unlink(link)
     EpisodeSketch.objects.filter(episode=episode).delete()
-    for link in episode.evidence.filter(how=How.ORIGIN, experience__state=State.PENDING):
-        if successor := link.experience.members.filter(state=State.PENDING).order_by("pk").first():
-            _hand_over(link.experience, successor)
 
 
 def dissolve(face: Experience) -> None:
@@ -309,7 +306,5 @@ def _hand_over(main: Experience, successor: Experience) -> None:
     main.members.update(folded_into=successor)
     main.evidence.filter(draft=successor).delete()
     main.evidence.exclude(how=How.ORIGIN).update(experience=successor)
-    task_runs.sketch_missing(main)
-    improving.improve(main)
+    changes.recount(main)
     improving.improve(successor)
-    wordings.withdraw(main, successor.current.lesson)

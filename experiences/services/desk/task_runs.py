@@ -60,8 +60,10 @@ def ways_of(experience: Experience) -> list[Way]:
 
 def way_in_use(head: Revision, ways: Sequence[Way]) -> Way | None:
     """The way that the text's plan was written from or, if no run wrote it, one that follows it."""
-    if own := EpisodeSketch.objects.filter(episode=head.episode_id or 0).first():
+    own = EpisodeSketch.objects.filter(episode=head.episode_id or 0).first()
+    if own and own.value.lesson.kind == head.kind:
         return Way(own.value, own.pk)
+    ways = [way for way in ways if way.sketch.lesson.kind == head.kind]
     if head.route:
         return next((way for way in ways if way.steps == head.route.steps), None)
     return next((way for way in ways if way.sketch.route.is_told_by(head.lesson)), None)

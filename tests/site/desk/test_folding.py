@@ -67,7 +67,7 @@ def test_a_late_failure_stays_with_its_task_and_is_no_longer_its_plan(run_id, ag
     failed = taught(agent, run_id=run_id, outcome="failure")
     (item,) = queue()
     assert (item.current.kind, item.current.lesson.tips, item.session_count) == ("procedure", [], 3)
-    assert item.evidence.get(how="failed").episode.session == failed != item.current.episode.session
+    assert (item.failing, item.current.episode.session != failed) == (1, True)
 
 
 def test_a_repeat_is_evidence_before_any_model_is_paid_and_can_be_brought_back(
