@@ -38,6 +38,8 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
                 _add_reply(message, transcript)
             else:
                 transcript.pass_over(message.get("role"))
+        if transcript.awaits_result:
+            transcript.note_unfinished()
         transcript.session.cost = total_cost(row.get("total_cost_usd") for row in rows[-1:])
         yield transcript.finish()
 

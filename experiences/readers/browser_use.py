@@ -1,5 +1,6 @@
 """The history that browser-use 0.x saves."""
 
+import re
 from collections.abc import Iterator
 
 from experiences.readers.files import File, Folder
@@ -12,6 +13,7 @@ from experiences.readers.transcript import Transcript, between_tags
 DESCRIPTION = "a browser-use history"
 FILE_PATTERNS = ()
 
+_STEP_LIMIT = re.compile(r"max(?:imum)?[ _]steps", re.IGNORECASE)
 _NAMING_ATTRIBUTES = ("aria-label", "title", "placeholder", "alt", "name", "href", "id")
 
 
@@ -91,3 +93,7 @@ def _judge(result: Row, transcript: Transcript) -> None:
         transcript.judge("success", "agent")
     elif claim == "false" and result.get("is_done"):
         transcript.judge("failure", "agent", as_text(result.get("extracted_content"))[:1_000])
+    elif _STEP_LIMIT.search(as_text(result.get("error"))):
+        transcript.judge("failure", "agent", "It reached its limit of steps before it had finished.")
+    elif not result.get("is_done"):
+        transcript.note_unfinished()

@@ -27,6 +27,8 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
         transcript.session.cost = stated_cost(root)
         # mini-swe-agent's "Submitted" says nothing of success, but any other status ended the run early.
         status = as_text(at(root, "info", "exit_status"))
+        if not status and transcript.awaits_result:
+            transcript.note_unfinished()
         if status and status.lower() != "submitted":
             transcript.judge("failure", "agent", f"The run ended with the status {status[:100]}.")
         yield transcript.finish()

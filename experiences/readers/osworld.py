@@ -37,6 +37,8 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     runs = _runs(log.rows)
     for number, rows in enumerate(runs, 1):
         transcript = _transcript(rows, log, folder, limits)
+        if rows[-1].get("done") is False:
+            transcript.note_unfinished()
         if number < len(runs):
             transcript.session.is_earlier_run = True
             if not transcript.steps:

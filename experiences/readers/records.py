@@ -125,6 +125,8 @@ class SessionRecord:
     is_earlier_run: bool = False
     # Applications that were picked, whether or not a step was then taken in them.
     chosen_applications: list[str] = field(default_factory=list)
+    # For a replayed plan, the episodes that earlier releases stored: one for each of its steps.
+    rounds: list[EpisodeRecord] = field(default_factory=list)
 
     @property
     def applications(self) -> list[str]:

@@ -7,17 +7,44 @@ _CLICK = r"(?:click(?:ing)?|tap(?:ping)?)"
 _OTHER_VERBS = r"(?:select|choose|open|focus|press|(?:go|move|navigate|switch) to)"
 _REST = r'(?: on| in| into| at)? (?!to |and )(?:the |an? )?((?:"[^"\n]{1,80}"|[^"\n,;:(]){1,120})'
 _END = re.compile(
-    r'"[^"]*"|([.!?](?:\s|$)| (?:to|so|and|then|which|that|because|again|first|now|in order|with|at) )'
+    r'"[^"]*"|([.!?](?:\s|$)| (?:to|so|and|then|which|that|because|again'
+    r"|first|now|is|will|should|would|in order|with|at) )"
 )
 _QUOTED = re.compile(r"""["“「]([^"”」]+)["”」]|(?<!\w)'([^']+)'(?!\w)""")
 _CHINESE = re.compile(r"(?:点击|单击|双击)(?:一下)?((?:“[^”]{1,40}”|(?![以来并])[^，。；！\n]){1,40})")
-_NO_NAME = re.compile(r"(?:it|this|that|there|here|them|again|on|at|coordinates?|position)\b|\W*$|它", re.I)
+_NO_NAME = re.compile(
+    r"(?:it|this|that|there|here|them|again|now|on|at|coordinates?|position)\b|\W*$|它", re.I
+)
+# An element's number is valid on one screen only.
+_ID = re.compile(r" ?(?:\b(?:at|near|with) )?(?:\[\d+\]|\((?:b?id|index)[ :=]*\d+\)|\b(?:b?id|index) \d+)")
+_FIELD = re.compile(
+    r"\b(?:into|in|fill(?:ing)?(?: in)?|use|using|from) the ((?:(?!the |into |in )[\w'\"“”-]+ ){1,4}?"
+    r"(?:text ?box|field|box|input|bar|combo ?box|drop-?down))\b"
+    r"|在([^，。；在\n]{1,12}?[框栏])[中里内]?(?:输入|填)",
+    re.IGNORECASE,
+)
+# What an agent will click after this step is not what it clicks now.
+_LATER = re.compile(r"\b(?:after(?:wards?)?|once|then|before|subsequently)\b[^.!?\n]*", re.IGNORECASE)
+# In `the close button of "Draft"`, the quoted name is a neighbour's.
+_PART_OF = re.compile(r"""\A[^"“]*\b(?:button|icon|arrow|box) (?:of|on|for|beside|next) """, re.IGNORECASE)
+_ANY_CONTROL = re.compile(r"(?:button|link|option|icon|element|item|control|one)$", re.IGNORECASE)
+
+
+def without_ids(text: str) -> str:
+    return _ID.sub("", text)
+
+
+def named_field(text: str) -> str:
+    """The last field that the text says to fill."""
+    names = [english or chinese for english, chinese in _FIELD.findall(without_ids(text[-2_000:]))]
+    return re.sub('["“”]', "", names[-1]).strip(" '") if names else ""
 
 
 def named_target(text: str, any_verb: bool = False) -> str:
     """The last control that the text says to click. With `any_verb`, other verbs count too."""
-    text = text[-2_000:]
-    phrases = re.findall(rf"\b{_CLICK}{_REST}", text, re.IGNORECASE) or _CHINESE.findall(text)
+    text = without_ids(text[-2_000:])
+    now = _LATER.sub("", text) if re.search(rf"\b(?:{_CLICK}|select)", _LATER.sub("", text), re.I) else text
+    phrases = re.findall(rf"\b{_CLICK}{_REST}", now, re.IGNORECASE) or _CHINESE.findall(text)
     if any_verb and not phrases:
         phrases = re.findall(rf"\b{_OTHER_VERBS}{_REST}", text, re.IGNORECASE)
     if not phrases:
@@ -25,8 +52,10 @@ def named_target(text: str, any_verb: bool = False) -> str:
     phrase = phrases[-1] + " "
     phrase = phrase[: next((end.start() for end in _END.finditer(phrase) if end[1]), None)].strip()
     if quoted := ["".join(parts) for parts in _QUOTED.findall(phrase)]:
-        return " > ".join(quoted) if ">" in phrase else quoted[0]
-    return "" if _NO_NAME.match(phrase) or len(phrase.split()) > 8 else phrase
+        if not _PART_OF.search(phrase):
+            return " > ".join(quoted) if ">" in phrase else quoted[0]
+        phrase = re.sub('["“”]', "", phrase)
+    return "" if _NO_NAME.match(phrase) or _ANY_CONTROL.match(phrase) or len(phrase.split()) > 10 else phrase
 
 
 def site_of(url: str) -> str:

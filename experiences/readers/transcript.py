@@ -139,6 +139,17 @@ class Transcript:
         session = self.session
         session.outcome, session.outcome_source, session.outcome_reason = outcome, source, reason
 
+    def note_unfinished(self) -> None:
+        """The log stops where the agent meant to go on."""
+        if self.steps and not self.steps[-1].status:
+            self.steps[-1].status = "CONTINUE"
+
+    @property
+    def awaits_result(self) -> bool:
+        """Whether the log ends with a call that got no result, though the calls before it got theirs."""
+        waiting = {id(step) for _, step, _ in self._unanswered}
+        return len(self.steps) > 1 and waiting == {id(self.steps[-1])} and not self._thoughts
+
     def score(self, score: float) -> None:
         """Record a checker's score. Only full marks count as a success."""
         self.judge("success" if score >= 1 else "failure", "checker", f"The checker's score was {score:g}.")

@@ -15,15 +15,16 @@ from experiences.summarizing.tools import tool_name, tool_use
 _LONGEST_VALUE = 120
 _IS_POSITION = re.compile(r"(?:\w+_)?(?:x|y|index|id|bid)")
 _TEXT_ARGUMENTS = ("text", "value", "content")
-_LOOKING = frozenset(
-    "summary texts annotation wait sleep scroll scrollup scrolldown scrolltotext wheelmouseinput snapshot "
-    "takescreenshot gettext readtext findtext getdropdownoptions dropdownoptions table2markdown "
-    "getrangevalues".split()
+# Actions' whole names, in lower case and without separators.
+_READS = re.compile("summary|texts|gettext|readtext|table2markdown|getrangevalues|(?:get)?dropdownoptions")
+_LOOKS = re.compile(
+    "annotation|wait|sleep|noop|scroll(?:up|down|totext)?|wheelmouseinput|findtext|snapshot|currentdatetime"
 )
-_ASIDES = frozenset("takenote think calculate todowrite todoread updateplan".split())
-_ANSWERS = frozenset(
-    "done finish finished answer finalanswer sendmsgtouser terminate attemptcompletion taskcomplete "
-    "marktaskcomplete".split()
+_GLANCES = re.compile("(?:take|sandbox|computer)?screenshot|cursorposition|todowrite")
+_ASIDES = re.compile("takenote|notetoself|think|calculate|todo(?:write|read)|updateplan")
+_MESSAGES = re.compile("sendmsgtouser|respond")
+_ANSWERS = re.compile(
+    "done|finish(?:ed)?|(?:final|submit)?answer|submitresult|terminate|attemptcompletion|(?:mark)?taskcomplete"
 )
 _HOW_TOOLS_USE: dict[str, How] = {
     "search_for": "typed",
@@ -52,7 +53,7 @@ def is_glance(action: Action) -> bool:
     """Whether the action only looks, as a screenshot does. Such actions are left out of plans."""
     if _name(action) in ("move", "mousemove"):
         return "x" in action.arguments and not action.control
-    return _name(action) in ("screenshot", "cursorposition", "todowrite")
+    return bool(_GLANCES.fullmatch(_name(action)))
 
 
 def only_looks(action: Action) -> bool:
@@ -60,30 +61,61 @@ def only_looks(action: Action) -> bool:
 
     Names are compared whole, since `summary` only looks and `send_summary` acts.
     """
-    if use := tool_use(action):
-        return use.only_looks
-    return (
-        is_idle(action)
-        or is_glance(action)
-        or is_aside(action)
-        or is_answer(action)
-        or _name(action) in _LOOKING
-    )
+    kinds = (is_idle, is_glance, is_read, is_aside, is_answer)
+    return bool(_LOOKS.fullmatch(_name(action))) or any(is_kind(action) for is_kind in kinds)
+
+
+def is_read(action: Action) -> bool:
+    use = tool_use(action)
+    return use.only_looks if use else bool(_READS.fullmatch(_name(action)))
+
+
+def is_report(action: Action) -> bool:
+    """Whether the agent said what the screen shows. Its arguments are that run's result."""
+    return _name(action) == "summary"
 
 
 def is_aside(action: Action) -> bool:
     """Whether the agent only wrote to itself, as in a note or a sum."""
-    return _name(action) in _ASIDES and not action.control
+    return bool(_ASIDES.fullmatch(_name(action))) and not action.control
 
 
 def is_answer(action: Action) -> bool:
     """Whether the agent handed in its answer or said that it had finished."""
-    return (_name(action) in _ANSWERS and not action.control) or is_refusal(action)
+    is_last_word = bool(_ANSWERS.fullmatch(_name(action))) and not action.control
+    return is_last_word or is_message(action) or is_refusal(action)
+
+
+def is_message(action: Action) -> bool:
+    """Whether the agent spoke to the user, which may be its answer or a word on the way."""
+    return bool(_MESSAGES.fullmatch(_name(action))) and not action.control
 
 
 def is_refusal(action: Action) -> bool:
     """Whether the agent said that the task cannot be done."""
     return _name(action) in ("reportinfeasible", "infeasible")
+
+
+def sort_of(action: Action) -> str:
+    """One of "tool", "click", "type", "press", "select", "hover" and "focus", or else ""."""
+    name = _name(action)
+    if tool_use(action):
+        return "tool"
+    if re.fullmatch("select(?:option|dropdown(?:option)?)?|choose", name):
+        return "select"
+    return name if name in ("hover", "focus") else _SORTS.get(_DESCRIBERS.get(name), "")
+
+
+def value_of(action: Action) -> str:
+    """What was typed or chosen."""
+    if sort_of(action) not in ("type", "select"):
+        return ""
+    value = _argument(action, *_TEXT_ARGUMENTS, "option", "options", "label")
+    return "" if value is None else str(value)
+
+
+def replaces_text(action: Action) -> bool:
+    return _name(action) in ("fill", "settext") or _is_on(_argument(action, "clear_current_text", "clear"))
 
 
 def is_wait(action: Action) -> bool:
@@ -254,7 +286,7 @@ _DESCRIBERS: dict[str, Callable[[Action, Language], str]] = {
     **dict.fromkeys(["clickelement", "clickelementbyindex"], _click),
     **dict.fromkeys(["setedittext", "settext", "type", "typetext", "input", "inputtext", "fill"], _type),
     **dict.fromkeys(["keyboardinput", "typekeys", "keypress", "press", "presskey", "key", "hotkey"], _press),
-    "sendkeys": _press,
+    **dict.fromkeys(["sendkeys", "keyboardpress"], _press),
     **dict.fromkeys(["wheelmouseinput", "scroll"], _scroll),
     **dict.fromkeys(["dragoncoordinates", "drag", "leftclickdrag"], _drag),
     "wait": _wait,
@@ -266,3 +298,4 @@ _DESCRIBERS: dict[str, Callable[[Action, Language], str]] = {
     "summary": lambda action, language: say(language, "report"),
     "annotation": lambda action, language: say(language, "look"),
 }
+_SORTS: dict[object, str] = {_click: "click", _type: "type", _press: "press"}

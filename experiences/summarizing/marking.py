@@ -13,8 +13,19 @@ from experiences import blanks
 from experiences.blanks import Use, Value, Values
 from experiences.lesson import Blank, Lesson
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
-from experiences.summarizing.actions import describe_action, is_glance, is_wait, own_arguments, texts_used
+from experiences.summarizing.actions import (
+    describe_action,
+    is_answer,
+    is_aside,
+    is_glance,
+    is_wait,
+    own_arguments,
+    texts_used,
+)
 from experiences.summarizing.episodes import Attempt, actions_of, attempts_of, kind_of
+from experiences.summarizing.found_items import open_found_items
+from experiences.summarizing.moves import opens_own_page
+from experiences.summarizing.routes import Needless, straight_way
 from experiences.summarizing.text import language_of
 
 MARK = re.compile(r"<blank-(\d+)>")
@@ -61,9 +72,10 @@ class Marked:
 
 def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked:
     """`varying` are clicked texts that other runs of the task show to change."""
-    steps = [replace(step, actions=copy.deepcopy(actions_of(step))) for step in episode.steps]
-    episode = replace(episode, steps=steps)
-    route = [each.action for each in _tried(episode) if each.worked]
+    episode = _own_copy(episode)
+    steps = episode.steps
+    needless = _needless(episode)
+    route = [each.action for each in _tried(episode) if each.worked and id(each.action) not in needless]
     places = list(_places(episode))
     uses = [use for use, _, _ in places]
     others = [episode.round_request, *(use.text for use in uses), *(step.thought for step in steps)]
@@ -75,6 +87,7 @@ def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked
         other_texts=others,
         steps=list(map(describe_action, route)),
     )
+    open_found_items(values, uses, [each.action.control for each in _tried(episode) if opens_own_page(each)])
     if not values.found:
         return Marked(episode, [])
 
@@ -86,6 +99,8 @@ def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked
 
     _mark_actions(episode, places, values, marker)
     _repeat_lists(episode, route, values, marker)
+    for step in steps:
+        step.actions = [Needless(**vars(each)) if id(each) in needless else each for each in step.actions]
     request = values.in_request(marker)
     record = replace(
         episode,
@@ -100,7 +115,13 @@ def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked
 
 
 def clicked_in(episode: EpisodeRecord) -> list[str]:
-    return [use.text for use, _, _ in _places(episode) if use.how == "clicked"]
+    return [use.text for use, _, _ in _places(_own_copy(episode)) if use.how == "clicked"]
+
+
+def _own_copy(episode: EpisodeRecord) -> EpisodeRecord:
+    """Its clicks are already named, so each action stays one object, and may be changed."""
+    steps = [replace(step, actions=copy.deepcopy(actions_of(step))) for step in episode.steps]
+    return replace(episode, steps=steps)
 
 
 def _mark(number: int) -> str:
@@ -111,14 +132,24 @@ def _tried(episode: EpisodeRecord) -> list[Attempt]:
     return [each for each in attempts_of(episode) if not (is_glance(each.action) or is_wait(each.action))]
 
 
+def _needless(episode: EpisodeRecord) -> set[int]:
+    """The ids of the actions that worked, but that a procedure's plan leaves out."""
+    if kind_of(episode) == "pitfall":
+        return set()
+    kept = {id(attempt.action) for attempt in straight_way(episode)}
+    return {id(each.action) for each in _tried(episode) if each.worked and id(each.action) not in kept}
+
+
 def _places(episode: EpisodeRecord) -> Iterator[tuple[Use, Action, str]]:
     """Each use, with its action and the argument that holds it. The control has no argument's name."""
     is_pitfall, seen, number = kind_of(episode) == "pitfall", "", 0
+    needless = _needless(episode)
     for attempt in _tried(episode):
         action = attempt.action
+        counts = attempt.worked and id(action) not in needless
         seen = f"{seen}\n{attempt.step.observation}"[-_REMEMBERED:]
-        used = texts_used(action) if attempt.worked or is_pitfall else []
-        number += attempt.worked
+        used = texts_used(action) if (counts or is_pitfall) and not is_answer(action) else []
+        number += counts
         for key, how in used:
             text = _ENDING.sub("", str(action.arguments[key])) if key else action.control
             field = action.control if how in ("typed", "chosen") else key
@@ -130,7 +161,7 @@ def _places(episode: EpisodeRecord) -> Iterator[tuple[Use, Action, str]]:
 def _reported(attempt: Attempt) -> str:
     """An agent that reads something off the screen says so in its comment, or in a note."""
     action = attempt.action
-    notes = [] if texts_used(action) else map(str, own_arguments(action).values())
+    notes = [] if texts_used(action) and not is_aside(action) else map(str, own_arguments(action).values())
     return "\n".join([action.result[:_REMEMBERED], attempt.step.comment, *notes])
 
 

@@ -65,6 +65,36 @@ _PHRASES = {
     "tried": ("This route did not finish the task: {}", "以下做法未能完成任务：{}"),
     "stopped_at": ("The last step was: {}", "最后一步：{}"),
     "stopped_early": ("The attempt stopped before any action.", "尚未执行任何操作就已停止。"),
+    "failed_somehow": (
+        "A run that took these steps failed, and its log does not show why: {}",
+        "一次运行执行了以下步骤但未成功，日志未显示原因：{}",
+    ),
+    "check_result": (
+        "The steps may be right, so check the result against the whole request before you finish.",
+        "这些步骤本身可能没有错，请在结束前对照完整的请求检查结果。",
+    ),
+    "check_answer": (
+        "The steps may be right and only its answer wrong, so check yours against every part of the request.",
+        "这些步骤可能没有错，只是答案有误，请对照请求的每一项要求核对答案。",
+    ),
+    "cut_off": ("A run was cut off after these steps: {}", "一次运行在以下步骤之后被中断：{}"),
+    "maybe_unfinished": ("It is not known whether they finish the task.", "这些步骤能否完成任务尚不清楚。"),
+    "cut_off_early": ("A run was cut off before any action.", "一次运行尚未执行任何操作就被中断。"),
+    "infeasible": (
+        "An earlier run found that this task cannot be done, and that was judged to be right.",
+        "以前的一次运行发现此任务无法完成，这一结论被判定为正确。",
+    ),
+    "say_infeasible": (
+        "Check whether that holds for this request too, and if it does, say that it cannot be done.",
+        "请确认本次请求是否也是如此；如果是，请直接说明无法完成。",
+    ),
+    "result": ("result", "搜索结果"),
+    "result_source": ("the search result that fits this request.", "符合本次请求的那条搜索结果。"),
+    "page_numbers": (
+        "The page numbers in the steps are an earlier run's. Look through the pages that this request needs.",
+        "步骤中的页码来自以前的一次运行。请按本次请求的需要翻页查找。",
+    ),
+    "covered": ("something else covered the control", "控件被遮挡"),
     "reason": ("The reason given: {}", "给出的原因：{}"),
     "disabled": ("the control was disabled", "控件不可用"),
     "hidden": ("the control was not visible", "控件不可见"),

@@ -1,27 +1,60 @@
 """Which of an agent's actions are worth telling the next agent."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from experiences.readers.records import EpisodeRecord
-from experiences.summarizing.actions import is_answer, is_aside, is_glance, is_wait
-from experiences.summarizing.episodes import Attempt, attempts_of, kind_of
+from experiences.readers.records import Action, EpisodeRecord
+from experiences.summarizing.actions import is_answer, is_aside, is_glance, is_report, is_wait
+from experiences.summarizing.answers import as_report, before_the_answer, is_question
+from experiences.summarizing.detours import without_detours, without_loops
+from experiences.summarizing.episodes import Attempt, attempts_of, is_infeasible, kind_of
+from experiences.summarizing.paging import without_paging
+from experiences.summarizing.second_tries import without_idle_pointing, without_retyping, without_undone
 from experiences.summarizing.tools import ToolUse, tool_use
 
 # A longer route is condensed, if it is mostly shell, file and web tools.
 SHORT_ROUTE = 12
 
 
+@dataclass
+class Needless(Action):
+    """An action that was found to be off the route before marks hid what it typed."""
+
+
 def route_of(episode: EpisodeRecord) -> list[Attempt]:
-    """The attempts that a plan is made from. For a failed run, they are what it tried."""
-    attempts = without_glances(attempts_of(episode))
-    attempts = [
-        each for each in attempts if not (is_answer(each.action) or is_aside(each.action))
-    ] or attempts
-    worked = [attempt for attempt in attempts if attempt.worked]
-    if kind_of(episode) == "procedure":
-        return condensed(worked)
+    """The attempts that a plan is made from. For a failed run, they are what it tried.
+
+    A question's route ends with a step that reads the result, and holds nothing of this run's answer.
+    """
+    if is_infeasible(episode):
+        return []
+    route = [as_report(each) if is_report(each.action) else each for each in condensed(straight_way(episode))]
+    answers = [each for each in attempts_of(episode) if is_answer(each.action) and each.worked]
+    is_due = not route or (is_question(episode.request) and not is_report(route[-1].action))
+    return (
+        [*route, as_report(answers[-1])] if answers and is_due and kind_of(episode) == "procedure" else route
+    )
+
+
+def straight_way(episode: EpisodeRecord) -> list[Attempt]:
+    """The episode's own attempts, less its answer, notes, detours and second tries."""
+    request, is_procedure = episode.request, kind_of(episode) == "procedure"
+    route = [
+        attempt
+        for attempt in without_glances(before_the_answer(attempts_of(episode)))
+        if not (attempt.is_own_slip or isinstance(attempt.action, Needless))
+        and (attempt.worked or not is_procedure)
+    ]
+    if is_procedure:
+        route = without_retyping(without_undone(route, request), request)
+    route = without_detours(without_paging(route, request), request)
+    # Notes stay until here, since one shows that a visit had a use.
+    route = [attempt for attempt in route if not is_aside(attempt.action)]
+    if is_question(request):
+        route = without_loops(route)
+    if is_procedure:
+        return without_idle_pointing(route)
     # The plan opens with the first step, which is the first action that worked.
-    return condensed(attempts[attempts.index(worked[0]) if worked else 0 :])
+    return route[next((index for index, attempt in enumerate(route) if attempt.worked), 0) :]
 
 
 def without_glances(attempts: list[Attempt]) -> list[Attempt]:

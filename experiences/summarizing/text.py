@@ -9,6 +9,7 @@ __all__ = [
     "PLACEHOLDER",
     "Language",
     "language_of",
+    "last_sentences",
     "one_line",
     "plain_words",
     "short_error",
@@ -37,6 +38,13 @@ def shorten(text: str, limit: int) -> str:
 
 def one_line(text: str, limit: int) -> str:
     return shorten(" ".join(text.split()), limit)
+
+
+def last_sentences(thought: str, most: int) -> str:
+    """The end of a thought is where an agent says what it does next."""
+    paragraph = thought.strip().rpartition("\n\n")[2]
+    last = re.split(r"(?<=[.!?])\s+|(?<=[。！？])(?=.)", paragraph)[-most:]
+    return "" if "```" in paragraph else one_line(" ".join(last), 100 + 60 * most).rstrip(":：")
 
 
 def short_error(text: str) -> str:

@@ -3,7 +3,7 @@ import pytest
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
 from experiences.summarizing.actions import describe_action
 from experiences.summarizing.builtin import draft_builtin
-from experiences.summarizing.prompt import _step_lines
+from experiences.summarizing.episodes import actions_of
 
 
 def shell(command, error="", thought=""):
@@ -65,4 +65,4 @@ def test_a_click_at_a_point_is_named_by_the_thought():
         for thought in ('I will click "Publish" to finish.', "The dialog is in the way. Dismiss it.")
     )
     assert draft(named, vague).plan == ["Click 'Publish'", "Click the point (1, 2) (Dismiss it)"]
-    assert '"ControlText": "Publish"' in _step_lines([named], 10_000)[0]
+    assert [action.control for action in actions_of(named)] == ["Publish"]

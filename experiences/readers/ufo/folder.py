@@ -16,6 +16,7 @@ from experiences.readers.records import (
     SessionRecord,
     Unreadable,
 )
+from experiences.readers.ufo.follower import join_rounds
 from experiences.readers.ufo.outcomes import (
     Verdict,
     is_verdict_row,
@@ -93,6 +94,8 @@ def _read_folder(log: File, folder: Folder, limits: Limits) -> Iterator[SessionR
         )
         verdict = matched.get(index)
         set_outcomes(session, run.last_step, verdict)
+        if run.is_follower and session.episodes:
+            join_rounds(session, run, verdict)
         if not verdict and len(matched) < len(verdicts):
             session.warnings.append("A verdict in evaluation.log was left out, as its run cannot be told.")
         if missing := sum(not turn.step.screenshot for turn in run.app_turns):

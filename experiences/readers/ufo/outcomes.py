@@ -19,6 +19,8 @@ class Verdict:
     request: str
 
     def could_be_about(self, run: Run) -> bool:
+        if run.is_follower:  # Its verdict names the task, and its rows name only the plan's steps.
+            return True
         # Compare only ASCII, as an editor's code page may have turned the rest into question marks.
         named, asked = (re.sub("[^A-Za-z0-9]", "", text) for text in (self.request, run.request))
         damaged = "?" in run.request or "\ufffd" in run.request

@@ -35,6 +35,7 @@ class Turn:
     screenshots: list[str] = field(default_factory=list)
     # The top left corner of the window that the host chose. Only generation C logs it.
     origin: tuple[int, int] | None = None
+    follows_a_plan: bool = False
 
 
 def is_galaxy_row(row: Row) -> bool:
@@ -54,9 +55,10 @@ def read_turn(row: Row) -> Turn:
     if _is_error_row(row):
         step = StepRecord(status="ERROR", error=as_text(row["error"]) or "The step failed.")
         return Turn("error", "A", step, as_int(row["step"]))
-    if len(row.keys() & _C_KEYS) > len(row.keys() & _AB_KEYS):
-        return _turn_c(row)
-    return _turn_ab(row)
+    turn = _turn_c(row) if len(row.keys() & _C_KEYS) > len(row.keys() & _AB_KEYS) else _turn_ab(row)
+    agent = _name(row.get("AgentName") or row.get("agent_name"))
+    turn.follows_a_plan = agent.startswith(("FollowerAgent/", "BatchAgent/"))
+    return turn
 
 
 def read_plan(value: object) -> list[str]:

@@ -10,6 +10,8 @@ from experiences.readers.ufo.rows import Generation, Turn, is_galaxy_row, read_t
 
 FAILED = ("FAIL", "ERROR")
 ENDED = ("FINISH", *FAILED)
+# How UFO words the first round in follower mode.
+_FOLLOWER_OPENING = "Open and select the application of "
 
 
 @dataclass
@@ -29,6 +31,16 @@ class Run:
     @property
     def request(self) -> str:
         return next((turn.request for turn in self.turns if turn.request), "")
+
+    @property
+    def only_opens_at_first(self) -> bool:
+        return self.request.startswith(_FOLLOWER_OPENING) and "FINISH" in self.request
+
+    @property
+    def is_follower(self) -> bool:
+        """Batch mode names its agents as follower mode does, but has only one round."""
+        rounds = {turn.round for turn in self.app_turns if turn.follows_a_plan}
+        return self.only_opens_at_first or len(rounds) > 1
 
     @property
     def last_step(self) -> StepRecord:

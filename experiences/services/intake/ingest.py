@@ -223,6 +223,11 @@ def _update(
 ) -> bool:
     """Add what the record has and the session lacks. Says whether there was any."""
     grown = len(rows) > len(session.row_hashes)
+    # Episodes are matched by position, so a session that is stored round by round stays that way.
+    if record.rounds and session.episodes.count() > 1:
+        if not grown:
+            return False
+        record = replace(record, episodes=record.rounds)
     if grown:
         session.digest, session.row_hashes = _digest(rows), rows
         session.request, session.cost, session.warnings = record.request, record.cost, record.warnings
@@ -263,6 +268,8 @@ def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
         for number, step in new_steps
     )
     outcome_before = episode.outcome
+    # A replayed plan's task is known only once its verdict has come.
+    is_renamed = bool(episode.round_request) and episode.round_request != record.round_request
     if new_steps and episode.outcome_source == "agent":
         episode.outcome_source = ""
     episode.judge(record.outcome, record.outcome_source, record.outcome_reason)
@@ -280,7 +287,7 @@ def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
             "outcome_reason",
         ]
     )
-    return bool(new_steps) or (outcome_before == "failure") != (episode.outcome == "failure")
+    return bool(new_steps) or is_renamed or (outcome_before == "failure") != (episode.outcome == "failure")
 
 
 def _attach_screenshots(episode: Episode, record: EpisodeRecord, screenshots: Screenshots) -> bool:
