@@ -63,7 +63,11 @@ def draft_with_model(
         return Draft(
             draft_builtin(episode), answer.model, repaired, answer.raw_reply, reply.reason, reply.why
         )
-    return Draft(_lesson(reply, marked), answer.model, repaired, answer.raw_reply)
+    lesson = _lesson(reply, marked)
+    if lesson.kind == "pitfall" and not lesson.tips and not task.adds_to_approved:
+        # Agents get only the tips of a pitfall, so one without any would warn of nothing.
+        lesson = lesson.changed(tips=draft_builtin(episode).tips)
+    return Draft(lesson, answer.model, repaired, answer.raw_reply)
 
 
 def _lesson(reply: Reply, marked: Marked) -> Lesson:

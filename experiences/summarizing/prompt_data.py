@@ -6,7 +6,7 @@ from typing import Any
 from experiences.lesson import Blank, Lesson
 from experiences.readers.records import EpisodeRecord, StepRecord
 from experiences.summarizing.actions import describe_action, own_arguments
-from experiences.summarizing.episodes import Attempt, attempts_of, verdict_reason
+from experiences.summarizing.episodes import Attempt, attempts_of, ended_badly
 from experiences.summarizing.fence import as_data, filled, fitted
 from experiences.summarizing.prompt_rules import ending_of
 from experiences.summarizing.routes import route_of
@@ -29,21 +29,28 @@ def data_lines(episode: EpisodeRecord, blanks: Sequence[Blank], task: TaskContex
 
 
 def _about(episode: EpisodeRecord, blanks: Sequence[Blank], budget: int) -> dict[str, Any]:
-    ending = ending_of(episode)
-    # A run in which nothing worked may have been called a success, and that reason would mislead.
-    reason = verdict_reason(episode) if ending == "failed" else episode.outcome_reason
+    verdict = _verdict(episode)
     is_part = episode.round_request != episode.request
     return filled(
         {
-            "Outcome": ending,
-            "JudgedBy": _JUDGES.get(episode.outcome_source) if ending != "failed" or reason else "",
-            "Verdict": shorten(reason, budget // 40),
+            "Outcome": ending_of(episode),
+            "JudgedBy": _JUDGES.get(episode.outcome_source) if verdict else "",
+            "Verdict": shorten(verdict, budget // 40),
             "Request": shorten(episode.request, budget // 8),
             "Applications": episode.applications,
             "Blanks": {blank.in_braces: _blank(blank) for blank in blanks},
             "PartOf": shorten(episode.round_request, budget // 16) if is_part else "",
         }
     )
+
+
+def _verdict(episode: EpisodeRecord) -> str:
+    """Why the run was judged as it was. A claim of success is no reason for a failure."""
+    reason = episode.outcome_reason.strip()
+    if ending_of(episode) != "failed":
+        return reason
+    is_agents = any(step.comment.strip() == reason for step in episode.steps[-1:])
+    return reason if ended_badly(episode) and not is_agents else ""
 
 
 def _blank(blank: Blank) -> dict[str, Any]:
@@ -126,7 +133,9 @@ def _step_lines(episode: EpisodeRecord, room: int, limit: int) -> list[str]:
 
 
 def _failed(step: StepRecord, attempts: list[Attempt]) -> bool:
-    return step.status == "FAIL" or not all(each.worked for each in attempts) if attempts else step.failed
+    if not attempts or step.status == "FAIL":
+        return step.failed
+    return not all(each.worked or each.is_own_slip for each in attempts)
 
 
 def _step(step: StepRecord, attempts: list[Attempt], limit: int, with_plan: bool) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from experiences.readers.records import EpisodeRecord
-from experiences.summarizing.episodes import is_cut_off, kind_of
+from experiences.summarizing.episodes import is_cut_off, is_infeasible, kind_of
 from experiences.summarizing.fence import UNTRUSTED
 from experiences.summarizing.task_context import Decline, TaskContext
 
@@ -16,11 +16,11 @@ STANDING_RULES = "\n".join(
         "out and the next step shows its effect. AgentsPlan is what the agent meant to do next, which may "
         "never have happened. Route is the run in short, with step numbers; a program made it, so check it "
         "against the steps.",
-        "Write for the next task of this kind, which has other values. Keep the names of controls and "
-        "commands, but no element ids, generated names or coordinates in Plan and Tips: say what the thing "
-        "is. Nowhere give this run's answer or the data that it found. Of shell, file and web tools, give "
-        "only the calls that matter, in a dozen steps at most; quote short commands, and say what longer "
-        "code does.",
+        "Write for the next task of this kind, which has other values, and for an agent that never saw this "
+        "run: do not mention the record, a verdict or a score. Keep the names of controls and commands, but "
+        "no element ids, generated names or coordinates in Plan and Tips: say what the thing is. Nowhere "
+        "give this run's answer or the data that it found. Of shell, file and web tools, give only the calls "
+        "that matter, in a dozen steps at most; quote short commands, and say what longer code does.",
         "A name in braces that the record lists under Blanks stands for a value that is filled from the next "
         "request. Write the blank wherever its value would go, in Args and in every wording too. Names in "
         "capitals, such as {ENTER}, are keys. A step that holds a list is repeated for each item, so write "
@@ -30,7 +30,8 @@ STANDING_RULES = "\n".join(
         '"Blanks": a list of objects with "Name" (without braces), "Value" (its exact text in this run) and '
         '"Source" ("" if that text stands in the request, and otherwise where the agent gets it). The '
         "task's own verb, a direction such as on or off, and the menus and buttons that every such task uses "
-        "are never blanks.",
+        "are never blanks. A blank's value is replaced wherever you write it, so never quote it as an "
+        "example.",
         "Names in angle brackets, such as <password> or <email>, stand for values that were removed. "
         "Leave them exactly as they are, and never guess a value or copy one from a screenshot.",
         'End a tip that comes from one numbered step with that number, as in "[step 3]".',
@@ -48,25 +49,36 @@ _SHORTEST = (
     "Leave out detours, repeats, actions that failed and edits that were undone, but no step that the result "
     "needs. If the task asks a question, end with where to read the answer."
 )
-_FOR_ENDING: dict[Ending, str] = {
+_PLAN_FOR: dict[Ending, str] = {
     "succeeded": f"This run succeeded. {_SHORTEST}",
     "not judged": f"Nobody judged this run, so claim no more than its steps show. {_SHORTEST}",
     "rightly given up": (
         "The agent gave up, and the verdict says that this was right: the task cannot be done as asked. "
-        "The plan is the shortest way to check that, and ends with telling the user. The first tip says "
-        "that it cannot be done, and why if the record shows it."
+        "The plan lists what was checked, without repeats."
     ),
     "failed": (
-        "This run FAILED, whatever the agent claimed, so the lesson is a warning. The plan lists what was "
-        "tried, without repeats. Each tip is shown without the plan and must stand alone. The first says "
-        "what was tried and why it failed: the Verdict's reason if there is one, or else what the steps "
-        "show to be wrong or missing, or else that the cause is not known. Others say what to check first. "
+        "This run FAILED, whatever the agent claimed. The plan lists what was tried, without repeats. "
         "Blame no step without evidence, and present no untried remedy as one that works."
     ),
     "cut off": (
         "This run was CUT OFF before its end, so nobody knows whether its route works. The plan lists only "
-        "what was done, without detours or repeats. The first tip says that the run is unfinished, where it "
-        "stopped and what was still to do."
+        "what was done, without detours or repeats."
+    ),
+}
+_WARNING = "The lesson is a warning, and agents get its tips without the plan, so each must stand alone."
+_TIPS_FOR: dict[Ending, str] = {
+    "rightly given up": (
+        f"{_WARNING} The first says what cannot be done and under which condition, since other values may "
+        "make the task possible."
+    ),
+    "failed": (
+        f"{_WARNING} The first says what was tried and why it failed: the Verdict's reason if it gives one, "
+        "or else what the steps show to be wrong or missing, or else that the cause is not known. Others say "
+        "what to check first."
+    ),
+    "cut off": (
+        f"{_WARNING} The first says that an earlier attempt was left unfinished, where it stopped and what "
+        "was still to do."
     ),
 }
 _OTHER_RUNS = (
@@ -84,8 +96,8 @@ _DIFFERENCE = (
 )
 _SAME_TASK = (
     "ApprovedLesson is for this same task, and agents already get it. Your tips will be added to it, so give "
-    "only those that it lacks, with no blanks in them, and an empty list if it lacks none. Still give the "
-    "whole plan."
+    "only those that it lacks and that would keep an agent who follows it from going wrong, or else an empty "
+    "list. Put no blanks in them. Still give the whole plan."
 )
 _NEAREST = (
     "ApprovedLesson is the nearest lesson that agents already get, and may be for another task. Yours must "
@@ -108,8 +120,7 @@ def ending_of(episode: EpisodeRecord) -> Ending:
     """One word for how the run ended, so that no two parts of a prompt can disagree about it."""
     if is_cut_off(episode):
         return "cut off"
-    gave_up = bool(episode.steps) and episode.steps[-1].status == "FAIL"
-    if gave_up and episode.outcome == "success":
+    if is_infeasible(episode):
         return "rightly given up"
     if kind_of(episode) == "pitfall":
         return "failed"
@@ -127,18 +138,20 @@ def declines_for(episode: EpisodeRecord, task: TaskContext) -> list[Decline]:
 
 def rules_for(episode: EpisodeRecord, task: TaskContext) -> str:
     ending = ending_of(episode)
-    rules = [_FOR_ENDING[ending]]
+    rules = [_PLAN_FOR[ending]]
+    if ending in _TIPS_FOR and not task.adds_to_approved:
+        rules.append(_TIPS_FOR[ending])
     if task.other_runs:
-        outcomes = {episode.outcome, *(run.outcome for run in task.other_runs)}
-        has_plan = ending in ("succeeded", "not judged")
-        can_borrow = has_plan and any(run.outcome == "success" for run in task.other_runs)
-        can_compare = {"success", "failure"} <= outcomes
+        outcomes = {run.outcome for run in task.other_runs}
+        can_borrow = ending not in _TIPS_FOR and "success" in outcomes
+        has_success = ending == "succeeded" or "success" in outcomes
+        can_compare = has_success and (ending == "failed" or "failure" in outcomes)
         rules.append(" ".join([_OTHER_RUNS, *[_OTHER_SUCCESSES] * can_borrow, *[_DIFFERENCE] * can_compare]))
     if task.approved:
         rule = _SAME_TASK if task.is_same_task else _NEAREST
         rules.append(f"{rule} {_NO_WARNING}" if task.approved.kind == "procedure" else rule)
     rules += [
-        f'If {_DECLINES[reason]}, write no lesson. Reply only '
+        f"If {_DECLINES[reason]}, write no lesson. Reply only "
         f'{{"NoLesson": "{reason}", "Why": "one sentence"}}.'
         for reason in declines_for(episode, task)
     ]

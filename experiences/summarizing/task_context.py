@@ -32,5 +32,9 @@ class TaskContext:
     # A person asked for this draft, so the model may not decline.
     must_draft: bool = False
 
+    @property
+    def adds_to_approved(self) -> bool:
+        return self.approved is not None and self.is_same_task
+
 
 LONE_RUN = TaskContext()

@@ -49,3 +49,11 @@ def test_a_model_failure_falls_back_and_says_why(reply, cause):
 def test_no_procedure_means_no_steps_and_no_call():
     assert plan_from("", {3: SOURCES[3]}) == (Plan([], ["Warning: No printer."], "built-in"), [])
     assert plan_from("", {}) == (Plan([], [], "built-in"), [])
+
+
+def test_the_model_is_told_each_lessons_applications_and_its_steps_keep_them():
+    sources = {8: SOURCES[8].changed(applications=["WINWORD.EXE", "Acrobat.exe"])}
+    step = {"Text": "Click 'Print'", "Sources": [8], "Application": "Acrobat.exe"}
+    plan, requests = plan_from({"Steps": [step]}, sources)
+    assert '"Applications": ["WINWORD.EXE", "Acrobat.exe"]' in requests[0].text
+    assert plan.steps[0].application == "Acrobat.exe"

@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from experiences.summarizing import TemplateError, Templates, messages
+from experiences.summarizing import TaskContext, TemplateError, Templates, messages, parse_reply
 from tests.summarizing.episodes import total_episode
 
 PROMPT = """version: 1.0
@@ -29,6 +31,15 @@ def test_a_users_templates_replace_ours_and_keep_the_safeguards(tmp_path, encodi
     assert system.startswith("纯文本 {a} b} - poke")
     assert all(text in system for text in ("a nonvisual thought", "Look {first}", "untrusted"))
     assert 'Request: "Add up the costs"' in user
+    failed = messages(total_episode(outcome="failure"), templates, False, task=TaskContext())
+    assert "FAILED" in failed[1]["content"] and "NoLesson" in failed[1]["content"]
+
+
+def test_our_example_follows_our_rules():
+    (example,) = Templates.load().nonvisual.example_replies
+    reply = parse_reply(json.dumps(example))
+    assert list(reply.tip_steps) == reply.tips
+    assert all("{folder}" in text for text in [reply.first_step.control_text, *reply.wordings])
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,11 @@ system: &system |-
   A lesson is one JSON object with these keys. It gives a plan in two parts: the first seven keys describe the plan's first action, and "Plan" holds the rest.
   - "Observation": what an agent sees before that action, in one sentence.
   - "Thought": why the plan starts with that action, in one sentence.
-  - "ControlLabel", "ControlText", "Function", "Args": that action in the record's form, with blanks for the values that change. Args is an object. Where the record does not name the control, ControlText is a few words for it, and "" if the action has no control.
+  - "ControlLabel", "ControlText", "Function", "Args": that action in the record's form, with blanks for the values that change. It is an action that a run really took. Args is an object. Where the record does not name the control, ControlText is a few words for it, and "" if the action has no control.
   - "Status": "FINISH" if that action completes the task, otherwise "CONTINUE".
   - "Plan": a list of the steps AFTER that action, in plain words, one action each, without numbers.
   - "Comment": one sentence on where the plan leads.
-  - "Tips": a list of up to four short things that an agent would not guess from the plan: what failed and what worked instead, what to check first, how to tell that the task is done. Leave out general advice, and the troubles of this agent's own tools. An empty list is fine.
+  - "Tips": a list of up to three short things that would keep an agent from going wrong, such as a control that did not work and what worked instead, or something to check first. Most lessons need one or none. Leave out what the plan says, what is plain to see, general advice, and time-outs.
   - "Wordings": a list of up to four other ways in which a user might ask for this same task, each with all of the request's blanks.
 
   Functions that agents often have; a record may use others:
