@@ -34,6 +34,12 @@ def without_ids(text: str) -> str:
     return _ID.sub("", text)
 
 
+def without_later_steps(text: str) -> str:
+    """The thought less what it says of later steps, if it also says what to click or select now."""
+    now = re.sub(r"(?<=[.!?]) [.!?]", "", _LATER.sub("", text)).strip()
+    return now if re.search(rf"\b(?:{_CLICK}|select)", now, re.IGNORECASE) else text
+
+
 def named_field(text: str) -> str:
     """The last field that the text says to fill."""
     names = [english or chinese for english, chinese in _FIELD.findall(without_ids(text[-2_000:]))]
@@ -43,7 +49,7 @@ def named_field(text: str) -> str:
 def named_target(text: str, any_verb: bool = False) -> str:
     """The last control that the text says to click. With `any_verb`, other verbs count too."""
     text = without_ids(text[-2_000:])
-    now = _LATER.sub("", text) if re.search(rf"\b(?:{_CLICK}|select)", _LATER.sub("", text), re.I) else text
+    now = without_later_steps(text)
     phrases = re.findall(rf"\b{_CLICK}{_REST}", now, re.IGNORECASE) or _CHINESE.findall(text)
     if any_verb and not phrases:
         phrases = re.findall(rf"\b{_OTHER_VERBS}{_REST}", text, re.IGNORECASE)

@@ -65,9 +65,16 @@ class Marked:
         needed = {name for step in lesson.plan for name in blanks.names_in(step, lesson.blanks)}
         for blank in lesson.blanks:
             # An agent should not be sent looking for a value that no step uses.
-            if blank.source and (blank.name not in needed or lesson.kind == "pitfall"):
+            is_idle = blank.name not in needed or lesson.kind == "pitfall" or _is_option(blank, lesson.plan)
+            if blank.source and is_idle:
                 lesson = blanks.turned_back(lesson, blank)
         return blanks.pruned(lesson)
+
+
+def _is_option(blank: Blank, plan: list[str]) -> bool:
+    """Whether it is a number that belongs to a command's own words, as in `head -20` or `x86_64`."""
+    outside = [re.sub(rf"(?: -|_){re.escape(blank.in_braces)}(?=.*`)", "", step) for step in plan]
+    return blank.example.isdigit() and not any(blank.in_braces in step for step in outside)
 
 
 def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked:

@@ -8,7 +8,12 @@ from experiences.summarizing.answers import as_report, before_the_answer, is_que
 from experiences.summarizing.detours import without_detours, without_loops
 from experiences.summarizing.episodes import Attempt, attempts_of, is_infeasible, kind_of
 from experiences.summarizing.paging import without_paging
-from experiences.summarizing.second_tries import without_idle_pointing, without_retyping, without_undone
+from experiences.summarizing.second_tries import (
+    without_idle_pointing,
+    without_retyping,
+    without_reverted_files,
+    without_undone,
+)
 from experiences.summarizing.tools import ToolUse, tool_use
 
 # A longer route is condensed, if it is mostly shell, file and web tools.
@@ -45,13 +50,16 @@ def straight_way(episode: EpisodeRecord) -> list[Attempt]:
         and (attempt.worked or not is_procedure)
     ]
     if is_procedure:
-        route = without_retyping(without_undone(route, request), request)
+        for shortened in (without_undone, without_reverted_files, without_retyping):
+            route = shortened(route, request)
     route = without_detours(without_paging(route, request), request)
     # Notes stay until here, since one shows that a visit had a use.
     route = [attempt for attempt in route if not is_aside(attempt.action)]
     if is_question(request):
         route = without_loops(route)
     if is_procedure:
+        while len(route) > 1 and is_wait(route[-1].action) and is_wait(route[-2].action):
+            route.pop()
         return without_idle_pointing(route)
     # The plan opens with the first step, which is the first action that worked.
     return route[next((index for index, attempt in enumerate(route) if attempt.worked), 0) :]

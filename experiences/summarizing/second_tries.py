@@ -8,7 +8,7 @@ from experiences.summarizing.actions import is_glance, is_wait, only_looks, repl
 from experiences.summarizing.answers import is_question
 from experiences.summarizing.episodes import Attempt
 from experiences.summarizing.moves import clicked, is_asked_for, is_switch, regrets, takes_in, words_of
-from experiences.summarizing.tools import tool_use
+from experiences.summarizing.tools import ToolUse, tool_use
 
 _REACH = 8
 _UNDO = re.compile(r"undo\b.*|撤[销消].*|press (?:ctrl|cmd)\+z")
@@ -16,6 +16,7 @@ _REDO = re.compile(r"redo\b.*|重做.*|press (?:ctrl|cmd)\+(?:y|shift\+z)")
 _ASKS_TO_UNDO = re.compile(
     r"\b(?:undo|redo|revert|restore|(?:take|bring) back|ctrl\+z)|撤[销消回]|恢复|还原", re.I
 )
+_REVERTS = re.compile(r"(?:cd \S+ && )?git (?:checkout(?: HEAD)? --|restore) (?:\./)?(\S+)")
 # Undo passes over these, and takes back something earlier.
 _NO_EDIT = re.compile(
     r"save|copy|ok|close|保存|复制|确定|关闭|press (?:ctrl\+[acs]|esc|tab|.*(?:home|end|up|down|left|right))"
@@ -40,6 +41,24 @@ def without_undone(route: list[Attempt], request: str) -> list[Attempt]:
         elif not (kept and kept[-1].words == attempt.words and _SAME_TWICE.fullmatch(_name(attempt))):
             kept.append(attempt)
     return kept or route
+
+
+def without_reverted_files(route: list[Attempt], request: str) -> list[Attempt]:
+    """Without a command that put a file back as it was, and the edits that it undid."""
+    if _ASKS_TO_UNDO.search(request):
+        return route
+    uses = [tool_use(attempt.action) or ToolUse("") for attempt in route]
+    files = [use.subject.removeprefix("./") if use.phrase == "edit_file" else "" for use in uses]
+    dropped: set[int] = set()
+    for index, use in enumerate(uses):
+        found = _REVERTS.fullmatch(use.subject) if use.phrase == "run" else None
+        if found and (edits := [place for place in range(index) if files[place].endswith(found[1])]):
+            dropped.add(index)
+            # Where a script made the edit again, only the first edit says which file is to change.
+            is_edited_again = any(file.endswith(found[1]) for file in files[index:])
+            if is_edited_again or all(later.phrase != "script" for later in uses[index:]):
+                dropped.update(edits)
+    return [attempt for index, attempt in enumerate(route) if index not in dropped]
 
 
 def without_retyping(route: list[Attempt], request: str) -> list[Attempt]:

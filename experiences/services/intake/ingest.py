@@ -224,7 +224,7 @@ def _update(
     """Add what the record has and the session lacks. Says whether there was any."""
     grown = len(rows) > len(session.row_hashes)
     # Episodes are matched by position, so a session that is stored round by round stays that way.
-    if record.rounds and session.episodes.count() > 1:
+    if record.rounds and session.pk and session.episodes.count() > 1:
         if not grown:
             return False
         record = replace(record, episodes=record.rounds)
