@@ -1,7 +1,7 @@
 """How many decisions a stream of requests needs: python -m benchmarks.folding FOLDER
 
 FOLDER holds sets of {"request", "app", "group"} lines. Each request goes through the product's importer and
-worker as an episode without actions. The baseline folds identical requests only.
+worker as an episode of one click that names no control. The baseline folds identical requests only.
 """
 
 import json
@@ -14,21 +14,22 @@ from typing import Any
 from benchmarks import scratch
 
 STREAM = 600
-# The threshold was chosen on the groups of this set whose name has an even CRC-32.
+# The rules were chosen on the groups of this set whose name has an even CRC-32.
 HALVED = "webarena"
 
 
 def main_drafts_of(rows: list[dict[str, Any]]) -> list[int]:
     """For each row, the row whose draft stands for it in the queue."""
     from experiences.models import Evidence
-    from experiences.readers.records import EpisodeRecord, SessionRecord, StepRecord
+    from experiences.readers.records import Action, EpisodeRecord, SessionRecord, StepRecord
     from experiences.services.desk import drafting
     from experiences.services.intake import ingest
 
     scratch.empty()
     for number, row in enumerate(rows):
-        # A step with no action, only to say which application it is.
-        episode = EpisodeRecord(row["request"], steps=[StepRecord(application=row["app"])], outcome="success")
+        # A run with no action would have nothing to teach. This one says nothing about the task.
+        step = StepRecord([Action("click")], row["app"])
+        episode = EpisodeRecord(row["request"], steps=[step], outcome="success")
         record = SessionRecord("", str(number), "plain", row["request"], [f"{number:016}"], [episode])
         ingest.import_records([record], ingest.Delivery(save=True))
         drafting.summarise_next()

@@ -51,6 +51,12 @@ def test_foreign_text_is_in_neither_the_request_nor_the_run():
     assert runs.foreign_texts(plan, session) == ["{town}, sweden", "{other}", "paris"]
 
 
+def test_runs_that_were_set_aside_do_not_lower_the_decisions_a_task():
+    groups = ["a", "a", "a", "b", "c", "c"]
+    items = {0: 1, 1: 1, 2: 2, 3: 1, 4: None, 5: None}
+    assert runs.decisions_row(groups, items) == ["6", "2", "2", "2", "1.00", "50.0% (1 of 2)"]
+
+
 def test_each_missed_target_fails_the_check():
     taught, untaught = Counter(solved=90, wrong=5, unsolved=5), Counter(planned=20, wrong=20, unsolved=80)
     assert browser.missed_targets(taught, untaught) == []

@@ -46,12 +46,29 @@ class Library:
         accounts.add_user(REVIEWER, "reviewer")
         key = accounts.add_key("benchmark")[1]
         self._http = Client(headers={"Authorization": f"Bearer {key}", "Host": "localhost"})
-        for session in sessions:
+        # For each stored session, its place among those that were sent.
+        self._places: dict[int, int] = {}
+        for place, session in enumerate(sessions):
             self._post("sessions", session)
+            self._places.setdefault(Episode.objects.latest("pk").session_id, place)
         worker.drain()
         if failed := Episode.objects.failed().first():
             raise RuntimeError(f"No draft was made of {failed.request!r}: {failed.error}")
         self.decisions = Experience.objects.in_queue().count()
+
+    def items(self) -> dict[int, int | None]:
+        """For each session's place, that of the session which its queue item was written from.
+
+        It is None for a run that was set aside. A session that was sent twice is listed once.
+        """
+        from experiences.models import Episode, Evidence
+
+        links = Evidence.objects.filter(experience__folded_into=None)
+        pairs = links.values_list("episode__session", "experience__head__episode__session")
+        items: dict[int, int | None] = {self._places[own]: self._places[head] for own, head in pairs}
+        for session in Episode.objects.skipped().values_list("session", flat=True):
+            items.setdefault(self._places[session], None)
+        return items
 
     def approve_all(self) -> "Library":
         from django.core.management import call_command

@@ -1,7 +1,9 @@
 """Real runs of an agent: how many decisions they need, and what plans from two runs of a task type."""
 
 import re
+import zlib
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.plans import common, library, steps
@@ -36,13 +38,40 @@ def foreign_texts(plan: Plan, session: Session) -> list[str]:
     ]
 
 
+def decisions_row(groups: Sequence[object], items: Mapping[int, int | None]) -> list[str]:
+    """`items` is as `Library.items` gives it. A task counts only if one of its runs was drafted."""
+    drafted = {place: item for place, item in items.items() if item is not None}
+    tasks = len({groups[place] for place in drafted})
+    folded = [place for place, item in drafted.items() if item != place]
+    wrong = sum(groups[place] != groups[drafted[place]] for place in folded)
+    # An item that a wrong fold shares between two halves is a decision in each.
+    decisions = len(set(drafted.values()))
+    counts = [len(items), len(items) - len(drafted), tasks, decisions]
+    return [*map(str, counts), f"{decisions / tasks:.2f}" if tasks else "-", common.share(wrong, len(folded))]
+
+
+def stream(name: str, rows: list[common.Row], show_misses: bool) -> list[list[str]]:
+    """The figures for all groups, and for those whose CRC-32 is even and odd."""
+    items = Library(row["session"] for row in rows).items()
+    groups = [row["group"] for row in rows]
+    for place, item in items.items():
+        if show_misses and item is not None and groups[place] != groups[item]:
+            into = rows[item]["session"]["request"]
+            common.print_miss("wrong fold", rows[place]["session"]["request"], [f"into: {into}"])
+    table = [[name, "all", *decisions_row(groups, items)]]
+    for rest, half in enumerate(["even", "odd"]):
+        own = {p: item for p, item in items.items() if zlib.crc32(str(groups[p]).encode()) % 2 == rest}
+        table.append([name, half, *decisions_row(groups, own)])
+    return table
+
+
 def measure(path: Path, show_misses: bool) -> None:
     rows = common.read_rows(path, "group", "session")
     successes = [row for row in rows if row["session"].get("outcome") == "success"]
     taught, asking = common.split(successes, TAUGHT_OF_A_TASK)
     tasks = len({row["group"] for row in successes})
     library.start()
-    decisions = Library(row["session"] for row in successes).decisions
+    streams = [*stream("Successes", successes, show_misses), *stream("All runs", rows, show_misses)]
     lessons = Library(row["session"] for row in taught).approve_all()
     counts = {system: Counter[str]() for system in SYSTEMS}
     for session in (row["session"] for row in asking):
@@ -62,11 +91,12 @@ def measure(path: Path, show_misses: bool) -> None:
                 lines = [*lessons.explain(request, app, plan), f"run typed: {typed_by(session)}"]
                 lines += [f"{name}: {faults[name]}" for name in ("not carried", "foreign") if faults[name]]
                 common.print_miss(", ".join(name for name in faults if faults[name]), request, lines)
-    print(
-        f"\n{len(successes)} successes of {tasks} tasks need {decisions} decisions: "
-        f"{decisions / tasks:.2f} a task, against {len(successes) / tasks:.2f} with a draft for each run."
-        f"\n{len(taught)} were taught, and made {lessons.decisions} drafts. {len(asking)} asked."
+    print(f"\n{len(successes)} successes of {tasks} tasks: {len(successes) / tasks:.2f} runs a task.")
+    print_table(
+        ["Stream", "Groups", "Runs", "Set aside", "Tasks drafted", "Decisions", "A task", "Wrong folds"],
+        streams,
     )
+    print(f"\n{len(taught)} were taught, and made {lessons.decisions} drafts. {len(asking)} asked.")
     print_table(
         ["System", "Planned", "Complete", "Carried", "Foreign"],
         [
