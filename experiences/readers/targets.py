@@ -27,7 +27,9 @@ _FIELD = re.compile(
 _LATER = re.compile(r"\b(?:after(?:wards?)?|once|then|before|subsequently)\b[^.!?\n]*", re.IGNORECASE)
 # In `the close button of "Draft"`, the quoted name is a neighbour's.
 _PART_OF = re.compile(r"""\A[^"“]*\b(?:button|icon|arrow|box) (?:of|on|for|beside|next) """, re.IGNORECASE)
-_ANY_CONTROL = re.compile(r"(?:button|link|option|icon|element|item|control|one)$", re.IGNORECASE)
+_ANY_CONTROL = re.compile(
+    r"(?:its|each) |(?:button|link|option|icon|element|item|control|label|one)$", re.IGNORECASE
+)
 
 
 def without_ids(text: str) -> str:

@@ -12,7 +12,8 @@ _QUESTION = re.compile(
     r"(?:\A|[.,;:] |\band |\bthen )(?:please |(?:can|could) you )?"
     r"(?:what|which|who|whose|where|when|why|how|tell\w*|give me|list|count|compare|summari[sz]e|find out"
     r"|look up|measure|(?:find|get|show me|report|provide|presents?|calculate|extract) the)\b"
-    r"|\b(?:check|see) (?:if|whether)\b|\A(?!(?:can|could|would|will) you\b)[^\"“]*[?？]\s*\Z"
+    r"|\b(?:check|see) (?:if|whether)\b|(?:\A(?:is|are|was|were|do|does|did|has|have)|\b(?:what|which|how))\b"
+    r"[^\"“]*\?|(?<!好)(?<!可以)吗[?？]?\Z"
     r"|什么|多少|哪|是否|是谁|几[个点号次]|告诉我|列出|查询|查一下",
     re.IGNORECASE,
 )

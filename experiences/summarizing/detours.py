@@ -37,12 +37,13 @@ def without_detours(route: list[Attempt], request: str) -> list[Attempt]:
     kept: list[Attempt] = []
     for index, attempt in enumerate(route):
         # A way back that ends the run is part of the task, or the place where it went wrong.
-        start = _start_of_detour(kept, attempt, request) if index < last_acting else None
+        following = route[index + 1 : index + 1 + _LONGEST_DETOUR]
+        start = _start_of_detour(kept, attempt, following, request) if index < last_acting else None
         if start is None:
             kept.append(attempt)
         else:
             del kept[start:]
-            del kept[len(kept) - _begun_again(kept, route[index + 1 : index + 4]) :]
+            del kept[len(kept) - _begun_again(kept, following[:3]) :]
     return kept
 
 
@@ -80,7 +81,9 @@ def _way_back(attempt: Attempt) -> str:
     return next((way for way, (names, _) in _WAYS_BACK.items() if re.fullmatch(names, name)), "")
 
 
-def _start_of_detour(kept: list[Attempt], last: Attempt, request: str) -> int | None:
+def _start_of_detour(
+    kept: list[Attempt], last: Attempt, following: list[Attempt], request: str
+) -> int | None:
     """Where the steps begin that `last` takes back, if it takes any back."""
     way = _way_back(last)
     if not kept or (way and re.search(_WAYS_BACK[way][1], request, re.IGNORECASE)):
@@ -90,7 +93,7 @@ def _start_of_detour(kept: list[Attempt], last: Attempt, request: str) -> int | 
     if is_question(request) and _OF_SEVERAL.search(request) and not regrets(last):
         return None
     starts = _by_pages(kept, last, way) if _is_back_at_a_page(kept, last) else _by_names(kept, last, way)
-    return next((start for start in starts if _had_no_use(kept[start:], way, request)), None)
+    return next((start for start in starts if _had_no_use(kept[start:], following, way, request)), None)
 
 
 def _left_for(previous: Attempt, last: Attempt) -> bool:
@@ -146,12 +149,13 @@ def _by_names(kept: list[Attempt], last: Attempt, way: str) -> Iterator[int]:
         yield clicks[0]
 
 
-def _had_no_use(stretch: list[Attempt], way: str, request: str) -> bool:
+def _had_no_use(stretch: list[Attempt], following: list[Attempt], way: str, request: str) -> bool:
     def is_harmless(attempt: Attempt) -> bool:
         is_entry = sort_of(attempt.action) in ("type", "select") or is_switch(attempt)
         if way == "cancel" and is_entry:
             return not attempt.words.endswith("Enter")
-        return only_goes(attempt) and not _way_back(attempt) and not is_asked_for(attempt, request)
+        is_needed = is_asked_for(attempt, request) and all(each.words != attempt.words for each in following)
+        return only_goes(attempt) and not _way_back(attempt) and not is_needed
 
     return all(is_harmless(each) and not takes_in(each) for each in stretch)
 

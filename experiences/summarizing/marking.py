@@ -83,7 +83,7 @@ def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked
     steps = episode.steps
     needless = _needless(episode)
     route = [each.action for each in _tried(episode) if each.worked and id(each.action) not in needless]
-    places = list(_places(episode))
+    places = list(_places(episode, needless))
     uses = [use for use, _, _ in places]
     others = [episode.round_request, *(use.text for use in uses), *(step.thought for step in steps)]
     values = blanks.find_values(
@@ -122,7 +122,8 @@ def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked
 
 
 def clicked_in(episode: EpisodeRecord) -> list[str]:
-    return [use.text for use, _, _ in _places(_own_copy(episode)) if use.how == "clicked"]
+    episode = _own_copy(episode)
+    return [use.text for use, _, _ in _places(episode, _needless(episode)) if use.how == "clicked"]
 
 
 def _own_copy(episode: EpisodeRecord) -> EpisodeRecord:
@@ -147,10 +148,9 @@ def _needless(episode: EpisodeRecord) -> set[int]:
     return {id(each.action) for each in _tried(episode) if each.worked and id(each.action) not in kept}
 
 
-def _places(episode: EpisodeRecord) -> Iterator[tuple[Use, Action, str]]:
+def _places(episode: EpisodeRecord, needless: set[int]) -> Iterator[tuple[Use, Action, str]]:
     """Each use, with its action and the argument that holds it. The control has no argument's name."""
     is_pitfall, seen, number = kind_of(episode) == "pitfall", "", 0
-    needless = _needless(episode)
     for attempt in _tried(episode):
         action = attempt.action
         counts = attempt.worked and id(action) not in needless

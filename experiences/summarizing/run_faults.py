@@ -1,6 +1,7 @@
 """Whose fault an error was: the step's, the agent's own tooling's, or the machine's."""
 
 import re
+from functools import lru_cache
 
 _TIMEOUT = re.compile(r"TimeoutError|\btimeout\b|\btimed out\b|超时", re.IGNORECASE)
 _WAS_DONE = re.compile(
@@ -56,12 +57,15 @@ _ENOUGH = 4_000
 
 def is_slow_page(error: str) -> bool:
     """Whether the error is a time-out that may have come after the action was done."""
-    error = error[:_ENOUGH]
-    return (
-        bool(_TIMEOUT.search(error))
-        and not machine_fault(error)
-        and (says_it_was_done(error) or not _NEVER_REACHED.search(error))
-    )
+    return _is_slow_page(error[:_ENOUGH])
+
+
+# Each use of a run's attempts asks this again of every error.
+@lru_cache(maxsize=256)
+def _is_slow_page(error: str) -> bool:
+    if not _TIMEOUT.search(error) or _MACHINE.search(error):
+        return False
+    return says_it_was_done(error) or not _NEVER_REACHED.search(error)
 
 
 def says_it_was_done(error: str) -> bool:

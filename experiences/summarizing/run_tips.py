@@ -118,7 +118,7 @@ def _is_worth_telling(attempt: Attempt, episode: EpisodeRecord) -> bool:
     # The next agent could not tell which control was meant.
     is_nameless = sort_of(attempt.action) == "click" and not attempt.action.control
     is_passing = is_slow_page(attempt.error) or bool(machine_fault(attempt.error))
-    has_passed = is_passing and not ended_badly(episode)
+    has_passed = is_passing and not (ended_badly(episode) and attempt.number == len(episode.steps))
     return not (is_nameless or has_passed)
 
 

@@ -28,6 +28,10 @@ _SAME_TWICE = re.compile(
 )
 _CLEARS = re.compile(r"close|clear\b.*|关闭|清[除空]|press (?:ctrl\+a|esc|delete|backspace)")
 _SEARCH_FIELD = re.compile(r"search|query|filter|keyword|搜索|查询|关键", re.IGNORECASE)
+_COVER = re.compile(r"\b(?:label|overlay|span)\b")
+_ON_TOP = re.compile(
+    r"\b(?:(?:its|associated|checkbox|radio)(?:'s)? label|label (?:for|element)|overlay|intercept)"
+)
 # Typing into these adds to what is there.
 _DOCUMENT = re.compile(r"content|document|editor|body|terminal|内容|文档|编辑|正文", re.IGNORECASE)
 
@@ -38,9 +42,20 @@ def without_undone(route: list[Attempt], request: str) -> list[Attempt]:
     for attempt in route:
         if taken_back := _taken_back(kept, attempt, request):
             del kept[-taken_back:]
-        elif not (kept and kept[-1].words == attempt.words and _SAME_TWICE.fullmatch(_name(attempt))):
+        elif not (kept and _is_repeat(kept[-1], attempt)):
             kept.append(attempt)
     return kept or route
+
+
+def _is_repeat(previous: Attempt, attempt: Attempt) -> bool:
+    if previous.words == attempt.words:
+        return bool(_SAME_TWICE.fullmatch(_name(attempt)))
+    # After a time-out, an agent clicks whatever lies over the control. The control's own name says more.
+    control = attempt.action.control
+    is_nameless = previous.action.control.startswith(control) or bool(_COVER.search(control))
+    was_blocked = previous.went_through and not previous.changed_page and bool(clicked(previous))
+    is_on_top = sort_of(attempt.action) == "click" and bool(_ON_TOP.search(attempt.step.thought))
+    return was_blocked and is_nameless and is_on_top
 
 
 def without_reverted_files(route: list[Attempt], request: str) -> list[Attempt]:
@@ -155,9 +170,14 @@ def _given_up(route: list[Attempt], first: int, second: int, request: str) -> li
     ):
         return []
     is_other_choice = sort_of(old.action) == "select" and not is_asked_for(old, request)
-    if not (is_other_choice or _is_second_try(_text(old), _text(new), request)):
+    was_sent = any(map(_submits, [old, *between]))
+    # A text that ends a sentence or a word may be the first part of a longer one.
+    was_unused = (
+        not (between or was_sent or is_asked_for(old, request)) and value_of(old.action)[-1:].isalnum()
+    )
+    if not (is_other_choice or was_unused or _is_second_try(_text(old), _text(new), request)):
         return []
-    if any(map(_submits, [old, *between])):
+    if was_sent:
         if not _is_search(old, between, request):
             return []
         if not any(map(_submits, route[second : second + _REACH])):
@@ -193,7 +213,7 @@ def _overwrites(old: Attempt, new: Attempt, between: list[Attempt]) -> bool:
         return True
     labels = {old.action.control_label, new.action.control_label}
     is_document = _DOCUMENT.search(f"{old.action.control} {old.action.control_type}")
-    return len(labels) == 1 and not is_document and "\n" not in value_of(new.action).strip(" ")[:-1]
+    return len(labels) == 1 and not is_document and not re.match(r"\s|.*\n.", value_of(new.action))
 
 
 def _is_second_try(old: str, new: str, request: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from experiences.readers.records import Action
 
@@ -55,13 +56,17 @@ def tool_use(action: Action) -> ToolUse | None:
     name = tool_name(action)
     if "str_replace" in name:  # one editor tool, with the verb as an argument
         name = str(action.arguments.get("command") or "edit")
-    words = re.sub(r"[_-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    for phrase, endings, keys in _KINDS:
-        subject = next((action.arguments[key] for key in keys if action.arguments.get(key)), None)
-        if subject and re.search(rf"\b(?:{endings})$", words):
+    for phrase, keys in _kinds_named(name[-100:]):
+        if subject := next((action.arguments[key] for key in keys if action.arguments.get(key)), None):
             text = " ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
             return _command(text.strip()) if phrase == "run" else ToolUse(phrase, text.strip())
     return None
+
+
+@lru_cache(maxsize=256)
+def _kinds_named(name: str) -> list[tuple[str, tuple[str, ...]]]:
+    words = re.sub(r"[_-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return [(phrase, keys) for phrase, endings, keys in _KINDS if re.search(rf"\b(?:{endings})$", words)]
 
 
 def _command(text: str) -> ToolUse:

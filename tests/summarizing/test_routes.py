@@ -71,6 +71,8 @@ def route_words(request, steps):
         ("Name it Budget", "Name=Budgte > Name=Budget > OK", "Name=Budget > OK"),
         ("Name it Budget", "Name=Costs > Owner=me > Name=Budget > OK", "Owner=me > Name=Budget > OK"),
         ("Find a kettle", "Search=ketle > Go > Search=kettle > Go > Buy", "Search=kettle > Go > Buy"),
+        ("Thank the author", "Comment=@ann > Comment=@bo > Post", "Comment=@bo > Post"),
+        ("Reorder the lamp", "Order @List > Back @One > Order @List > Buy @Two", "Order > Buy"),
         ("Keep it", "Save > Save", "Save"),
         ("Pay the bill", "Bills > /take_note 40 euros > /calculate 4*10 > Pay", "Bills > Pay"),
         ("Pay the bill", "Pay > /done Paid 40 euros > Offers", "Pay"),
@@ -97,6 +99,7 @@ def test_what_led_nowhere_is_left_out(asked, steps, kept):
         ("Open Offers, go back, and pay", "Offers > /go_back > Pay"),
         ("Swap the words", "Replace... > With=b > Replace all > Cancel > Save"),
         ("Get rid of the mail", "Ann @Inbox > Bin @Mail > Compose @Inbox"),
+        ("Greet the team", "Message=Hello all. > Message=See you soon. > Send"),
         ("Write two lines", "Text editor=Line one > Text editor=Line two"),
         ("Write down the shopping", "Item=milk > ^Enter > Item=milk powder > ^Enter"),
         ("Pay the bill", "Offers > /texts > Back > Pay"),
@@ -176,6 +179,26 @@ def test_a_click_that_timed_out_but_worked_is_kept(steps):
 def test_a_click_that_timed_out_and_was_repeated_is_one_step():
     lesson = draft_builtin(run("Send it", "!Send > Send"))
     assert (lesson.plan, lesson.tips) == (["Click 'Send'"], [])
+
+
+def test_a_click_on_what_covers_a_control_is_no_second_step():
+    cover = StepRecord([Action("click")], "app", thought="The box is blocked, so I will click its label.")
+    assert draft_builtin(run("Hide it", [step("!Private"), cover, step("Save")])).plan == words(
+        "Private > Save"
+    )
+
+
+@pytest.mark.parametrize(
+    ("asked", "reports"),
+    [
+        ("Is it paid?", True),
+        ("这张发票的金额是多少", True),
+        ("Can you pay it?", False),
+        ("Set up a page?", False),
+    ],
+)
+def test_only_a_question_ends_with_a_report(asked, reports):
+    assert (READ in route_words(asked, "Bills > /done Yes")) == reports
 
 
 def test_a_click_that_never_reached_its_control_gives_a_tip():
