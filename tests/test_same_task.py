@@ -76,6 +76,20 @@ def test_opposites_stay_apart_even_with_the_same_controls(first, second):
 @pytest.mark.parametrize(
     ("template", "one", "other"),
     [
+        ("Find the cheapest flights {} New York City | Flights > City=New York City", "to", "from"),
+        ("List the orders placed {} 3 March 2024 | Orders > Date=3 March 2024", "before", "after"),
+        ("List the kettles that cost {} 50 dollars | Shop > Price=50", "over", "under"),
+        ('List the issues {} the label "bug" | Issues > Label=bug', "with", "without"),
+        ("Make the picture on this slide fade {} | Animations > More > OK", "in", "out"),
+    ],
+)
+def test_a_direction_beside_a_value_is_no_part_of_it(template, one, other):
+    assert verdicts(template.format(one), template.format(other)) == {False}
+
+
+@pytest.mark.parametrize(
+    ("template", "one", "other"),
+    [
         ("{} column D of the budget sheet | Format > Visibility > {}", "Hide", "Unhide"),
         ("Right-click column D of the sheet and choose {} | Format > Visibility > {}", "Hide", "Unhide"),
         ('Set the macros of this workbook to "{}" | Options > Trust > {}', "Enable", "Disable"),

@@ -46,6 +46,8 @@ def tasks_of(lesson: Lesson, steps: Sequence[str]) -> list[Task]:
 
 def agreement_with(task: Task, group: Sequence[Task]) -> float:
     """From 0 to 1, by the closest of a group's requests. It is 0 unless the task belongs to the group."""
+    if any(task.request == other.request for other in group):
+        return 1.0
     comparisons = [Comparison(task, other) for other in group]
     best = max((each.agreement for each in comparisons if each.is_one_task), default=0.0)
     # A vague request must not bring two opposites together.

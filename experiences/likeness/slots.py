@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal
 
 from experiences.language import QUOTED, VALUE, Term, are_opposites, terms_of
@@ -14,6 +14,12 @@ Sign = Literal["", "name", "quoted", "clicked", "typed"]
 Place = tuple[int, int, Sign]
 
 PREPOSITIONS = frozenset(["to", "as", "from", "with", "without", "of", "in", "for", "named"])
+_NEGATIONS = frozenset(["not", "without"])
+_DIRECTIONS = [{"to", "from"}, {"in", "out"}, {"over", "under"}, {"上", "下"}]
+# Search takes these for one small word, "in".
+_KEPT_APART = frozenset(["out", "over", "under", "上", "下"])
+# An address or an identifier is one name, with any hyphens in it.
+_ADDRESS = re.compile(r"(?<![\w.@/-])[\w-]++(?:[.@/]++[\w-]++)++", re.ASCII)
 _MASK = re.compile(r"<[a-z][\w-]{0,39}>")
 # In English, a capital inside a sentence marks a name. In German it marks any noun.
 _ENGLISH = re.compile(r"\b(the|an?|of|to|my|for|and|on|at|with|from|is|are|did|me|all|this)\b")
@@ -35,11 +41,18 @@ class Word:
     role: str
     sign: Sign = ""
     is_quoted: bool = False
+    # It is a form of a known verb that stands as no verb here.
+    names_an_action: bool = False
 
     @property
     def is_plain(self) -> bool:
         """It says something, and nothing shows it to be a value."""
         return not self.sign and self.role != "filler"
+
+    @property
+    def could_be_a_command(self) -> bool:
+        """A name such as "Bluetooth" or "A4" could. A number, a file or an address could not."""
+        return self.sign == "name" and self.text.isalnum() and not self.text.isdigit()
 
     @property
     def weight(self) -> float:
@@ -91,9 +104,14 @@ class Slot:
     @property
     def holds_opposites(self) -> bool:
         """Such as "Hide" and "Unhide". Any text may be typed, so a long or quoted one is only a value."""
-        if self.has("typed") and any(len(side) > 2 or any(w.is_quoted for w in side) for side in self.sides):
-            return False
-        return are_opposites(*(" ".join(word.text for word in side) for side in self.sides))
+        ours, theirs = ({word.concept for word in side if not word.sign} for side in self.sides)
+        if ours.isdisjoint(_NEGATIONS) != theirs.isdisjoint(_NEGATIONS):
+            return True
+        if any(pair & (ours - theirs) and pair & (theirs - ours) for pair in _DIRECTIONS):
+            return True
+        is_text = self.has("typed") and any(len(s) > 2 or any(w.is_quoted for w in s) for s in self.sides)
+        said = (" ".join(word.text for word in side if not (is_text and word.sign)) for side in self.sides)
+        return are_opposites(*said)
 
     def has(self, *signs: Sign) -> bool:
         return any(word.sign in signs for side in self.sides for word in side)
@@ -107,14 +125,22 @@ def has_blank(words: Iterable[Word]) -> bool:
     return any(word.sign in ("typed", "clicked") for word in words)
 
 
+def apart_from_values(side: Sequence[Word]) -> list[Word]:
+    """Those that a small word parts from the side's values, as "unhappy" is in "unhappy with {name}"."""
+    phrases = [list(words) for _, words in groupby(side, lambda word: bool(telling([word])))]
+    apart = [word for phrase in phrases if not any(word.sign for word in phrase) for word in phrase]
+    return apart if len(apart) < len(side) else []
+
+
 def values_in(side: Iterable[Word]) -> list[Word]:
     """The words that may be a part of a slot's value. An unmarked verb or negation never is."""
-    return [w for w in side if w.sign or (w.role != "verb" and w.concept not in ("not", "without"))]
+    return [w for w in side if w.sign or (w.role != "verb" and w.concept not in _NEGATIONS)]
 
 
 def words_of(text: str, blanks: Sequence[Place] = ()) -> tuple[Word, ...]:
     """`blanks` are the places of the values that a run used. A quoted text is one word."""
     whole = [found.span() for pattern in (QUOTED, _MASK) for found in pattern.finditer(text)]
+    addresses = [found.span() for found in _ADDRESS.finditer(text)]
     terms = terms_of(text)
     has_names = _capitals_mark_names(text, terms)
     words: list[Word] = []
@@ -128,6 +154,10 @@ def words_of(text: str, blanks: Sequence[Place] = ()) -> tuple[Word, ...]:
             said = text[start + 1 : end - 1]
             words.append(Word(start, end, said, said.casefold(), "word", sign or "quoted", is_quoted=True))
             continue
+        if address := next((span for span in addresses if span[0] <= start < span[1]), None):
+            said = text[start : address[1]]
+            words.append(Word(start, address[1], said, said.casefold(), "word", sign or "name"))
+            continue
         # The task's own verb is no value, even if the run clicked or typed it.
         if term.role == "verb" and (sign != "typed" or not telling(words)):
             sign = ""
@@ -135,7 +165,10 @@ def words_of(text: str, blanks: Sequence[Place] = ()) -> tuple[Word, ...]:
             sign = "name"
         # "Faster" and "louder" both mean more, but not of the same thing.
         is_degree = term.role == "word" and term.concept in ("increase", "decrease")
-        words.append(Word(start, end, term.text, term.text if is_degree else term.concept, term.role, sign))
+        said = term.text.casefold()
+        concept = said if is_degree or said in _KEPT_APART else term.concept
+        is_action = bool(term.senses) and term.role == "word" and not sign
+        words.append(Word(start, end, term.text, concept, term.role, sign, names_an_action=is_action))
     return tuple(words)
 
 
@@ -188,7 +221,7 @@ def _are_one_slot(before: Slot, after: Slot) -> bool:
 def _cut(slot: Slot) -> list[Slot]:
     """A phrase that follows the value in only one request is no part of it: "PDF with a password"."""
     ours, theirs = (
-        [place for place, word in enumerate(side) if word.concept in PREPOSITIONS - {"of"} and not word.sign]
+        [at for at, word in enumerate(side) if at and word.concept in PREPOSITIONS - {"of"} and not word.sign]
         for side in slot.sides
     )
     if bool(ours) == bool(theirs) or slot.is_one_sided:

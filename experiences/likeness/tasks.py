@@ -15,6 +15,7 @@ from experiences.likeness.slots import (
     Place,
     Slot,
     Word,
+    apart_from_values,
     has_blank,
     side_by_side,
     telling,
@@ -26,13 +27,13 @@ from experiences.likeness.slots import (
 # The share of their words, values aside, in which two requests must agree. See docs/benchmarks.md.
 SURE = 0.65
 # The lower bar, for two runs whose routes agree as well.
-CONFIRMED = 0.4
+CONFIRMED = 0.5
 # With fewer fixed words than this, a template would fit too much: "Open {name}".
-LEAST_FIXED = 3.0
+LEAST_FIXED = 2.5
 # However long a stretch is, it is one difference.
 MOST_COST_OF_A_SLOT = 2.0
 # What a plain word beside a value costs, since it is likely to be a part of that value.
-BESIDE_A_VALUE = 0.4
+BESIDE_A_VALUE = 0.3
 # Aligning takes quadratic time, so longer requests must be equal.
 MOST_WORDS, MOST_CHARACTERS = 300, 10_000
 _LOOKING = frozenset(["view", "show", "find", "tell", "get", "count", "what"])
@@ -90,16 +91,12 @@ class Comparison:
     @cached_property
     def agreement(self) -> float:
         """From 0 to 1: how far their words agree, values aside."""
-        if self.ours.request == self.theirs.request:
-            return 1.0
         if not self._is_comparable:
             return 0.0
         return self._fixed / (self._fixed + sum(map(self._cost, self._slots)) or 1)
 
     @cached_property
     def is_one_task(self) -> bool:
-        if self.ours.request == self.theirs.request:
-            return True
         if self.agreement < CONFIRMED:
             return False
         is_sure = self.agreement >= SURE and not self._is_in_doubt
@@ -108,8 +105,6 @@ class Comparison:
     @cached_property
     def are_opposites(self) -> bool:
         """A word that was clicked may have become a blank, so only typed text is left out here."""
-        if self.ours.request == self.theirs.request or not self._is_comparable:
-            return False
         typed = [slot for slot in self._aligned[1] if slot.has("typed")]
         return are_opposites(*self._without(typed)) or any(slot.holds_opposites for slot in self._slots)
 
@@ -122,9 +117,10 @@ class Comparison:
         if slot.is_one_sided:
             return min(max(*plain, 0.25), 2 * MOST_COST_OF_A_SLOT)
         if slot.holds_values:
-            # A side with no value of its own is the other side's value.
-            beside = [cost for cost, side in zip(plain, slot.sides, strict=True) if any(w.sign for w in side)]
-            return BESIDE_A_VALUE * (sum(beside) + (sum(plain) - sum(beside)) / 2)
+            apart = sum(
+                word.weight for side in slot.sides for word in apart_from_values(side) if self._is_own(word)
+            )
+            return min(apart + BESIDE_A_VALUE * (sum(plain) - apart), 2 * MOST_COST_OF_A_SLOT)
         return min(max(plain), MOST_COST_OF_A_SLOT)
 
     def _is_own(self, word: Word) -> bool:
@@ -161,8 +157,11 @@ class Comparison:
         ]
         if verbs and not (self._both_look and all(verb.concept in _LOOKING for verb in verbs)):
             return True
-        if slot.has("typed", "quoted") or slot.is_number:
+        if slot.has("typed", "quoted", "name"):
             return False
+        # "The last file that I opened" is not "the last file that I sent".
+        if all(len(side) == 1 and side[0].names_an_action for side in slot.sides):
+            return True
         return self.ours.object in slot.ours or self.theirs.object in slot.theirs
 
     @property
@@ -206,9 +205,7 @@ class Comparison:
             if has_blank(other) and not has_blank(side):
                 continue
             is_short = len(side) <= 2
-            fixed = [
-                w for w in side if w.is_plain or (is_short and w.sign == "name" and not w.text.isdigit())
-            ]
+            fixed = [w for w in side if w.is_plain or (is_short and w.could_be_a_command)]
             if any(
                 own.name(word) and not others.name(word) for word in fixed if word.concept not in self._moved
             ):

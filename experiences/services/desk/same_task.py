@@ -1,20 +1,34 @@
 """Which experiences are for the same task as a new run, whatever its values, route and outcome."""
 
-from experiences import blanks
+from collections.abc import Iterable
+
 from experiences.lesson import Lesson, application_key
-from experiences.likeness import Route, is_for_task, likeness
-from experiences.models import Experience, Revision
+from experiences.likeness import Route
+from experiences.likeness.lessons import agreement_with, tasks_of
+from experiences.likeness.tasks import Task
+from experiences.models import EpisodeSketch, Experience, Revision
 from experiences.readers.records import EpisodeRecord
 from experiences.services.retrieval import review_index, vectors
 
+# The first few runs of this many of the nearest groups are compared too, each with its own route.
+GROUPS_OPENED, RUNS_COMPARED = 5, 5
+
 
 def look_alikes(record: EpisodeRecord, route: Route, draft: Lesson | None = None) -> list[Experience]:
-    """The experiences for the same task, nearest first. It runs the model: keep it out of transactions."""
+    """The experiences for the same task, best first. It runs the model: keep it out of transactions.
+
+    `draft` is the run's built-in lesson, whose blanks show which words of the request are values.
+    """
     vector = vectors.for_texts([record.request], vectors.search_embedder())[record.request]
     review_index.embed_missing()
-    found = review_index.near(record.request, vector, next(iter(record.applications), ""))
-    found.sort(key=lambda near: -likeness(record.request, near.experience.current.request, near.meaning))
-    return [near.experience for near in found if near.is_same_task or _actions_confirm(near, record, route)]
+    nearest = review_index.nearest(vector, next(iter(record.applications), ""))
+    task = tasks_of(draft or Lesson(request=record.request), route.steps)[0]
+    scored = [
+        (agreement_with(task, _requests_of(experience, with_runs=place < GROUPS_OPENED)), experience)
+        for place, experience in enumerate(_in_same_applications(record, nearest))
+    ]
+    # Among equals the nearest in meaning stays first.
+    return [experience for score, experience in sorted(scored, key=lambda pair: -pair[0]) if score]
 
 
 def asking_the_same(record: EpisodeRecord) -> list[Experience]:
@@ -22,14 +36,30 @@ def asking_the_same(record: EpisodeRecord) -> list[Experience]:
     found = Experience.objects.filter(
         head__in=Revision.objects.asking(record.request.strip()), folded_into=None
     )
-    for name in record.applications[:1]:
+    for name in record.applications:
         found = found.filter(applications__key=application_key(name))
-    return list(found.select_related("head", "live").order_by("pk")[: review_index.CANDIDATES])
+    found = found.select_related("head", "live").order_by("pk")
+    return _in_same_applications(record, found[: review_index.CANDIDATES])
 
 
-def _actions_confirm(near: review_index.Neighbour, record: EpisodeRecord, route: Route) -> bool:
-    """Whether the requests are fairly alike, and the runs' actions confirm that they are one task."""
-    head = near.experience.current
-    agree = head.route.resembles(route) if head.route else route.is_told_by(head.lesson)
-    asked = blanks.Request(record.request[: review_index.LONGEST_COMPARED])
-    return route.is_telling and agree and is_for_task(asked, head.lesson, near.meaning, lenient=True)
+def _in_same_applications(record: EpisodeRecord, experiences: Iterable[Experience]) -> list[Experience]:
+    """A reviewer may have named further applications, so those of the lesson's own run count as well."""
+    ours = set(map(application_key, record.applications))
+    return [
+        experience
+        for experience in experiences
+        for head in [experience.current]
+        if ours == set(map(application_key, head.lesson.applications))
+        or (head.route and ours == set(head.route.applications))
+    ]
+
+
+def _requests_of(experience: Experience, *, with_runs: bool) -> list[Task]:
+    head = experience.current
+    tasks = tasks_of(head.lesson, head.route.steps if head.route else [])
+    if with_runs:
+        links = experience.evidence.exclude(episode=head.episode_id).order_by("episode_id")
+        earliest = list(links.values_list("episode_id", flat=True)[:RUNS_COMPARED])
+        sketches = [row.value for row in EpisodeSketch.objects.filter(pk__in=earliest)]
+        tasks += [tasks_of(sketch.lesson, sketch.route.steps)[0] for sketch in sketches]
+    return tasks
