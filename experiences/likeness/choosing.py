@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice, permutations
 
+from experiences import blanks
+from experiences.lesson import Blank
 from experiences.likeness.routes import is_within
 from experiences.likeness.sketches import Way
 
 # A route needs this share of the successes behind it, so that one lucky run in many does not set the plan.
 LEAST_SUPPORT = 0.2
+MOST_WORDINGS_COMPARED = 8
 
 
 def best_way(ways: Sequence[Way]) -> Way:
@@ -17,7 +21,7 @@ def best_way(ways: Sequence[Way]) -> Way:
         return max(ways, key=lambda way: (bool(way.sketch.reason), way.trust, -way.episode_id))
     good = _those_with_most(good, lambda way: way.trust > 0)
     good = _with_the_usual_risks(good)
-    candidates = _those_with_most(good, values_carried)
+    candidates = _the_most_general(good)
     candidates = _those_with_most(candidates, lambda way: _runs_on(way, good) >= _failures_on(way, ways))
     least = LEAST_SUPPORT * sum(way.count for way in good)
     candidates = _those_with_most(candidates, lambda way: _support(way, good) >= least)
@@ -25,8 +29,9 @@ def best_way(ways: Sequence[Way]) -> Way:
     return min(
         candidates,
         key=lambda way: (
+            # A plan with an open blank is not complete, however short it is.
+            any(blank.source for blank in way.sketch.lesson.blanks),
             len(way.steps),
-            sum(bool(blank.source) for blank in way.sketch.lesson.blanks),
             -way.trust,
             not way.sketch.is_pictured,
             way.episode_id,
@@ -34,9 +39,26 @@ def best_way(ways: Sequence[Way]) -> Way:
     )
 
 
-def values_carried(way: Way) -> int:
-    """How much of the request its plan uses. A plan that skips a value is short, but wrong."""
-    return sum(1 + blank.is_list for blank in way.sketch.lesson.blanks if not blank.source)
+def _the_most_general(ways: list[Way]) -> list[Way]:
+    """A plan that ignores a value of its request is short, but wrong for the next request."""
+    ways = _those_with_most(ways, lambda way: any(blank.is_list for blank in _carried(way)))
+    ways = _those_with_most(ways, lambda way: bool(_carried(way)))
+    lessons = {way.sketch.lesson.request: way.sketch.lesson for way in ways if _carried(way)}
+    lessons = dict(islice(lessons.items(), MOST_WORDINGS_COMPARED))
+    asked = {request: blanks.Request(blanks.example_wordings(each)[0]) for request, each in lessons.items()}
+
+    def reads(ours: str, theirs: str) -> bool:
+        return blanks.Fit(asked[theirs], lessons[ours]).found.is_aligned
+
+    narrow = {a for a, b in permutations(lessons, 2) if reads(b, a) and not reads(a, b)}
+    return _those_with_most(ways, lambda way: way.sketch.lesson.request not in narrow)
+
+
+def _carried(way: Way) -> list[Blank]:
+    """The request's blanks that its plan uses."""
+    lesson = way.sketch.lesson
+    used = blanks.names_in("\n".join(lesson.plan), lesson.blanks)
+    return [blank for blank in lesson.blanks if blank.name in used and not blank.source]
 
 
 def _those_with_most(ways: list[Way], score: Callable[[Way], int]) -> list[Way]:

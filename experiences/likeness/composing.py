@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from experiences import blanks
+from experiences.blanks.steps import uses_in
 from experiences.lesson import Lesson, Tip
 from experiences.likeness.partings import parting_of
 from experiences.likeness.routes import Route
@@ -82,11 +83,22 @@ def with_wordings_of(lesson: Lesson, other: Lesson) -> Lesson:
 
 
 def wordings_from(lesson: Lesson, other: Lesson) -> list[str]:
-    """How `other` is asked for, with `lesson`'s blanks. A wording that lacks one would leave it open."""
+    """How `other` is asked for, with `lesson`'s blanks.
+
+    A wording must hold each of those blanks, and its run must have put that value where this plan does.
+    Otherwise it would leave a blank open, or fill From with the value for To.
+    """
     needed = set(blanks.names_in(lesson.request, lesson.blanks))
-    renamed = blanks.in_terms_of(lesson, other).all_wordings
-    found = [text for text in renamed if needed <= set(blanks.names_in(text, lesson.blanks))]
-    return list(dict.fromkeys(found))
+    renamed = blanks.in_terms_of(lesson, other)
+    if other.kind != lesson.kind:
+        return []
+    if other.blanks and not all(_fields_of(name, lesson) <= _fields_of(name, renamed) for name in needed):
+        return []
+    return [text for text in renamed.all_wordings if needed <= set(blanks.names_in(text, lesson.blanks))]
+
+
+def _fields_of(name: str, lesson: Lesson) -> set[tuple[str, str]]:
+    return {(use.how, use.field) for use in uses_in(lesson.plan) if f"{{{name}}}" in use.text}
 
 
 def tips_from(lesson: Lesson, other: Lesson) -> list[Tip]:

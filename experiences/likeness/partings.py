@@ -42,11 +42,10 @@ def parting_of(failure: Sketch, plan: Sketch, successes: Sequence[Sketch]) -> Pa
     by_all, by_any = set.intersection(*taken), set.union(*taken)
     theirs = [move.sign for move in failure.moves]
     for place, move in enumerate(plan.moves):
-        names_something = move.is_general or "{" in move.text
-        if names_something and move.sign in by_all and move.sign not in theirs:
+        if move.names_its_target and move.sign in by_all and move.sign not in theirs:
             other = _move_after(plan.moves[place - 1] if place else None, failure)
             # A step with a blank may have been right, but for a value that was not recognised.
-            is_own = other and other.is_general and move.is_general and other.sign not in by_any
+            is_own = other and other.is_general and not move.has_blank and other.sign not in by_any
             return Parting(move, other if is_own else None, failure.reason)
     return None
 

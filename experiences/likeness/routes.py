@@ -15,7 +15,8 @@ from experiences.summarizing.routes import route_of
 # Of two routes, the shorter must make up this share of the longer.
 LEAST_SHARE = 0.6
 
-_COUNT = re.compile(r"[(（]\d+[)）]")
+# As in "Reviews (12)" and "235 commits".
+_COUNT = re.compile(r"[(（] ?\d[\d,]*[^)）]{0,8}[)）]|\A\d[\d,]* (?=\w+s\Z)")
 _FILE_NAME = re.compile(r"\w\.[A-Za-z][A-Za-z0-9]{1,3}$")
 # Arguments that say which action it is, rather than what it is done to.
 _DECIDING_ARGUMENTS = ("keys", "key", "action", "type")
@@ -43,7 +44,13 @@ class Route(Frozen):
             outcome=episode.outcome,
             applications=sorted({application_key(name) for name in episode.applications}),
             steps=[signature(attempt.action) for attempt in acts_of(episode)],
-            failures=sorted({signature(attempt.action) for attempt in tried if not attempt.worked}),
+            failures=sorted(
+                {
+                    signature(attempt.action)
+                    for attempt in tried
+                    if not (attempt.worked or attempt.is_own_slip)
+                }
+            ),
             risks=sorted(filter(flags_of_text, texts)),
             values=len(set(MARK.findall(episode.request))),
         )

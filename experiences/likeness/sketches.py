@@ -11,8 +11,9 @@ from experiences.likeness.routes import Route, acts_of, signature
 from experiences.readers.records import Action
 from experiences.summarizing import describe_action, draft_builtin, language_of
 from experiences.summarizing.actions import texts_used
-from experiences.summarizing.episodes import is_cut_off, verdict_reason
+from experiences.summarizing.episodes import Attempt, is_cut_off, verdict_reason
 from experiences.summarizing.marking import MARK, Marked
+from experiences.summarizing.run_tips import has_telling_reason
 from experiences.summarizing.text import one_line
 
 
@@ -24,8 +25,14 @@ class Move(Frozen):
     text: str
     # The step of the episode, counted from 1.
     number: int
-    # Whether its words would mean the same in another run: they name a target, and hold no blank.
-    is_general: bool
+    # False for a click at a point, or on a value of the request.
+    names_its_target: bool
+    has_blank: bool
+
+    @property
+    def is_general(self) -> bool:
+        """Whether its words would mean the same in another run."""
+        return self.names_its_target and not self.has_blank
 
 
 class Sketch(Frozen):
@@ -42,29 +49,14 @@ class Sketch(Frozen):
 
     @classmethod
     def of(cls, marked: Marked) -> "Sketch":
-        record, language = marked.record, language_of(marked.record.request)
+        record = marked.record
         lesson, reason = marked.with_blanks(draft_builtin(record)), verdict_reason(record)
-        undeclared = {blank.name: blank.example for blank in marked.blanks if blank not in lesson.blanks}
-        moves = []
-        for attempt in acts_of(record):
-            action, text = attempt.action, describe_action(attempt.action, language)
-            pieces = blanks.pieces_of(marked.to_braces(text), marked.blanks, undeclared)
-            has_target = bool(action.control.strip() or action.arguments.keys() - {"x", "y", "button"})
-            is_general = has_target and not MARK.search(text)
-            moves.append(
-                Move(
-                    sign=_sign(action),
-                    text=blanks.joined(pieces),
-                    number=attempt.number,
-                    is_general=is_general,
-                )
-            )
         return cls(
             lesson=lesson,
             route=Route.of(record),
-            moves=moves,
+            moves=[_move(attempt, marked, lesson) for attempt in acts_of(record)],
             has_failed=lesson.kind == "pitfall" and record.outcome != "success" and not is_cut_off(record),
-            reason="" if MARK.search(reason) else one_line(reason, 300),
+            reason=one_line(reason, 300) if has_telling_reason(record) and not MARK.search(reason) else "",
             is_pictured=any(step.screenshot for step in record.steps),
         )
 
@@ -104,6 +96,20 @@ class Way:
 
 def short_hash(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+
+
+def _move(attempt: Attempt, marked: Marked, lesson: Lesson) -> Move:
+    action = attempt.action
+    text = describe_action(action, language_of(marked.record.request))
+    undeclared = {blank.name: blank.example for blank in marked.blanks if blank not in lesson.blanks}
+    has_target = bool(action.control.strip() or action.arguments.keys() - {"x", "y", "button"})
+    return Move(
+        sign=_sign(action),
+        text=blanks.joined(blanks.pieces_of(marked.to_braces(text), marked.blanks, undeclared)),
+        number=attempt.number,
+        names_its_target=has_target and not MARK.search(action.control),
+        has_blank=bool(MARK.search(text)),
+    )
 
 
 def _sign(action: Action) -> str:

@@ -12,7 +12,7 @@ from experiences.services import configuration
 from experiences.services.desk import changes, folding, improving, run_values, same_task, task_runs, writing
 from experiences.services.desk.changes import Authorship
 from experiences.services.retrieval import vectors
-from experiences.summarizing.marking import Marked
+from experiences.summarizing.marking import Marked, clicked_in
 from experiences.summarizing.worth import nothing_to_learn
 
 
@@ -30,8 +30,9 @@ def summarise(episode: Episode, *, fold: bool) -> None:
         return
     sketch = Sketch.of(marked)
     alikes = _alikes_of(episode, marked, sketch) if fold else []
-    if alikes:
-        marked = run_values.for_drafting(record, masker, [alike.current.lesson for alike in alikes])
+    lessons = [alike.current.lesson for alike in alikes]
+    if run_values.varying(marked.as_asked.request, clicked_in(record), lessons):
+        marked = run_values.for_drafting(record, masker, lessons)
         sketch = Sketch.of(marked)
     others = [alike for alike in alikes if alike != own]
     home = own if own and _has_other_successes(own, episode) else folding.home_for(sketch, others)

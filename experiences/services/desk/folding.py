@@ -291,7 +291,7 @@ def _join(draft: Experience, main: Experience) -> None:
     improving.improve(main)
     main.refresh_from_db()
     lesson = draft.current.lesson
-    if all(_confirms(main, *link) for link in links) and lesson.kind == main.current.kind:
+    if all(_confirms(main, *link) for link in links) and lesson.kind == main.kind:
         wordings.adopt(main, wordings_from(main.current.lesson, lesson))
         if main.is_untouched and not main.live_id:
             wordings.reconcile(main, lesson)

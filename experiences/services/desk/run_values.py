@@ -16,6 +16,11 @@ def for_drafting(episode: EpisodeRecord, masker: Masker, alikes: Sequence[Lesson
     Secrets are masked first, so that no piece of one can be taken for a value, and are still told apart.
     """
     episode = masker.episode_numbered(episode)
-    clicked = clicked_in(episode) if alikes else []
-    varying = {text for lesson in alikes for text in blanks.varying(episode.request, clicked, lesson)}
-    return unnumbered(mark_values(episode, varying))
+    return unnumbered(
+        mark_values(episode, varying(episode.request, clicked_in(episode) if alikes else [], alikes))
+    )
+
+
+def varying(request: str, clicked: list[str], alikes: Sequence[Lesson]) -> set[str]:
+    """Which of the clicked texts other runs of the task show to be values."""
+    return {text for lesson in alikes for text in blanks.varying(request, clicked, lesson)}
