@@ -31,6 +31,8 @@ class _Snapshot:
     made_from: tuple[object, ...] = ()
     version: int = 0
     index: VectorIndex = field(default_factory=VectorIndex)
+    # For each experience in the index, a hash of the request and applications that it is there with.
+    held: dict[int, int] = field(default_factory=dict)
     # Experiences that have no vector yet. A page never waits for the model, so they are tried again later.
     lacking: set[int] = field(default_factory=set)
 
@@ -102,10 +104,18 @@ def _current() -> Iterator[VectorIndex]:
 def _refresh(ids: list[int]) -> None:
     main_drafts = Experience.objects.filter(pk__in=ids, folded_into=None)
     rows = list(main_drafts.values_list("pk", "head__request", "head__content__applications"))
+    held = _snapshot.held
+    hashes = {pk: hash((request, *apps)) for pk, request, apps in rows}
+    # Taking a vector out moves all the later ones, so one that stays the same is left in place.
+    outdated = [pk for pk in ids if pk in held and held[pk] != hashes.get(pk)]
+    if outdated:
+        _snapshot.index.remove(outdated)
+    for pk in outdated:
+        del held[pk]
+    rows = [row for row in rows if row[0] not in held]
     found = vectors.stored([request for _, request, _ in rows], vectors.search_embedder())
-    if _snapshot.version:
-        _snapshot.index.remove(set(ids) - _snapshot.lacking)
     _snapshot.index.add((pk, found[request], apps) for pk, request, apps in rows if request in found)
+    held.update((pk, hashes[pk]) for pk, request, _ in rows if request in found)
     _snapshot.lacking.difference_update(ids)
     _snapshot.lacking.update(pk for pk, request, _ in rows if request not in found)
 
