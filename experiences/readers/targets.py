@@ -24,9 +24,10 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 # What an agent will click after this step is not what it clicks now.
-_LATER = re.compile(r"\b(?:after(?:wards?)?|once|then|before|subsequently)\b[^.!?\n]*", re.IGNORECASE)
+_LATER = re.compile(r"\b(?:after(?:wards?)?|once|then|before|subsequent(?:ly)?)\b[^.!?\n]*", re.IGNORECASE)
 # In `the close button of "Draft"`, the quoted name is a neighbour's.
 _PART_OF = re.compile(r"""\A[^"“]*\b(?:button|icon|arrow|box) (?:of|on|for|beside|next) """, re.IGNORECASE)
+_PICKS = re.compile(rf"\b(?:{_CLICK}|select)", re.IGNORECASE)
 _ANY_CONTROL = re.compile(
     r"(?:its|each) |(?:button|link|option|icon|element|item|control|label|one)$", re.IGNORECASE
 )
@@ -36,10 +37,10 @@ def without_ids(text: str) -> str:
     return _ID.sub("", text)
 
 
-def without_later_steps(text: str) -> str:
-    """The thought less what it says of later steps, if it also says what to click or select now."""
-    now = re.sub(r"(?<=[.!?]) [.!?]", "", _LATER.sub("", text)).strip()
-    return now if re.search(rf"\b(?:{_CLICK}|select)", now, re.IGNORECASE) else text
+def sentence_on_click(text: str) -> str:
+    """The last sentence that says what to click in this step, if there is one."""
+    sentences = re.split(r"(?<=[.!?])\s+|\n", text[-2_000:])
+    return next((each for each in reversed(sentences) if _PICKS.search(_LATER.sub("", each))), "")
 
 
 def named_field(text: str) -> str:
@@ -51,7 +52,7 @@ def named_field(text: str) -> str:
 def named_target(text: str, any_verb: bool = False) -> str:
     """The last control that the text says to click. With `any_verb`, other verbs count too."""
     text = without_ids(text[-2_000:])
-    now = without_later_steps(text)
+    now = _LATER.sub("", text) if sentence_on_click(text) else text
     phrases = re.findall(rf"\b{_CLICK}{_REST}", now, re.IGNORECASE) or _CHINESE.findall(text)
     if any_verb and not phrases:
         phrases = re.findall(rf"\b{_OTHER_VERBS}{_REST}", text, re.IGNORECASE)

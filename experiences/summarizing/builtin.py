@@ -6,7 +6,7 @@ from itertools import groupby
 
 from experiences.lesson import FirstStep, Lesson, application_key
 from experiences.readers.records import EpisodeRecord
-from experiences.readers.targets import named_field, without_ids, without_later_steps
+from experiences.readers.targets import named_field, sentence_on_click, without_ids
 from experiences.summarizing.actions import (
     describe_action,
     is_blind_click,
@@ -89,7 +89,7 @@ def _with_purpose(episode: EpisodeRecord, attempt: Attempt, language: Language) 
     if not (use.phrase in ("script", "edit_file") if use else is_blind_click(attempt.action)):
         return text
     thought = _FILLER.sub("", attempt.step.thought.strip())
-    thought = thought if use else without_later_steps(thought)
+    thought = thought if use else sentence_on_click(thought) or thought
     said = last_sentences(thought, 1) if len(attempt.step.actions) == 1 else ""
     purpose = without_ids(said).rstrip(".。")
     if not purpose or gives_answer_away(purpose, episode):

@@ -48,7 +48,7 @@ def without_detours(route: list[Attempt], request: str) -> list[Attempt]:
 
 
 def without_loops(route: list[Attempt]) -> list[Attempt]:
-    """Keeps one round of steps that went round in a circle. Only for a run that changed nothing."""
+    """Keeps one round of steps that went round in a circle. Only for a question or a failed run."""
     kept: list[Attempt] = []
     for attempt in route:
         kept.append(attempt)

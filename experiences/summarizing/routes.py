@@ -55,7 +55,7 @@ def straight_way(episode: EpisodeRecord) -> list[Attempt]:
     route = without_detours(without_paging(route, request), request)
     # Notes stay until here, since one shows that a visit had a use.
     route = [attempt for attempt in route if not is_aside(attempt.action)]
-    if is_question(request):
+    if is_question(request) or not is_procedure:
         route = without_loops(route)
     if is_procedure:
         while len(route) > 1 and is_wait(route[-1].action) and is_wait(route[-2].action):

@@ -30,7 +30,8 @@ _CLEARS = re.compile(r"close|clear\b.*|关闭|清[除空]|press (?:ctrl\+a|esc|d
 _SEARCH_FIELD = re.compile(r"search|query|filter|keyword|搜索|查询|关键", re.IGNORECASE)
 _COVER = re.compile(r"\b(?:label|overlay|span)\b")
 _ON_TOP = re.compile(
-    r"\b(?:(?:its|associated|checkbox|radio)(?:'s)? label|label (?:for|element)|overlay|intercept)"
+    r"\b(?:(?:its|associated|checkbox|radio)(?:'s)? label|label (?:for|element)"
+    r"|click(?:ing)? the label|overlay|intercept)"
 )
 # Typing into these adds to what is there.
 _DOCUMENT = re.compile(r"content|document|editor|body|terminal|内容|文档|编辑|正文", re.IGNORECASE)
