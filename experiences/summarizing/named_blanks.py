@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from experiences import blanks
+from experiences.blanks import naming
 from experiences.lesson import BLANK_NAME, Blank, Lesson
 from experiences.summarizing.marking import MARK, Marked
+from experiences.summarizing.text import language_of
 
 MOST_NAMED = 8
+_ANY_BLANK = rf"(?:\{{{BLANK_NAME}\}}|<blank-\d+>)"
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Named:
 
 def settled(draft: Lesson, marked: Marked, named: Sequence[Named]) -> Lesson:
     """With the model's own blanks declared, and no value of the run left where a blank should stand."""
-    own = _believable(draft, marked, named)
+    request, own = _placed(draft.request, _believable(marked, named))
     controls = "\n".join(action.control for step in marked.record.steps for action in step.actions).casefold()
     values = {
         blank.name: blank.example
@@ -33,9 +36,10 @@ def settled(draft: Lesson, marked: Marked, named: Sequence[Named]) -> Lesson:
     def change(text: str) -> str:
         return marked.to_marks(blanks.without_values(text, values))
 
-    in_request = {blank.name: blank.example for blank in own if not blank.source}
     lesson = blanks.rewritten(draft, change)
-    return lesson.changed(request=blanks.without_values(draft.request, in_request), blanks=own)
+    # The values of blanks that stand side by side could not be told apart in the next request.
+    wordings = [text for text in lesson.wordings if _touching(text) <= _touching(request)]
+    return lesson.changed(request=request, wordings=wordings, blanks=own)
 
 
 def holds_every_blank(wording: str, lesson: Lesson) -> bool:
@@ -47,15 +51,30 @@ def holds_every_blank(wording: str, lesson: Lesson) -> bool:
     return all(each in wording for each in wanted)
 
 
-def _believable(draft: Lesson, marked: Marked, named: Sequence[Named]) -> list[Blank]:
+def _believable(marked: Marked, named: Sequence[Named]) -> list[Named]:
     taken, own = {blank.name for blank in marked.blanks}, []
     for each in named[:MOST_NAMED]:
-        if each.name in taken or not re.fullmatch(BLANK_NAME, each.name) or MARK.search(each.value):
-            continue
-        without = blanks.without_values(draft.request, {each.name: each.value})
-        is_asked = without != draft.request and bool(
-            re.search(r"\w", without.replace(f"{{{each.name}}}", ""))
-        )
-        taken.add(each.name)
-        own.append(Blank(name=each.name, example=each.value, source="" if is_asked else each.source))
+        if each.name not in taken and re.fullmatch(BLANK_NAME, each.name) and not MARK.search(each.value):
+            taken.add(each.name)
+            own.append(each)
     return own
+
+
+def _placed(request: str, named: list[Named]) -> tuple[str, list[Blank]]:
+    """The request with the blanks that it can fill. The others stay open, and say where to get a value."""
+    language, sources = language_of(request), {}
+    # One value may stand inside another, so the longest goes first.
+    for each in sorted(named, key=lambda each: -len(each.value)):
+        changed = blanks.without_values(request, {each.name: each.value})
+        has_words = re.search(r"\w", re.sub(_ANY_BLANK, "", changed))
+        if changed != request and has_words and _touching(changed) == _touching(request):
+            request = changed
+        else:
+            sources[each.name] = each.source or naming.source("request", each.value, language)
+    own = [Blank(name=each.name, example=each.value, source=sources.get(each.name, "")) for each in named]
+    return request, own
+
+
+def _touching(text: str) -> int:
+    """How many blanks have another right after them."""
+    return len(re.findall(rf"{_ANY_BLANK}\s*(?={_ANY_BLANK})", text))

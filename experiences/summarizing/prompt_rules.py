@@ -31,7 +31,8 @@ STANDING_RULES = "\n".join(
         '"Source" ("" if that text stands in the request, and otherwise where the agent gets it). The '
         "task's own verb, a direction such as on or off, and the menus and buttons that every such task uses "
         "are never blanks. A blank's value is replaced wherever you write it, so never quote it as an "
-        "example.",
+        "example. The next request is split at the fixed words, so values that stand side by side in the "
+        "request make one blank.",
         "Names in angle brackets, such as <password> or <email>, stand for values that were removed. "
         "Leave them exactly as they are, and never guess a value or copy one from a screenshot.",
         'End a tip that comes from one numbered step with that number, as in "[step 3]".',
@@ -58,7 +59,7 @@ _PLAN_FOR: dict[Ending, str] = {
     ),
     "failed": (
         "This run FAILED, whatever the agent claimed. The plan lists what was tried, without repeats. "
-        "Blame no step without evidence, and present no untried remedy as one that works."
+        "Blame no step without evidence, and suggest no remedy that nothing in the record points to."
     ),
     "cut off": (
         "This run was CUT OFF before its end, so nobody knows whether its route works. The plan lists only "
@@ -83,7 +84,8 @@ _TIPS_FOR: dict[Ending, str] = {
 }
 _OTHER_RUNS = (
     "Each OtherRun is a run of the same task with its own values, which must stay out of the lesson. "
-    "Write one lesson for all the runs, and do not speak of them by number or order."
+    "Its Route may omit its answer. Write one lesson for all the runs, and do not speak of them by number "
+    "or order."
 )
 _OTHER_SUCCESSES = (
     "Take steps from another success where its way is shorter or surer. A step that worked only because the "
@@ -91,8 +93,8 @@ _OTHER_SUCCESSES = (
 )
 _DIFFERENCE = (
     "Where a failed run parted from the successes, give a tip that says what the successes did there and it "
-    "did not. If it went the same way, or differs only as its request does, it teaches nothing, so "
-    "guess no cause."
+    "did not. If it went the same way, or differs only as its request does or in reporting, its answer may "
+    "simply have been wrong: give no tip for it."
 )
 _SAME_TASK = (
     "ApprovedLesson is for this same task, and agents already get it. Your tips will be added to it, so give "
