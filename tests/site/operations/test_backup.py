@@ -110,7 +110,7 @@ def test_writers_go_on_and_the_backup_is_of_one_moment(journal, admin, tmp_path,
 
 
 def test_a_backup_of_an_older_schema_is_migrated_forward(admin, move, tmp_path):
-    # Our app has only one migration so far, so a library's migrations are used to test an upgrade.
+    # The released backups cover our own migrations. This one is behind in a library's.
     executor = MigrationExecutor(connection)
     executor.migrate([("axes", "0007_alter_accessattempt_unique_together")])
     try:
