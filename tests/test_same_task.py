@@ -76,6 +76,38 @@ def test_opposites_stay_apart_even_with_the_same_controls(first, second):
 @pytest.mark.parametrize(
     ("template", "one", "other"),
     [
+        ("Add example.org to the {} of the firewall", "allowlist", "blocklist"),
+        ("List the {} certificates of the web server", "valid", "invalid"),
+        ("List the {} issues of the project by date", "open", "closed"),
+        ("Show the {} tests of the last build in the panel", "passed", "failed"),
+        ("Save the photo of the garden with {} compression", "lossy", "lossless"),
+        ("把第二张幻灯片往{}移", "前", "后"),
+        ("列出这个月{}付款的订单", "已", "未"),
+        ("把图片的背景设为{}", "透明", "不透明"),
+    ],
+)
+def test_contrary_words_stay_apart_whatever_the_routes(template, one, other):
+    first, second = f"{template.format(one)} | Options > OK", f"{template.format(other)} | Menu > More > Go"
+    assert verdicts(first, second) == {False}
+
+
+@pytest.mark.parametrize(
+    ("template", "one", "other"),
+    [
+        ("Print the photo of the garden on {} paper", "glossy", "matte"),
+        ("Set the tone of the letter to {} for the client", "formal", "casual"),
+        ("把这笔订单的类型设为{}", "批发", "零售"),
+    ],
+)
+def test_a_word_that_left_no_trace_may_be_an_opposite_unless_it_was_typed(template, one, other):
+    clicked, typed = f"{template} | Options > Toggle > OK", f"{template} | Options > Kind={{}} > OK"
+    assert verdicts(clicked.format(one), clicked.format(other)) == {False}
+    assert verdicts(typed.format(one, one), typed.format(other, other)) == {True}
+
+
+@pytest.mark.parametrize(
+    ("template", "one", "other"),
+    [
         ("Find the cheapest flights {} New York City | Flights > City=New York City", "to", "from"),
         ("List the orders placed {} 3 March 2024 | Orders > Date=3 March 2024", "before", "after"),
         ("List the kettles that cost {} 50 dollars | Shop > Price=50", "over", "under"),

@@ -31,6 +31,10 @@ class Controls:
         """Whether the word is in the name of a command or an action that the run used."""
         return word.concept in self._names or word.text.casefold() in self._names
 
+    def are_same_as(self, other: "Controls") -> bool:
+        """Two runs that name no control may have clicked anywhere."""
+        return self.steps == other.steps and any(map(_control, self.steps))
+
     def resemble(self, other: "Controls") -> bool:
         """One may have a few more steps, but none in place of another."""
         shorter, longer = sorted([self.steps, other.steps], key=len)

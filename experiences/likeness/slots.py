@@ -92,6 +92,14 @@ class Slot:
         return not self.is_one_sided and any(word.sign for side in self.sides for word in side)
 
     @property
+    def is_word_for_word(self) -> bool:
+        """Whether each side is one plain word. A Chinese word has about two characters."""
+        sides = [telling(side) for side in self.sides]
+        return not self.holds_values and all(
+            len(side) == 1 or (len(side) == 2 and not side[0].text.isascii()) for side in sides
+        )
+
+    @property
     def is_number(self) -> bool:
         return all(any(map(str.isdigit, word.text)) for side in self.sides for word in telling(side))
 
@@ -149,7 +157,8 @@ def words_of(text: str, blanks: Sequence[Place] = ()) -> tuple[Word, ...]:
             continue
         quote = next((span for span in whole if span[0] <= term.start < span[1]), None)
         start, end = quote or (term.start, term.end)
-        sign = next((sign for first, last, sign in blanks if first < end and start < last), "")
+        signs = [sign for first, last, sign in blanks if first < end and start < last]
+        sign: Sign = signs[0] if signs else ""
         if quote:
             said = text[start + 1 : end - 1]
             words.append(Word(start, end, said, said.casefold(), "word", sign or "quoted", is_quoted=True))
@@ -187,10 +196,11 @@ def _is_name(term: Term, text: str, has_names: bool) -> bool:
 
 def side_by_side(ours: Sequence[Word], theirs: Sequence[Word]) -> tuple[list[Word], list[Slot]]:
     """The fixed words that both have, in order, and the slots between those."""
-    keys = ([VALUE if word.is_quoted else word.concept for word in side] for side in (ours, theirs))
+    our_keys, their_keys = ([VALUE if w.is_quoted else w.concept for w in side] for side in (ours, theirs))
+    matcher = SequenceMatcher(None, our_keys, their_keys, autojunk=False)
     pairs = [
         (first + step, second + step)
-        for first, second, size in SequenceMatcher(None, *keys, autojunk=False).get_matching_blocks()
+        for first, second, size in matcher.get_matching_blocks()
         for step in range(size)
         # Quotation marks show where a value ends. Any other value may go on in the words beside it.
         if ours[first + step].is_quoted or not (ours[first + step].sign or theirs[second + step].sign)
@@ -236,7 +246,8 @@ def _cut(slot: Slot) -> list[Slot]:
 
 def without(text: str, words: Iterable[Word]) -> str:
     """The text with one mark in place of each run of these words."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for word in sorted(words, key=lambda word: word.start):
         gap = text[position : word.start]
         pieces += [gap, VALUE] if gap.strip() or not pieces else []

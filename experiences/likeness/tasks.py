@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from experiences.language import are_opposites, parts_of
+from experiences.language import are_opposites, differ_by_contraries, parts_of
 from experiences.likeness.controls import Controls
 from experiences.likeness.requests import are_opposed
 from experiences.likeness.slots import (
@@ -37,6 +37,7 @@ BESIDE_A_VALUE = 0.3
 # Aligning takes quadratic time, so longer requests must be equal.
 MOST_WORDS, MOST_CHARACTERS = 300, 10_000
 _LOOKING = frozenset(["view", "show", "find", "tell", "get", "count", "what"])
+_SETTING = frozenset(["set", "change", "make", "convert"])
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,12 @@ class Comparison:
     @cached_property
     def are_opposites(self) -> bool:
         """A word that was clicked may have become a blank, so only typed text is left out here."""
-        typed = [slot for slot in self._aligned[1] if slot.has("typed")]
-        return are_opposites(*self._without(typed)) or any(slot.holds_opposites for slot in self._slots)
+        texts = self._without([slot for slot in self._aligned[1] if slot.has("typed")])
+        return (
+            are_opposites(*texts)
+            or differ_by_contraries(*texts)
+            or any(slot.holds_opposites for slot in self._slots)
+        )
 
     @property
     def _fixed(self) -> float:
@@ -190,10 +195,25 @@ class Comparison:
         values = [slot for slot in self._aligned[1] if slot in typed or slot.holds_values]
         if are_opposed(*self._without(values)) or any(map(self._picks_another_control, self._slots)):
             return True
+        if any(map(self._is_unexplained, self._slots)):
+            return True
         # The word lists take some kinds of a thing for one, such as a bar chart and a pie chart in Chinese.
         said = {word.text.casefold() for word in self.theirs.words}
         has_synonym = any(w.role == "thing" and w.text.casefold() not in said for w in self._aligned[0])
         return has_synonym and self.ours.controls.differ_by_a_choice(self.theirs.controls)
+
+    def _is_unexplained(self, slot: Slot) -> bool:
+        """Whether one word for another left no trace in two runs that changed something.
+
+        Nothing shows such a word to be a value, so it may be an opposite that the word lists lack.
+        """
+        if self._both_look or not self.ours.controls.are_same_as(self.theirs.controls):
+            return False
+        # Another thing to act on is left to the routes. What follows 设为 is a setting, and no such thing.
+        is_object = self.ours.object in slot.ours and self.theirs.object in slot.theirs
+        if is_object and self.ours.verb and self.ours.verb.concept not in _SETTING:
+            return False
+        return slot.is_word_for_word and all(any(map(self._is_own, side)) for side in slot.sides)
 
     def _picks_another_control(self, slot: Slot) -> bool:
         ours, theirs = self.ours.controls, self.theirs.controls

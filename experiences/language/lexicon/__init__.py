@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from experiences.language.lexicon import choices, fillers, relations, things, verbs, words
+from experiences.language.lexicon import choices, fillers, qualities, relations, things, verbs, words
 
 HAN = "\u3040-\u30ff\u3400-\u9fff"
 # A file name, an address or a number is one token, so that no word is seen inside it.
@@ -135,6 +135,13 @@ LOOSELY_ALIKE = _alike(things.LOOSELY_ALIKE)
 OPPOSITE_CHARACTERS = _related(
     [([one], [other]) for one, other in map(list, choices.OPPOSITE_CHARACTERS.split())]
 )
+CONTRARIES = _related(
+    [
+        (one.split(), other.split())
+        for one, other in (pair.split("/") for pair in _names(qualities.CONTRARIES))
+    ]
+)
+NEGATING = frozenset(qualities.NEGATING.split())
 # For each choice, the number of its set.
 SET_OF = {
     concept: number
