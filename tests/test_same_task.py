@@ -199,6 +199,17 @@ def test_an_extra_part_is_another_task(first, second):
     assert verdicts(first, second) == {False}
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("When does the next train to Oslo leave", "Where does the next train to Oslo leave"),
+        ("I would like you to tell me about the Alps", "I would like you to tell me about 12 times 7"),
+    ],
+)
+def test_questions_that_share_only_their_frame_are_two_tasks(first, second):
+    assert verdicts(f"{first} | Menu", f"{second} | Help") == {False}
+
+
 def test_routes_decide_where_the_words_leave_doubt():
     first, second = "Add a chair to my wish list", "Add a kettle to my wish list"
     assert verdicts(f"{first} | Shop > Result > Keep", f"{second} | Shop > Next > Result > Keep") == {True}

@@ -37,6 +37,8 @@ BESIDE_A_VALUE = 0.3
 # Aligning takes quadratic time, so longer requests must be equal.
 MOST_WORDS, MOST_CHARACTERS = 300, 10_000
 _LOOKING = frozenset(["view", "show", "find", "tell", "get", "count", "what"])
+# Each asks for its own kind of answer, while "what", "which" and "how" can ask for any.
+_QUESTIONS = frozenset(["when", "where", "why", "who"])
 _SETTING = frozenset(["set", "change", "make", "convert"])
 
 
@@ -57,6 +59,12 @@ class Task:
         """The first verb or question word. Failing that, the first word may be a verb that the lists lack."""
         known = (word for word in self.words if word.role == "verb" or word.concept == "what")
         return next(known, None) or next((word for word in self.words[:2] if word.is_plain), None)
+
+    @cached_property
+    def question(self) -> str:
+        """Its first question word, if that says what kind of answer is wanted."""
+        first = next((word.text.casefold() for word in self.words if word.concept == "what"), "")
+        return first if first in _QUESTIONS else ""
 
     @cached_property
     def object(self) -> Word | None:
@@ -141,6 +149,12 @@ class Comparison:
     def _is_in_doubt(self) -> bool:
         is_typed = all(slot.is_only_text for slot in self._slots)
         if self._fixed < LEAST_FIXED and not is_typed:
+            return True
+        if self.ours.question != self.theirs.question:
+            return True
+        # A shared opening such as "I need to know" says nothing about the task.
+        is_about_nothing = all(word.concept in _LOOKING for word in telling(self._aligned[0]))
+        if is_about_nothing and not is_typed:
             return True
         return any(self._is_addition(slot) or self._changes_the_act(slot) for slot in self._slots)
 
