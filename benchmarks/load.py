@@ -131,8 +131,10 @@ def main(seconds: float = 600) -> None:
     print(
         f"Errors: {dict(alone.errors + together.errors) or 0}. Conflicts between reviewers: {together.conflicts}."
     )
+    undone = Episode.objects.exclude(state__in=[Episode.State.SUMMARISED, Episode.State.SKIPPED])
     print(
-        f"Sessions sent {sent}, stored {Session.objects.count()}, unsummarised {Episode.objects.exclude(state='summarised').count()}."
+        f"Sessions sent {sent}, stored {Session.objects.count()}, "
+        f"set aside {Episode.objects.skipped().count()}, unsummarised {undone.count()}."
     )
 
 

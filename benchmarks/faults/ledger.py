@@ -92,7 +92,10 @@ class Ledger:
 
     def check_drafts(self) -> None:
         for episode in Episode.objects.all():
-            if episode.state != Episode.State.SUMMARISED or not episode.evidence.exists():
+            if episode.state == Episode.State.SKIPPED:
+                if not episode.skip_reason or episode.evidence.exists():
+                    self.note("drafts", f"Episode {episode.pk} was only half set aside.")
+            elif episode.state != Episode.State.SUMMARISED or not episode.evidence.exists():
                 self.note("drafts", f"Episode {episode.pk} has no draft: {episode.state}. {episode.error}")
             elif Experience.objects.filter(revisions__number=1, revisions__episode=episode)[1:]:
                 self.note("drafts", f"Episode {episode.pk} was drafted twice.")

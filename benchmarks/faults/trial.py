@@ -103,8 +103,10 @@ class Trial:
         self.figures.setdefault(figure, []).append(round(time.monotonic() - started, 1))
 
     def wait_for_drafts(self) -> None:
-        undrafted = Episode.objects.exclude(state=Episode.State.SUMMARISED)
-        wait_for("every episode to be drafted", lambda: look(undrafted.exists) is False, pause=0.5)
+        undrafted = Episode.objects.exclude(state__in=[Episode.State.SUMMARISED, Episode.State.SKIPPED])
+        wait_for(
+            "every episode to be drafted or set aside", lambda: look(undrafted.exists) is False, pause=0.5
+        )
 
     def index_is_level(self) -> bool:
         saved = SavedIndex.open(approved_index.index_file())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice, permutations
 
 from experiences import blanks
+from experiences.blanks.steps import uses_in
 from experiences.lesson import Blank
 from experiences.likeness.routes import is_within
 from experiences.likeness.sketches import Way
@@ -43,6 +44,10 @@ def _the_most_general(ways: list[Way]) -> list[Way]:
     """A plan that ignores a value of its request is short, but wrong for the next request."""
     ways = _those_with_most(ways, lambda way: any(blank.is_list for blank in _carried(way)))
     ways = _those_with_most(ways, lambda way: bool(_carried(way)))
+    # Where most runs had to search for the value, one that found it on the first screen was lucky.
+    searching = [way for way in ways if _types_a_value(way)]
+    if 2 * sum(way.count for way in searching) > sum(way.count for way in ways):
+        ways = searching
     lessons = {way.sketch.lesson.request: way.sketch.lesson for way in ways if _carried(way)}
     lessons = dict(islice(lessons.items(), MOST_WORDINGS_COMPARED))
     asked = {request: blanks.Request(blanks.example_wordings(each)[0]) for request, each in lessons.items()}
@@ -59,6 +64,11 @@ def _carried(way: Way) -> list[Blank]:
     lesson = way.sketch.lesson
     used = blanks.names_in("\n".join(lesson.plan), lesson.blanks)
     return [blank for blank in lesson.blanks if blank.name in used and not blank.source]
+
+
+def _types_a_value(way: Way) -> bool:
+    typed = [use.text for use in uses_in(way.sketch.lesson.plan) if use.how != "clicked"]
+    return any(blank.in_braces in text for blank in _carried(way) for text in typed)
 
 
 def _those_with_most(ways: list[Way], score: Callable[[Way], int]) -> list[Way]:

@@ -1,5 +1,6 @@
 """One lesson from all the runs of a task."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from experiences.lesson import Lesson, Tip
 from experiences.likeness.partings import parting_of
 from experiences.likeness.routes import Route
 from experiences.likeness.sketches import Way, short_hash
+from experiences.summarizing.answers import is_question
+from experiences.summarizing.moves import stems_of
 
 # Of each kind: tips from failed runs, and tips from other successes.
 MOST_LENT = 3
@@ -86,7 +89,8 @@ def wordings_from(lesson: Lesson, other: Lesson) -> list[str]:
     """How `other` is asked for, with `lesson`'s blanks.
 
     A wording must hold each of those blanks, and its run must have put that value where this plan does.
-    Otherwise it would leave a blank open, or fill From with the value for To.
+    Otherwise it would leave a blank open, or fill From with the value for To. Nor may it ask for one
+    thing where the plan clicks another.
     """
     needed = set(blanks.names_in(lesson.request, lesson.blanks))
     renamed = blanks.in_terms_of(lesson, other)
@@ -94,7 +98,23 @@ def wordings_from(lesson: Lesson, other: Lesson) -> list[str]:
         return []
     if other.blanks and not all(_fields_of(name, lesson) <= _fields_of(name, renamed) for name in needed):
         return []
+    if _steps_follow_own_words(lesson, renamed) or _steps_follow_own_words(renamed, lesson):
+        return []
     return [text for text in renamed.all_wordings if needed <= set(blanks.names_in(text, lesson.blanks))]
+
+
+def _steps_follow_own_words(lesson: Lesson, other: Lesson) -> bool:
+    """Whether `lesson`'s steps depend on something that only its request asks for."""
+    asked = _terms(lesson.request) - _terms(" ".join([*other.all_wordings, *other.plan]))
+    # A number, such as how many, can change the steps without standing in them.
+    if any(map(str.isdigit, asked)) and lesson.plan != other.plan:
+        return bool(other.plan)
+    return bool(other.plan) and any(asked & _terms(step) for step in lesson.plan)
+
+
+def _terms(text: str) -> set[str]:
+    """The text's words without its blanks, so that "$1,000.00" and "1000" agree."""
+    return stems_of(re.sub(r"\{[^{}]*\}|(?<=\d),(?=\d{3})", "", text))
 
 
 def _fields_of(name: str, lesson: Lesson) -> set[tuple[str, str]]:
@@ -115,6 +135,9 @@ def joined_tips(ours: Sequence[Tip], theirs: Sequence[Tip]) -> list[Tip]:
 def _from_failures(way: Way, ways: Sequence[Way], successes: Sequence[Way]) -> list[Lent]:
     lent: dict[str, Lent] = {}
     sketches = [other.sketch for other in successes]
+    # A question mostly fails by its answer, so one success does not show which steps it needs.
+    if is_question(way.sketch.lesson.request) and sum(other.count for other in successes) < 2:
+        return []
     for other in ways:
         if other.sketch.has_failed and (parting := parting_of(other.sketch, way.sketch, sketches)):
             sign = f"missed|{parting.missed.sign}"

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 
 from experiences import blanks
@@ -10,11 +11,15 @@ from experiences.likeness.requests import VALUE
 from experiences.likeness.routes import Route, acts_of, signature
 from experiences.readers.records import Action
 from experiences.summarizing import describe_action, draft_builtin, language_of
-from experiences.summarizing.actions import texts_used
-from experiences.summarizing.episodes import Attempt, is_cut_off, verdict_reason
+from experiences.summarizing.actions import is_refusal, sort_of, texts_used
+from experiences.summarizing.episodes import Attempt, admitted_reason, attempts_of, is_cut_off
 from experiences.summarizing.marking import MARK, Marked
-from experiences.summarizing.run_tips import has_telling_reason
+from experiences.summarizing.moves import clicked, may_be_on_each_row, only_goes
+from experiences.summarizing.paging import turns_to_a_number
+from experiences.summarizing.run_tips import told_reason
 from experiences.summarizing.text import one_line
+
+_CLEARS_FILTERS = re.compile(r"(?:clear|reset) (?:all|filters?)|(?:清除|重置)筛选")
 
 
 class Move(Frozen):
@@ -28,6 +33,12 @@ class Move(Frozen):
     # False for a click at a point, or on a value of the request.
     names_its_target: bool
     has_blank: bool
+    # It only hovers over a control, or puts the focus on one.
+    only_points: bool = False
+    # Whether a run needs it depends on what its list holds, as with Page 2, Clear all or a row's link.
+    is_incidental: bool = False
+    # It opened another page, and changed nothing.
+    only_leads_on: bool = False
 
     @property
     def is_general(self) -> bool:
@@ -46,18 +57,25 @@ class Sketch(Frozen):
     # Why it failed, unless those words hold the run's own values.
     reason: str
     is_pictured: bool
+    # For a failed run, the signs of all that it did, on detours too.
+    tried: list[str] = []
 
     @classmethod
     def of(cls, marked: Marked) -> "Sketch":
         record = marked.record
-        lesson, reason = marked.with_blanks(draft_builtin(record)), verdict_reason(record)
+        lesson, reason = marked.with_blanks(draft_builtin(record)), told_reason(record)
+        has_failed = lesson.kind == "pitfall" and record.outcome != "success" and not is_cut_off(record)
+        # An agent that refuses a request speaks of that request's own item.
+        has_refused = any(is_refusal(action) for step in record.steps for action in step.actions)
+        is_own = MARK.search(reason) or (has_refused and reason == admitted_reason(record))
         return cls(
             lesson=lesson,
             route=Route.of(record),
             moves=[_move(attempt, marked, lesson) for attempt in acts_of(record)],
-            has_failed=lesson.kind == "pitfall" and record.outcome != "success" and not is_cut_off(record),
-            reason=one_line(reason, 300) if has_telling_reason(record) and not MARK.search(reason) else "",
+            has_failed=has_failed,
+            reason="" if is_own else one_line(reason, 300),
             is_pictured=any(step.screenshot for step in record.steps),
+            tried=sorted({_sign(each.action) for each in attempts_of(record) if has_failed and each.worked}),
         )
 
     @property
@@ -109,7 +127,15 @@ def _move(attempt: Attempt, marked: Marked, lesson: Lesson) -> Move:
         number=attempt.number,
         names_its_target=has_target and not MARK.search(action.control),
         has_blank=bool(MARK.search(text)),
+        only_points=sort_of(action) in ("hover", "focus"),
+        is_incidental=_is_incidental(attempt),
+        only_leads_on=attempt.changed_page and only_goes(attempt),
     )
+
+
+def _is_incidental(attempt: Attempt) -> bool:
+    opens_a_row = may_be_on_each_row(attempt) and attempt.changed_page and only_goes(attempt)
+    return opens_a_row or turns_to_a_number(attempt) or bool(_CLEARS_FILTERS.fullmatch(clicked(attempt)))
 
 
 def _sign(action: Action) -> str:

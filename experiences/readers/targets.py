@@ -16,7 +16,8 @@ _NO_NAME = re.compile(
     r"(?:it|this|that|there|here|them|again|now|on|at|coordinates?|position)\b|\W*$|它", re.I
 )
 # An element's number is valid on one screen only.
-_ID = re.compile(r" ?(?:\b(?:at|near|with) )?(?:\[\d+\]|\((?:b?id|index)[ :=]*\d+\)|\b(?:b?id|index) \d+)")
+_ID = re.compile(r" ?(?:\b(?:at|near|with) )?(?:\((?:b?id|index|element)[ :=]*\[?\d+\]?\)|(?<![\w\]])\[\d+\]"
+    r"|\b(?:b?id|index)[ =]\d+)|(?<=\belement) \d+|(?<=\boption) \d{3,}")
 _FIELD = re.compile(
     r"\b(?:into|in|fill(?:ing)?(?: in)?|use|using|from) the ((?:(?!the |into |in )[\w'\"“”-]+ ){1,4}?"
     r"(?:text ?box|field|box|input|bar|combo ?box|drop-?down))\b"
@@ -27,9 +28,10 @@ _FIELD = re.compile(
 _LATER = re.compile(r"\b(?:after(?:wards?)?|once|then|before|subsequent(?:ly)?)\b[^.!?\n]*", re.IGNORECASE)
 # In `the close button of "Draft"`, the quoted name is a neighbour's.
 _PART_OF = re.compile(r"""\A[^"“]*\b(?:button|icon|arrow|box) (?:of|on|for|beside|next) """, re.IGNORECASE)
+_OPTION = re.compile(r"""\b(?:select|choose|tick) (?:the )?["“]([^"”\n]{1,80})["”]""", re.IGNORECASE)
 _PICKS = re.compile(rf"\b(?:{_CLICK}|select)", re.IGNORECASE)
 _ANY_CONTROL = re.compile(
-    r"(?:its|each) |(?:button|link|option|icon|element|item|control|label|one)$", re.IGNORECASE
+    r"(?:its|each|one of) |(?:button|link|option|icon|element|item|control|label|one)$", re.IGNORECASE
 )
 
 
@@ -41,6 +43,12 @@ def sentence_on_click(text: str) -> str:
     """The last sentence that says what to click in this step, if there is one."""
     sentences = re.split(r"(?<=[.!?])\s+|\n", text[-2_000:])
     return next((each for each in reversed(sentences) if _PICKS.search(_LATER.sub("", each))), "")
+
+
+def named_option(text: str) -> str:
+    """The quoted name in a sentence such as `I will select the "Paid" status.`"""
+    found = _OPTION.search(_LATER.sub("", sentence_on_click(text)))
+    return found[1] if found else ""
 
 
 def named_field(text: str) -> str:

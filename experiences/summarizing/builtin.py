@@ -1,43 +1,43 @@
 """The drafter that needs no model. It says only what the log says."""
 
 import re
-from dataclasses import replace
 from itertools import groupby
 
 from experiences.lesson import FirstStep, Lesson, application_key
 from experiences.readers.records import EpisodeRecord
-from experiences.readers.targets import named_field, sentence_on_click, without_ids
+from experiences.readers.targets import sentence_on_click, without_ids
 from experiences.summarizing.actions import (
     describe_action,
     is_blind_click,
     only_looks,
     own_arguments,
-    sort_of,
 )
 from experiences.summarizing.answers import gives_answer_away
+from experiences.summarizing.choice_tips import choice_tips
 from experiences.summarizing.episodes import Attempt, attempts_of, is_cut_off, kind_of, other_wordings
+from experiences.summarizing.moves import with_field_named
 from experiences.summarizing.phrases import say, sentences
 from experiences.summarizing.routes import route_of
-from experiences.summarizing.run_tips import ending_tip, failure_tips, paging_tip
+from experiences.summarizing.run_tips import ending_tip, failure_tips
 from experiences.summarizing.text import Language, language_of, last_sentences, one_line, shorten
 from experiences.summarizing.tools import tool_use
 
 _LONGEST_THOUGHT = 1_000
 _LONGEST_ARGUMENT = 500
+_FRAGMENT = re.compile(r"\A[a-z,;)][^\n]{0,400}?[.!?]\s+(?=[A-Z])")
 _FILLER = re.compile(r"\b(?:This|That) is the [\w ]{0,40}(?:step|action)\.\Z")
 
 
 def draft_builtin(episode: EpisodeRecord) -> Lesson:
     language = language_of(episode.request)
     kind = kind_of(episode)
-    route = route_of(episode)
-    named = list(map(_with_field_named, route))
-    plan = _in_words(episode, named, language)
+    route = list(map(with_field_named, route_of(episode)))
+    plan = _in_words(episode, route, language)
     tips = failure_tips(episode, route, language)
     if ending := ending_tip(episode, plan, language):
         tips.insert(0, ending)
-    elif paging := paging_tip(episode, route, language):
-        tips.append(paging)
+    else:
+        tips += choice_tips(episode, route, language)
     goes_on = len(route) > 1 or is_cut_off(episode)
     status = "CONTINUE" if goes_on else "FINISH" if kind == "procedure" else "FAIL"
     return Lesson(
@@ -45,18 +45,10 @@ def draft_builtin(episode: EpisodeRecord) -> Lesson:
         wordings=other_wordings(episode),
         kind=kind,
         applications=episode.applications,
-        first_step=_first_step(episode, named[0], status, language) if route else FirstStep(),
+        first_step=_first_step(episode, route[0], status, language) if route else FirstStep(),
         plan=plan,
         tips=tips,
     )
-
-
-def _with_field_named(attempt: Attempt) -> Attempt:
-    """The agent's thought may name a field that the page leaves unnamed."""
-    action = attempt.action
-    if action.control or sort_of(action) not in ("type", "select") or len(attempt.step.actions) > 1:
-        return attempt
-    return replace(attempt, action=replace(action, control=named_field(attempt.step.thought)))
 
 
 def _in_words(episode: EpisodeRecord, attempts: list[Attempt], language: Language) -> list[str]:
@@ -110,7 +102,7 @@ def _first_step(episode: EpisodeRecord, first: Attempt, status: str, language: L
 
     return FirstStep(
         observation=own(first.step.observation) or _scene(first, language) or sentences(language, task),
-        thought=shorten(own(first.step.thought), _LONGEST_THOUGHT) or sentences(language, task, begin),
+        thought=shorten(own(_tidied(first.step.thought)), _LONGEST_THOUGHT) or sentences(language, task, begin),
         control_label=first.action.control_label,
         control_text=first.action.control,
         function=first.action.function,
@@ -121,6 +113,11 @@ def _first_step(episode: EpisodeRecord, first: Attempt, status: str, language: L
         status=status,
         comment="" if is_closing else shorten(own(first.step.comment), _LONGEST_THOUGHT),
     )
+
+
+def _tidied(thought: str) -> str:
+    """Without element numbers, and without a first sentence whose start the log has cut off."""
+    return _FRAGMENT.sub("", without_ids(thought).strip())
 
 
 def _scene(attempt: Attempt, language: Language) -> str:

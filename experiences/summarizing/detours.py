@@ -60,6 +60,24 @@ def without_loops(route: list[Attempt]) -> list[Attempt]:
     return kept
 
 
+def without_vain_search(route: list[Attempt], request: str) -> list[Attempt]:
+    """A question that was answered on a page that the run had opened before did not need what came between."""
+    if not (route and is_question(request) and route[-1].changed_page and only_goes(route[-1])):
+        return route
+    last = route[-1]
+    visits = (i for i, each in enumerate(route) if (each.words, each.page_after) == (last.words, last.page_after))
+    first = next(visits)
+    only_searched = all(
+        (only_goes(each) and each.changed_page) or "search" in each.action.control.casefold()
+        for each in route[first + 1 : -1]
+    )
+    # "Which" asks of several things, but alone it does not show that each was visited.
+    is_gathered = _OF_SEVERAL.search(re.sub(r"\A\s*which\b", "", request, flags=re.IGNORECASE))
+    is_a_link = bool(clicked(last)) and not STEPPER.search(clicked(last))
+    is_menu_link = is_a_link and last.page != route[first].page and not _way_back(last)
+    return route[: first + 1] if only_searched and is_menu_link and not is_gathered else route
+
+
 def _is_same_round(first: list[Attempt], second: list[Attempt]) -> bool:
     if any(
         (one.words, one.page_after) != (two.words, two.page_after)

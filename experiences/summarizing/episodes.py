@@ -6,7 +6,7 @@ from functools import cached_property
 
 from experiences.lesson import Kind
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
-from experiences.readers.targets import named_target
+from experiences.readers.targets import named_option, named_target
 from experiences.summarizing.actions import (
     describe_action,
     is_answer,
@@ -16,6 +16,7 @@ from experiences.summarizing.actions import (
     only_looks,
     sort_of,
 )
+from experiences.summarizing.control_names import with_lasting_name
 from experiences.summarizing.run_faults import is_slow_page, is_tooling_fault, says_it_was_done
 from experiences.summarizing.text import last_sentences, plain_words
 
@@ -72,7 +73,7 @@ def attempts_of(episode: EpisodeRecord) -> list[Attempt]:
     attempts = [
         Attempt(number, step, action, pages[number - 1], pages[number])
         for number, step in enumerate(episode.steps, 1)
-        for action in actions_of(step)
+        for action in actions_of(step, episode.request)
         if not is_idle(action)
     ]
     return [
@@ -103,12 +104,12 @@ def _went_through(attempts: list[Attempt], index: int, episode: EpisodeRecord) -
     return is_named and (bool(STEPPER.search(control)) or not was_tried_before)
 
 
-def actions_of(step: StepRecord) -> list[Action]:
+def actions_of(step: StepRecord, request: str = "") -> list[Action]:
     """The actions that were taken. A step's only click at a point is named by the step's thought."""
-    actions = [action for action in step.actions if not action.skipped]
+    actions = [with_lasting_name(action, request) for action in step.actions if not action.skipped]
     if sum(map(is_blind_click, actions)) != 1 or any(action.control for action in actions):
         return actions
-    target = named_target(step.thought)
+    target = named_target(step.thought) or named_option(step.thought)
     return [replace(each, control=target) if target and is_blind_click(each) else each for each in actions]
 
 

@@ -1,10 +1,12 @@
-"""A click on what a search turned up. Another request turns up something else, so it is an open blank."""
+"""Clicks on an item of a list, such as a search result. Another request means another item."""
 
+import re
 from collections.abc import Sequence
 
 from experiences.blanks import Use, Value, Values
 from experiences.blanks.naming import unused_name
 from experiences.blanks.requests import Span
+from experiences.language import terms_of
 from experiences.lesson import Blank
 from experiences.summarizing.moves import stems_of
 from experiences.summarizing.phrases import say
@@ -12,10 +14,43 @@ from experiences.summarizing.text import language_of
 
 # A shorter name is more likely a button's than a result's.
 _SHORTEST_TITLE = 16
+_PLACE = r"(?:subreddit|forum|channel|category|folder|project|repo(?:sitory)?|playlist|album|board)"
+
+
+def named_places(request: str, titles: Sequence[str]) -> set[str]:
+    """The titles that the request gives as a place, as in "in the Travel forum" or "in gardening"."""
+
+    def is_named(title: str) -> bool:
+        name = re.escape(title)
+        # A command or a page of the application itself, such as Settings, has a capital letter.
+        bare = rf"|\b(?:in|from) {name}\W*\Z" if title.islower() else ""
+        pattern = rf"\b(?:in|from|to|on) (?:the )?(?:{name} {_PLACE}|{_PLACE} {name})(?!\w){bare}"
+        return bool(re.search(pattern, request, re.IGNORECASE))
+
+    return {title.casefold() for title in titles if title and is_named(title)}
+
+
+def shorten_rows(values: Values, uses: Sequence[Use], titles: Sequence[str]) -> None:
+    """A suggestion or a title that ends in a value is that value: "Ann Lee annl" is Ann's row alone."""
+    for place, use in enumerate(uses):
+        if use.how != "clicked":
+            continue
+        typed = values.inside.get(place - 1, []) if place and uses[place - 1].how == "typed" else []
+        for span, value in values.standing_in(use.text):
+            has_an_owner = use.text[: span.start].endswith(" / ")
+            is_row = has_an_owner or use.text in titles or any(value is other for _, other in typed)
+            # In "Edit Blue kettle" and "Order 12", the other words are the same for every item.
+            is_command = any(term.role == "verb" for term in terms_of(use.text[: span.start])[:1])
+            is_a_name = value.span and any(map(str.isalpha, use.text[span.start :]))
+            if is_row and is_a_name and span.start and span.end == len(use.text) and not is_command:
+                values.inside[place] = [(Span(0, len(use.text)), value)]
 
 
 def open_found_items(values: Values, uses: Sequence[Use], titles: Sequence[str]) -> None:
-    """`titles` are the names of the clicked controls that each opened a page about themselves."""
+    """A click on what a search turned up is an open blank.
+
+    `titles` are the names of the clicked controls that each opened a page about themselves.
+    """
     language, searched = language_of(values.request.text), set[str]()
     for place, use in enumerate(uses):
         if use.how in ("typed", "addressed"):

@@ -20,10 +20,11 @@ from experiences.summarizing.actions import (
     is_glance,
     is_wait,
     own_arguments,
+    sort_of,
     texts_used,
 )
 from experiences.summarizing.episodes import Attempt, actions_of, attempts_of, kind_of
-from experiences.summarizing.found_items import open_found_items
+from experiences.summarizing.found_items import named_places, open_found_items, shorten_rows
 from experiences.summarizing.moves import opens_own_page
 from experiences.summarizing.routes import Needless, straight_way
 from experiences.summarizing.text import language_of
@@ -86,15 +87,18 @@ def mark_values(episode: EpisodeRecord, varying: Collection[str] = ()) -> Marked
     places = list(_places(episode, needless))
     uses = [use for use, _, _ in places]
     others = [episode.round_request, *(use.text for use in uses), *(step.thought for step in steps)]
+    titles = [each.action.control for each in _tried(episode) if opens_own_page(each)]
     values = blanks.find_values(
         episode.request,
         uses,
         episode.applications,
-        varying=varying,
+        varying={*varying, *named_places(episode.request, titles)},
         other_texts=others,
         steps=list(map(describe_action, route)),
     )
-    open_found_items(values, uses, [each.action.control for each in _tried(episode) if opens_own_page(each)])
+    shorten_rows(values, uses, titles)
+    open_found_items(values, uses, titles)
+    _keep_menus_whole(places, values)
     if not values.found:
         return Marked(episode, [])
 
@@ -128,7 +132,7 @@ def clicked_in(episode: EpisodeRecord) -> list[str]:
 
 def _own_copy(episode: EpisodeRecord) -> EpisodeRecord:
     """Its clicks are already named, so each action stays one object, and may be changed."""
-    steps = [replace(step, actions=copy.deepcopy(actions_of(step))) for step in episode.steps]
+    steps = [replace(step, actions=copy.deepcopy(actions_of(step, episode.request))) for step in episode.steps]
     return replace(episode, steps=steps)
 
 
@@ -170,6 +174,16 @@ def _reported(attempt: Attempt) -> str:
     action = attempt.action
     notes = [] if texts_used(action) and not is_aside(action) else map(str, own_arguments(action).values())
     return "\n".join([action.result[:_REMEMBERED], attempt.step.comment, *notes])
+
+
+def _keep_menus_whole(places: list[tuple[Use, Action, str]], values: Values) -> None:
+    """The menu "Desks & Chairs" leads to the value "Chairs", but no menu is called "Desks & Lamps"."""
+    for place, (use, action, _) in enumerate(places):
+        later = [value for other, found in values.inside.items() if other > place for _, value in found]
+        if sort_of(action) == "hover" and any(
+            span.end - span.start < len(use.text) and value in later for span, value in values.inside.get(place, [])
+        ):
+            del values.inside[place]
 
 
 def _mark_actions(

@@ -1,7 +1,9 @@
 """What a step is likely to do, as far as its name tells. The rules that shorten a route share these."""
 
 import re
+from dataclasses import replace
 
+from experiences.readers.targets import named_field
 from experiences.summarizing.actions import is_aside, is_read, only_looks, sort_of, value_of
 from experiences.summarizing.episodes import Attempt
 from experiences.summarizing.text import HAN
@@ -21,6 +23,11 @@ _REGRET = re.compile(
     r"|点错|选错|进错|输错|误[点触操]|不小心",
     re.IGNORECASE,
 )
+_ON_EACH_ROW = re.compile(
+    r"(?:view|edit|open|delete|remove|select|reorder|use|details)(?: \w+)?|add to [\w ]{3,12}|(?:up|down)vote"
+    r"|查看|编辑|删除|详情|加入购物车"
+)
+LIST_BOX = re.compile(r"combo ?box|drop-?down|下拉", re.IGNORECASE)
 _WORD = re.compile(rf"<blank-\d+>|(?=([{HAN}]{{2}}))|[^\W_{HAN}]+")
 _SMALL_WORDS = frozenset("a an the of to in on at for and or my me it is by with from near this".split())
 
@@ -38,6 +45,21 @@ def stems_of(text: str) -> set[str]:
 def clicked(attempt: Attempt) -> str:
     """The name of the control in lower case, if the attempt is a click."""
     return attempt.action.control.strip().casefold() if sort_of(attempt.action) == "click" else ""
+
+
+def with_field_named(attempt: Attempt) -> Attempt:
+    """The agent's thought may name a field that the page leaves unnamed."""
+    action, sort = attempt.action, sort_of(attempt.action)
+    if action.control or sort not in ("type", "select") or len(attempt.step.actions) > 1:
+        return attempt
+    name = named_field(attempt.step.thought)
+    # While it chooses from a list, an agent also speaks of the text field that it will fill next.
+    is_other_field = sort == "select" and not LIST_BOX.search(name)
+    return attempt if is_other_field else replace(attempt, action=replace(action, control=name))
+
+
+def may_be_on_each_row(attempt: Attempt) -> bool:
+    return bool(_ON_EACH_ROW.fullmatch(clicked(attempt)))
 
 
 def is_switch(attempt: Attempt) -> bool:

@@ -94,6 +94,25 @@ _PHRASES = {
         "The page numbers in the steps are an earlier run's. Look through the pages that this request needs.",
         "步骤中的页码来自以前的一次运行。请按本次请求的需要翻页查找。",
     ),
+    "other_menu": (
+        "The menus in the steps led to an earlier run's choice. Look for {} under the menu where it belongs.",
+        "步骤中的菜单通向以前一次运行的选项。请在 {} 所属的菜单下查找。",
+    ),
+    "which_row": (
+        "Each item may have its own {}. First find what the request means, then click the one beside it.",
+        "每一项可能都有自己的{}。请先找到请求所指的项，再点击它旁边的那一个。",
+    ),
+    "needed": ("Do not leave out this step: {}", "不要漏掉这一步：{}"),
+    "failed_without": ("A run without it failed", "没有这一步的运行失败了"),
+    "failed_instead": ("A run that did this in its place failed: {}", "改用以下操作的运行失败了：{}"),
+    "went_round": (
+        "A run never finished the task. It took this step {1} times: {0}",
+        "一次运行始终未能完成任务，其间将这一步执行了 {1} 次：{0}",
+    ),
+    "try_otherwise": (
+        "If it does not help the first time, look at what the screen shows and try another way.",
+        "如果第一次没有效果，请查看屏幕上的内容并换一种做法。",
+    ),
     "covered": ("something else covered the control", "控件被遮挡"),
     "reason": ("The reason given: {}", "给出的原因：{}"),
     "disabled": ("the control was disabled", "控件不可用"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from experiences.readers.records import Action, EpisodeRecord
 from experiences.summarizing.actions import is_answer, is_aside, is_glance, is_report, is_wait
 from experiences.summarizing.answers import as_report, before_the_answer, is_question
-from experiences.summarizing.detours import without_detours, without_loops
+from experiences.summarizing.detours import without_detours, without_loops, without_vain_search
 from experiences.summarizing.episodes import Attempt, attempts_of, is_infeasible, kind_of
 from experiences.summarizing.paging import without_paging
 from experiences.summarizing.second_tries import (
@@ -58,9 +58,11 @@ def straight_way(episode: EpisodeRecord) -> list[Attempt]:
     if is_question(request) or not is_procedure:
         route = without_loops(route)
     if is_procedure:
+        route = without_vain_search(route, request)
         while len(route) > 1 and is_wait(route[-1].action) and is_wait(route[-2].action):
             route.pop()
         return without_idle_pointing(route)
+    route = without_idle_pointing(route)
     # The plan opens with the first step, which is the first action that worked.
     return route[next((index for index, attempt in enumerate(route) if attempt.worked), 0) :]
 

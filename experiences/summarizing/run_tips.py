@@ -1,12 +1,14 @@
 """The tips that one run gives: what failed on its way, and how it ended."""
 
 import re
+from collections import Counter
 
 from experiences.lesson import Tip
 from experiences.readers.records import EpisodeRecord
 from experiences.summarizing.actions import describe_action, is_answer, only_looks, sort_of
 from experiences.summarizing.answers import before_the_answer, gives_answer_away, is_question
 from experiences.summarizing.episodes import (
+    STEPPER,
     Attempt,
     admitted_reason,
     attempts_of,
@@ -16,7 +18,7 @@ from experiences.summarizing.episodes import (
     is_infeasible,
     verdict_reason,
 )
-from experiences.summarizing.paging import turns_to_a_number
+from experiences.summarizing.moves import clicked, with_field_named
 from experiences.summarizing.phrases import say, sentences
 from experiences.summarizing.routes import without_glances
 from experiences.summarizing.run_faults import is_slow_page, machine_fault
@@ -26,6 +28,8 @@ from experiences.summarizing.tools import tool_use
 MOST_FAILURE_TIPS = 10
 # How many actions after a failure a second try still counts as its remedy.
 RETRY_REACH = 3
+# A run that never finished, and took one step this often, was going round in circles.
+LEAST_ROUNDS = 3
 _KNOWN_CAUSES = {
     "ElementNotEnabled": "disabled",
     "Control is not available": "disabled",
@@ -36,6 +40,8 @@ _KNOWN_CAUSES = {
     "ElementNotFound": "missing",
     "TimeoutError": "timeout",
 }
+_ONLY_GOES_ON = re.compile(r"(?:Now,? )?let me (?:also )?(?:check|examine|look|see|read|verify)\b", re.IGNORECASE)
+_BLOCKED = re.compile(r"not found|no such|denied|unable|cannot|timed out|error", re.IGNORECASE)
 # A score says that the run failed, but not why.
 _ONLY_A_SCORE = re.compile(r"The checker's score was \S+")
 
@@ -43,7 +49,7 @@ _ONLY_A_SCORE = re.compile(r"The checker's score was \S+")
 def ending_tip(episode: EpisodeRecord, plan: list[str], language: Language) -> Tip | None:
     """What to tell the next agent of a run that did not do its task. `plan` is what it tried."""
     shown = " → ".join([*plan[:2], "…", *plan[-3:]] if len(plan) > 6 else plan)
-    reason = admitted_reason(episode) if is_infeasible(episode) else verdict_reason(episode)
+    reason = admitted_reason(episode) if is_infeasible(episode) else told_reason(episode)
     because = say(language, "reason", reason) if reason else ""
     if is_infeasible(episode):
         parts = [say(language, "infeasible"), because, say(language, "say_infeasible")]
@@ -53,24 +59,39 @@ def ending_tip(episode: EpisodeRecord, plan: list[str], language: Language) -> T
         parts = [say(language, "cut_off_early" if is_cut_off(episode) else "stopped_early"), because]
     elif is_cut_off(episode):
         parts = [say(language, "cut_off", shown), say(language, "maybe_unfinished")]
-    elif has_telling_reason(episode) or gave_up(episode) or not attempts_of(episode)[-1].worked:
+    elif reason or gave_up(episode) or not attempts_of(episode)[-1].worked:
         last = say(language, "stopped_at", plan[-1]) if len(plan) > 1 and gave_up(episode) else ""
         parts = [say(language, "tried", shown), last, because]
+    elif going_round := _going_round(episode):
+        step, count = going_round
+        went_round = say(language, "went_round", describe_action(step.action, language), count)
+        parts = [went_round, say(language, "try_otherwise")]
     else:
         answered = is_question(episode.request) and any(is_answer(a.action) for a in attempts_of(episode))
         advice = say(language, "check_answer" if answered else "check_result")
-        parts = [say(language, "failed_somehow", shown), because, advice]
+        parts = [say(language, "failed_somehow", shown), advice]
     return Tip(text=sentences(language, *parts), step=len(episode.steps) or None)
 
 
-def paging_tip(episode: EpisodeRecord, route: list[Attempt], language: Language) -> Tip | None:
-    """The page on which a run found its item says nothing of where the next request's is."""
-    turned = next((each for each in route if turns_to_a_number(each)), None)
-    if not turned or set(re.findall(r"\d+", turned.action.control)) & set(
-        re.findall(r"\d+", episode.request)
-    ):
+def _going_round(episode: EpisodeRecord) -> tuple[Attempt, int] | None:
+    """The step that a run kept coming back to, and how often, if the run never reached an end."""
+    attempts = attempts_of(episode)
+    if any(is_answer(each.action) or each.step.status == "FINISH" for each in attempts):
         return None
-    return Tip(text=say(language, "page_numbers"), step=turned.number)
+    named = [each for each in attempts if clicked(each) and not STEPPER.search(clicked(each))]
+    for words, count in Counter(each.words for each in named).most_common(1):
+        if count >= LEAST_ROUNDS:
+            return next(each for each in named if each.words == words), count
+    return None
+
+
+def told_reason(episode: EpisodeRecord) -> str:
+    """Why the run failed, without any sentence that holds its answer or the right one."""
+    reason = verdict_reason(episode) if has_telling_reason(episode) else ""
+    if gave_up(episode) or not is_question(episode.request):
+        return reason
+    parts = re.split(r"(?<=[.!?])\s+|(?<=[。！？])", reason)
+    return " ".join(part for part in parts if part and not gives_answer_away(part, episode))
 
 
 def has_telling_reason(episode: EpisodeRecord) -> bool:
@@ -80,6 +101,7 @@ def has_telling_reason(episode: EpisodeRecord) -> bool:
 
 def failure_tips(episode: EpisodeRecord, route: list[Attempt], language: Language) -> list[Tip]:
     attempts = without_glances(before_the_answer(attempts_of(episode)))
+    attempts = list(map(with_field_named, attempts))
     on_route = {(attempt.number, attempt.words) for attempt in route}
     tips: dict[str, Tip] = {}
     for index, attempt in enumerate(attempts):
@@ -102,8 +124,13 @@ def failure_tips(episode: EpisodeRecord, route: list[Attempt], language: Languag
         helped = [other for other in later if use or (other.number, other.words) in on_route]
         remedy = "" if ended_badly(episode) else _remedy(attempt, helped[:RETRY_REACH], language)
         if use and (said := "".join(last_sentences(a.step.thought, 2) for a in attempts[index + 1 :][:1])):
+            # An agent that only goes on to look at something else has found no fault to mend.
+            if _ONLY_GOES_ON.match(said) and not (ended_badly(episode) or _BLOCKED.search(attempt.error[:500])):
+                continue
             remedy, note = "", said
         note = say(language, "noted", note) if note and not gives_answer_away(note, episode) else ""
+        if not (cause or remedy or note or attempt.action.control):
+            continue
         tips[kind] = Tip(text=sentences(language, failed, remedy, note), step=attempt.number)
         if len(tips) == MOST_FAILURE_TIPS:
             break

@@ -7,7 +7,7 @@ from urllib.parse import unquote_plus
 from experiences.summarizing.actions import is_glance, is_wait, only_looks, replaces_text, sort_of, value_of
 from experiences.summarizing.answers import is_question
 from experiences.summarizing.episodes import Attempt
-from experiences.summarizing.moves import clicked, is_asked_for, is_switch, regrets, takes_in, words_of
+from experiences.summarizing.moves import LIST_BOX, clicked, is_asked_for, is_switch, regrets, takes_in, words_of
 from experiences.summarizing.tools import ToolUse, tool_use
 
 _REACH = 8
@@ -101,10 +101,14 @@ def without_idle_pointing(route: list[Attempt]) -> list[Attempt]:
 def _is_needless_before(attempt: Attempt, following: Attempt) -> bool:
     sort, next_sort, control = sort_of(attempt.action), sort_of(following.action), following.action.control
     if sort == "hover":
-        return next_sort == "select" or (next_sort == "type" and bool(_SEARCH_FIELD.search(control)))
+        is_again = following.words == attempt.words
+        return is_again or next_sort == "select" or (next_sort == "type" and bool(_SEARCH_FIELD.search(control)))
     if sort == "focus":
-        return bool(control) and next_sort != "press"
-    return sort == "click" and next_sort == "select" and bool(control) and attempt.action.control == control
+        return next_sort != "press" and (bool(control) or next_sort != "type")
+    # Choosing an option opens its list by itself.
+    own = attempt.action.control
+    is_the_list = (own == control and bool(own)) or (bool(LIST_BOX.search(own)) and not attempt.changed_page)
+    return sort == "click" and next_sort == "select" and is_the_list
 
 
 def _name(attempt: Attempt) -> str:
