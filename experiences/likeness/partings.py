@@ -51,7 +51,9 @@ def parting_of(failure: Sketch, plan: Sketch, successes: Sequence[Sketch]) -> Pa
             return None
         other = next(iter(rest), None)
         # The failed run may have been right to go another way, because it was asked for something else.
-        if other and stems_of(other.text) & (stems_of(failure.lesson.request) - stems_of(plan.lesson.request)):
+        if other and stems_of(other.text) & (
+            stems_of(failure.lesson.request) - stems_of(plan.lesson.request)
+        ):
             return None
         # A step with a blank may have been right, but for a value that was not recognised.
         is_own = other and other.is_general and not move.has_blank and other.sign not in by_any
@@ -60,7 +62,9 @@ def parting_of(failure: Sketch, plan: Sketch, successes: Sequence[Sketch]) -> Pa
 
 
 def _strays(moves: list[Move], ahead: set[str]) -> bool:
-    return len(moves) > MOST_STRAY_MOVES and all(move.sign not in ahead for move in moves[: MOST_STRAY_MOVES + 1])
+    return len(moves) > MOST_STRAY_MOVES and all(
+        move.sign not in ahead for move in moves[: MOST_STRAY_MOVES + 1]
+    )
 
 
 def _moves_after(shared: Move | None, run: Sketch) -> list[Move] | None:

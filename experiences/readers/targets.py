@@ -16,8 +16,10 @@ _NO_NAME = re.compile(
     r"(?:it|this|that|there|here|them|again|now|on|at|coordinates?|position)\b|\W*$|它", re.I
 )
 # An element's number is valid on one screen only.
-_ID = re.compile(r" ?(?:\b(?:at|near|with) )?(?:\((?:b?id|index|element)[ :=]*\[?\d+\]?\)|(?<![\w\]])\[\d+\]"
-    r"|\b(?:b?id|index)[ =]\d+)|(?<=\belement) \d+|(?<=\boption) \d{3,}")
+_ID = re.compile(
+    r" ?(?:\b(?:at|near|with) )?(?:\((?:b?id|index|element)[ :=]*\[?\d+\]?\)|(?<![\w\]])\[\d+\]"
+    r"|\b(?:b?id|index)[ =]\d+)|(?<=\belement) \d+|(?<=\boption) \d{3,}"
+)
 _FIELD = re.compile(
     r"\b(?:into|in|fill(?:ing)?(?: in)?|use|using|from) the ((?:(?!the |into |in )[\w'\"“”-]+ ){1,4}?"
     r"(?:text ?box|field|box|input|bar|combo ?box|drop-?down))\b"

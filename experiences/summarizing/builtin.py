@@ -102,7 +102,8 @@ def _first_step(episode: EpisodeRecord, first: Attempt, status: str, language: L
 
     return FirstStep(
         observation=own(first.step.observation) or _scene(first, language) or sentences(language, task),
-        thought=shorten(own(_tidied(first.step.thought)), _LONGEST_THOUGHT) or sentences(language, task, begin),
+        thought=shorten(own(_tidied(first.step.thought)), _LONGEST_THOUGHT)
+        or sentences(language, task, begin),
         control_label=first.action.control_label,
         control_text=first.action.control,
         function=first.action.function,

@@ -65,7 +65,9 @@ def without_vain_search(route: list[Attempt], request: str) -> list[Attempt]:
     if not (route and is_question(request) and route[-1].changed_page and only_goes(route[-1])):
         return route
     last = route[-1]
-    visits = (i for i, each in enumerate(route) if (each.words, each.page_after) == (last.words, last.page_after))
+    visits = (
+        i for i, each in enumerate(route) if (each.words, each.page_after) == (last.words, last.page_after)
+    )
     first = next(visits)
     only_searched = all(
         (only_goes(each) and each.changed_page) or "search" in each.action.control.casefold()

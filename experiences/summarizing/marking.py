@@ -132,7 +132,9 @@ def clicked_in(episode: EpisodeRecord) -> list[str]:
 
 def _own_copy(episode: EpisodeRecord) -> EpisodeRecord:
     """Its clicks are already named, so each action stays one object, and may be changed."""
-    steps = [replace(step, actions=copy.deepcopy(actions_of(step, episode.request))) for step in episode.steps]
+    steps = [
+        replace(step, actions=copy.deepcopy(actions_of(step, episode.request))) for step in episode.steps
+    ]
     return replace(episode, steps=steps)
 
 
@@ -181,7 +183,8 @@ def _keep_menus_whole(places: list[tuple[Use, Action, str]], values: Values) -> 
     for place, (use, action, _) in enumerate(places):
         later = [value for other, found in values.inside.items() if other > place for _, value in found]
         if sort_of(action) == "hover" and any(
-            span.end - span.start < len(use.text) and value in later for span, value in values.inside.get(place, [])
+            span.end - span.start < len(use.text) and value in later
+            for span, value in values.inside.get(place, [])
         ):
             del values.inside[place]
 

@@ -40,7 +40,9 @@ _KNOWN_CAUSES = {
     "ElementNotFound": "missing",
     "TimeoutError": "timeout",
 }
-_ONLY_GOES_ON = re.compile(r"(?:Now,? )?let me (?:also )?(?:check|examine|look|see|read|verify)\b", re.IGNORECASE)
+_ONLY_GOES_ON = re.compile(
+    r"(?:Now,? )?let me (?:also )?(?:check|examine|look|see|read|verify)\b", re.IGNORECASE
+)
 _BLOCKED = re.compile(r"not found|no such|denied|unable|cannot|timed out|error", re.IGNORECASE)
 # A score says that the run failed, but not why.
 _ONLY_A_SCORE = re.compile(r"The checker's score was \S+")
@@ -125,7 +127,9 @@ def failure_tips(episode: EpisodeRecord, route: list[Attempt], language: Languag
         remedy = "" if ended_badly(episode) else _remedy(attempt, helped[:RETRY_REACH], language)
         if use and (said := "".join(last_sentences(a.step.thought, 2) for a in attempts[index + 1 :][:1])):
             # An agent that only goes on to look at something else has found no fault to mend.
-            if _ONLY_GOES_ON.match(said) and not (ended_badly(episode) or _BLOCKED.search(attempt.error[:500])):
+            if _ONLY_GOES_ON.match(said) and not (
+                ended_badly(episode) or _BLOCKED.search(attempt.error[:500])
+            ):
                 continue
             remedy, note = "", said
         note = say(language, "noted", note) if note and not gives_answer_away(note, episode) else ""

@@ -7,7 +7,15 @@ from urllib.parse import unquote_plus
 from experiences.summarizing.actions import is_glance, is_wait, only_looks, replaces_text, sort_of, value_of
 from experiences.summarizing.answers import is_question
 from experiences.summarizing.episodes import Attempt
-from experiences.summarizing.moves import LIST_BOX, clicked, is_asked_for, is_switch, regrets, takes_in, words_of
+from experiences.summarizing.moves import (
+    LIST_BOX,
+    clicked,
+    is_asked_for,
+    is_switch,
+    regrets,
+    takes_in,
+    words_of,
+)
 from experiences.summarizing.tools import ToolUse, tool_use
 
 _REACH = 8
@@ -102,7 +110,9 @@ def _is_needless_before(attempt: Attempt, following: Attempt) -> bool:
     sort, next_sort, control = sort_of(attempt.action), sort_of(following.action), following.action.control
     if sort == "hover":
         is_again = following.words == attempt.words
-        return is_again or next_sort == "select" or (next_sort == "type" and bool(_SEARCH_FIELD.search(control)))
+        return (
+            is_again or next_sort == "select" or (next_sort == "type" and bool(_SEARCH_FIELD.search(control)))
+        )
     if sort == "focus":
         return next_sort != "press" and (bool(control) or next_sort != "type")
     # Choosing an option opens its list by itself.
