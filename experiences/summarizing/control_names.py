@@ -9,7 +9,8 @@ _LONGEST_NAME = 200
 _UNIT = r"(?:items?|results?|reviews?|new|unread|[条项个件])"
 _COUNTED = (
     r"(?:\A(?:all|open|closed|merged)|\b(?:issues|requests|reviews|comments|commits|changes|notifications"
-    r"|users|members|projects|messages|results|items|inbox|drafts|cart|basket|for you|to you)|收件箱|购物车|评论|评价|消息|通知)"
+    r"|users|members|projects|messages|results|items|inbox|drafts|cart|basket|for you|to you)"
+    r"|收件箱|购物车|评论|评价|消息|通知)"
 )
 # The first group is what stays.
 _COUNTS = [

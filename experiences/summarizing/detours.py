@@ -61,7 +61,7 @@ def without_loops(route: list[Attempt]) -> list[Attempt]:
 
 
 def without_vain_search(route: list[Attempt], request: str) -> list[Attempt]:
-    """A question that was answered on a page that the run had opened before did not need what came between."""
+    """A question that was answered on a page that the run had opened before needed nothing in between."""
     if not (route and is_question(request) and route[-1].changed_page and only_goes(route[-1])):
         return route
     last = route[-1]
