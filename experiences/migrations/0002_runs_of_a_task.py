@@ -49,6 +49,7 @@ class Migration(migrations.Migration):
                     ("machine", "The failure was the machine's"),
                     ("glance", "It only looked"),
                     ("answer", "It only gave an answer"),
+                    ("unexplained", "It failed, and nothing says why"),
                     ("nothing_new", "The model found nothing new"),
                 ],
                 max_length=12,

@@ -164,6 +164,7 @@ class Episode(Judged):
         MACHINE = "machine", "The failure was the machine's"
         GLANCE = "glance", "It only looked"
         ANSWER = "answer", "It only gave an answer"
+        UNEXPLAINED = "unexplained", "It failed, and nothing says why"
         NOTHING_NEW = "nothing_new", "The model found nothing new"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="episodes")

@@ -11,6 +11,7 @@ from experiences.models.sessions import EpisodeQuerySet
 from experiences.services import configuration
 from experiences.services.desk import changes, folding, improving, run_values, same_task, task_runs, writing
 from experiences.services.desk.changes import Authorship
+from experiences.services.desk.unexplained import compare_again, is_unexplained
 from experiences.services.retrieval import vectors
 from experiences.summarizing.marking import Marked, clicked_in
 from experiences.summarizing.worth import nothing_to_learn
@@ -39,6 +40,10 @@ def summarise(episode: Episode, *, fold: bool) -> None:
     if home:
         task_runs.sketch_missing(home)
         written = writing.Written(sketch.lesson, Authorship(Revision.Origin.BUILTIN))
+    elif not (must_draft or configuration.current().endpoints) and is_unexplained(marked.record, sketch):
+        written = writing.Written(
+            sketch.lesson, Authorship(Revision.Origin.BUILTIN), Episode.SkipReason.UNEXPLAINED
+        )
     else:
         written = writing.write(episode, marked, sketch.lesson, must_draft=must_draft)
     if written.declined:
@@ -46,6 +51,8 @@ def summarise(episode: Episode, *, fold: bool) -> None:
     else:
         authorship = replace(written.authorship, episode=episode, route=sketch.route)
         finish(episode, written.lesson, authorship, alikes, sketch)
+        if sketch.shows_a_way and not (home and home.kind == "procedure"):
+            compare_again(record.request)
 
 
 @transaction.atomic

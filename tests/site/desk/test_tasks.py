@@ -342,3 +342,22 @@ def test_a_model_may_blame_the_machine_unless_a_person_asks_for_the_draft(agent,
         summarise_all()
     assert waiting().current.lesson.tip_texts == ["Check the licence."]
     assert Session.objects.get().episodes.get().skip_reason == ""
+
+
+LONG_WAY = ("File", "Open", "Recent", "Budget", "Enable", "View")
+
+
+def test_a_long_failure_with_no_reason_waits_for_a_success_to_compare_with(agent):
+    taught(agent, controls=(*LONG_WAY, "Split"), outcome="failure")
+    assert is_quiet() and Episode.objects.skipped().get().skip_reason == "unexplained"
+    taught(agent, controls=(*LONG_WAY, "Freeze Panes"))
+    assert waiting().current.lesson.tip_texts == [PARTING]
+    assert not Episode.objects.skipped().exists()
+
+
+def test_a_long_failure_with_a_reason_is_a_pitfall(agent):
+    steps = [{"action": "click", "control": control} for control in (*LONG_WAY, "Split")]
+    verdict = {"outcome": "failure", "outcome_reason": "The window was split.", "save": True}
+    agent.post("sessions", request=FREEZE, app="excel", steps=steps, **verdict)
+    summarise_all()
+    assert "The window was split." in waiting().current.lesson.tip_texts[0]
