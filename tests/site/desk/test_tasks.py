@@ -9,7 +9,7 @@ from experiences.models import Episode, EpisodeSketch, Experience, Session
 from experiences.services.desk import folding, review
 from experiences.services.desk.queue import claim_next
 from experiences.services.desk.routes import routes_of
-from experiences.services.feedback import recall
+from experiences.services.feedback import outcomes, recall
 from experiences.services.intake import erasing
 from tests.fake_model import FakeModel
 from tests.site.helpers import Agent, approved, command, summarise_all, taught
@@ -355,9 +355,8 @@ def test_a_long_failure_with_no_reason_waits_for_a_success_to_compare_with(agent
     assert not Episode.objects.skipped().exists()
 
 
-def test_a_long_failure_with_a_reason_is_a_pitfall(agent):
-    steps = [{"action": "click", "control": control} for control in (*LONG_WAY, "Split")]
-    verdict = {"outcome": "failure", "outcome_reason": "The window was split.", "save": True}
-    agent.post("sessions", request=FREEZE, app="excel", steps=steps, **verdict)
+def test_a_long_failure_becomes_a_pitfall_once_it_has_a_reason(agent, reviewer):
+    run = taught(agent, controls=(*LONG_WAY, "Split"), outcome="failure").run
+    outcomes.correct(run, "failure", by=reviewer, reason="The window was split.")
     summarise_all()
     assert "The window was split." in waiting().current.lesson.tip_texts[0]
