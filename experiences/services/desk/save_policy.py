@@ -35,7 +35,10 @@ def follow_changes(session: Session, changed: list[Episode]) -> None:
         judged = (
             episodes.skipped().filter(skip_reason=Episode.SkipReason.CUT_OFF).exclude(outcome=Outcome.UNKNOWN)
         )
-        (episodes.filter(state=Episode.State.UNSAVED) | stale | judged).enqueue()
+        explained = (
+            episodes.skipped().filter(skip_reason=Episode.SkipReason.UNEXPLAINED).exclude(outcome_reason="")
+        )
+        (episodes.filter(state=Episode.State.UNSAVED) | stale | judged | explained).enqueue()
     elif session.save_answer is None:
         # The run no longer counts as a success, so any draft made from it automatically is written again.
         stale.exclude(state=Episode.State.UNSAVED).enqueue()

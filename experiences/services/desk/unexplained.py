@@ -3,6 +3,7 @@
 from experiences.likeness.sketches import Sketch
 from experiences.models import Episode
 from experiences.readers.records import EpisodeRecord
+from experiences.summarizing.episodes import attempts_of, gave_up
 from experiences.summarizing.moves import stems_of
 from experiences.summarizing.run_tips import told_reason
 
@@ -12,7 +13,9 @@ LATEST_COMPARED = 500
 
 
 def is_unexplained(record: EpisodeRecord, sketch: Sketch) -> bool:
-    return sketch.has_failed and len(sketch.lesson.plan) > MOST_STEPS_QUOTED and not told_reason(record)
+    if not sketch.has_failed or len(sketch.lesson.plan) <= MOST_STEPS_QUOTED:
+        return False
+    return not (told_reason(record) or gave_up(record)) and attempts_of(record)[-1].worked
 
 
 def compare_again(request: str) -> None:
