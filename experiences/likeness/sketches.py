@@ -19,7 +19,7 @@ from experiences.summarizing.paging import turns_to_a_number
 from experiences.summarizing.run_tips import told_reason
 from experiences.summarizing.text import one_line
 
-_CLEARS_FILTERS = re.compile(r"(?:clear|reset) (?:all|filters?)|(?:清除|重置)筛选")
+_WIDENS_A_LIST = re.compile(r"(?:clear|reset) (?:all|filters?)|view (?:all|more)|(?:清除|重置)筛选")
 
 
 class Move(Frozen):
@@ -135,7 +135,7 @@ def _move(attempt: Attempt, marked: Marked, lesson: Lesson) -> Move:
 
 def _is_incidental(attempt: Attempt) -> bool:
     opens_a_row = may_be_on_each_row(attempt) and attempt.changed_page and only_goes(attempt)
-    return opens_a_row or turns_to_a_number(attempt) or bool(_CLEARS_FILTERS.fullmatch(clicked(attempt)))
+    return opens_a_row or turns_to_a_number(attempt) or bool(_WIDENS_A_LIST.fullmatch(clicked(attempt)))
 
 
 def _sign(action: Action) -> str:

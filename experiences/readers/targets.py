@@ -31,6 +31,10 @@ _LATER = re.compile(r"\b(?:after(?:wards?)?|once|then|before|subsequent(?:ly)?)\
 # In `the close button of "Draft"`, the quoted name is a neighbour's.
 _PART_OF = re.compile(r"""\A[^"“]*\b(?:button|icon|arrow|box) (?:of|on|for|beside|next) """, re.IGNORECASE)
 _OPTION = re.compile(r"""\b(?:select|choose|tick) (?:the )?["“]([^"”\n]{1,80})["”]""", re.IGNORECASE)
+# In `I open the list to select "Paid"`, this step clicks the list.
+_NOT_PICKED_NOW = re.compile(
+    r"(?:\b(?:open|expand) (?:the|it)\b[^,;]{0,80} to|\bnot|n't|\bnever) \Z", re.IGNORECASE
+)
 _PICKS = re.compile(rf"\b(?:{_CLICK}|select)", re.IGNORECASE)
 _ANY_CONTROL = re.compile(
     r"(?:its|each|one of) |(?:button|link|option|icon|element|item|control|label|one)$", re.IGNORECASE
@@ -49,8 +53,9 @@ def sentence_on_click(text: str) -> str:
 
 def named_option(text: str) -> str:
     """The quoted name in a sentence such as `I will select the "Paid" status.`"""
-    found = _OPTION.search(_LATER.sub("", sentence_on_click(text)))
-    return found[1] if found else ""
+    sentence = _LATER.sub("", sentence_on_click(text))
+    found = _OPTION.search(sentence)
+    return found[1] if found and not _NOT_PICKED_NOW.search(sentence[: found.start()]) else ""
 
 
 def named_field(text: str) -> str:

@@ -24,7 +24,8 @@ from experiences.summarizing.tools import tool_use
 
 _LONGEST_THOUGHT = 1_000
 _LONGEST_ARGUMENT = 500
-_FRAGMENT = re.compile(r"\A[a-z,;)][^\n]{0,400}?[.!?]\s+(?=[A-Z])")
+# A whole sentence may start with a name, such as iTunes or notes.txt.
+_FRAGMENT = re.compile(r"\A(?![a-z]+[A-Z]|[\w-]+\.[a-z])[a-z,;)][^\n]{0,400}?[.!?]\s+(?=[A-Z])")
 _FILLER = re.compile(r"\b(?:This|That) is the [\w ]{0,40}(?:step|action)\.\Z")
 
 

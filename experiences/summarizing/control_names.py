@@ -7,6 +7,7 @@ from experiences.readers.records import Action
 
 _LONGEST_NAME = 200
 _UNIT = r"(?:items?|results?|reviews?|new|unread|[条项个件])"
+_YEAR = r"(?:19|20)\d\d\b"
 _COUNTED = (
     r"(?:\A(?:all|open|closed|merged)|\b(?:issues|requests|reviews|comments|commits|changes|notifications"
     r"|users|members|projects|messages|results|items|inbox|drafts|cart|basket|for you|to you)"
@@ -17,7 +18,7 @@ _COUNTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(.*\S) ?[(（] ?\d[\d,]* ?{_UNIT} ?[)）]",
-        rf"(.*{_COUNTED}) ?[(（] ?\d[\d,]*\+? ?[)）]",
+        rf"(.*{_COUNTED}) ?[(（] ?(?!{_YEAR})\d[\d,]*\+? ?[)）]",
         rf"(.*{_COUNTED}) (?:\d{{1,3}}|\d+,\d{{3}})(?: \d+ ?{_UNIT})?",
     )
 ]

@@ -24,7 +24,8 @@ _REGRET = re.compile(
     re.IGNORECASE,
 )
 _ON_EACH_ROW = re.compile(
-    r"(?:view|edit|open|delete|remove|select|reorder|use|details)(?: \w+)?|add to [\w ]{3,12}|(?:up|down)vote"
+    r"(?:view|edit|open|delete|remove|select|reorder|use|details)"
+    r"(?: (?!(?:all|more|cart|basket|rows?|columns?)\b)\w+)?|add to [\w ]{3,12}|(?:up|down)vote"
     r"|查看|编辑|删除|详情|加入购物车"
 )
 LIST_BOX = re.compile(r"combo ?box|drop-?down|下拉", re.IGNORECASE)
@@ -59,7 +60,13 @@ def with_field_named(attempt: Attempt) -> Attempt:
 
 
 def may_be_on_each_row(attempt: Attempt) -> bool:
-    return bool(_ON_EACH_ROW.fullmatch(clicked(attempt)))
+    name = clicked(attempt)
+    if not _ON_EACH_ROW.fullmatch(name) or attempt.action.control_type.casefold() in ("tab", "tabitem"):
+        return False
+    # A window has only one View tab and one Edit menu.
+    return not re.search(
+        rf"\b{re.escape(name)}\W? (?:tab|menu)\b", attempt.step.thought[-400:], re.IGNORECASE
+    )
 
 
 def is_switch(attempt: Attempt) -> bool:

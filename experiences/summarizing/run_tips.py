@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from experiences.lesson import Tip
 from experiences.readers.records import EpisodeRecord
@@ -18,7 +19,7 @@ from experiences.summarizing.episodes import (
     is_infeasible,
     verdict_reason,
 )
-from experiences.summarizing.moves import clicked, with_field_named
+from experiences.summarizing.moves import clicked, may_be_on_each_row, with_field_named
 from experiences.summarizing.phrases import say, sentences
 from experiences.summarizing.routes import without_glances
 from experiences.summarizing.run_faults import is_slow_page, machine_fault
@@ -82,8 +83,11 @@ def _going_round(episode: EpisodeRecord) -> tuple[Attempt, int] | None:
         return None
     named = [each for each in attempts if clicked(each) and not STEPPER.search(clicked(each))]
     for words, count in Counter(each.words for each in named).most_common(1):
-        if count >= LEAST_ROUNDS:
-            return next(each for each in named if each.words == words), count
+        step = next(each for each in named if each.words == words)
+        # Deleting three items, each chosen by its own click, is progress.
+        chosen = {clicked(before) for before, each in pairwise(attempts) if each.words == words} - {""}
+        if count >= LEAST_ROUNDS and not (may_be_on_each_row(step) and len(chosen) == count):
+            return step, count
     return None
 
 
