@@ -83,6 +83,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "experiences.views.middleware.KeepInputStorable",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "experiences.views.once.ActOnce",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "experience_site.urls"
@@ -103,6 +104,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "experiences.templatetags.filters",
+                "experiences.templatetags.guards",
                 "template_partials.templatetags.partials",
             ],
         },

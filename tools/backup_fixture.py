@@ -86,6 +86,7 @@ def fill() -> None:
     runs.record(key, "run-4", REQUEST, "excel", [(item.current, 0.875)])
     item.tip_sources.create(text="先保存工作簿。", episode=item.current.episode, key=key)
     item.alarms.create(revision=item.current, summary="A made-up alarm")
+    models.SentForm.objects.create(digest="0" * 64, led_to="/review/")
     models.Vector.objects.create(model="made-up", text_digest="0" * 64, data=VECTOR)
     models.ModelCall.objects.create(episode=item.current.episode, model="made-up", input_tokens=2**40)
 

@@ -4,6 +4,7 @@ from experiences.models.applications import Application
 from experiences.models.experiences import Decision, Evidence, Experience, Revision, Suggestion
 from experiences.models.library import Library, Setting, Vector
 from experiences.models.runs import Alarm, Exposure, Outcome, OutcomeSource, Retrieval, Run, Served
+from experiences.models.sent_forms import SentForm
 from experiences.models.sessions import (
     Episode,
     ErasedSession,
@@ -38,6 +39,7 @@ __all__ = [
     "Role",
     "Run",
     "Screenshot",
+    "SentForm",
     "Served",
     "Session",
     "Setting",

@@ -4,16 +4,16 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from experiences.models import AgentKey, Library, Role
 from experiences.services import accounts, configuration
 from experiences.services.errors import Refused
 from experiences.services.operations import wheel
-from experiences.views.common import Request, needs, require_role
+from experiences.views.common import Request, admin_action, as_shown, require_role
 
 
 @never_cache
@@ -37,11 +37,10 @@ def agents(request: Request) -> HttpResponse:
     return render(request, "agents.html", context, status=422 if "refusal" in context else 200)
 
 
-@require_POST
-@needs(Role.ADMIN)
+@admin_action
 def revoke(request: Request, pk: int) -> HttpResponse:
-    key = get_object_or_404(AgentKey, pk=pk)
-    accounts.revoke_key(key, by=request.user)
+    with as_shown(request, AgentKey, pk) as key:
+        accounts.revoke_key(key, by=request.user)
     messages.success(request, f"The key of {key} no longer works.")
     return redirect("agents")
 

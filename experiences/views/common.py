@@ -1,27 +1,32 @@
 """What many pages share: roles, parameters and the sidebar."""
 
-from collections.abc import Callable
-from datetime import timedelta
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
-from django.db.models import F
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db import transaction
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import redirect
-from django.utils import timezone
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.middleware import HtmxDetails
+from pydantic import TypeAdapter
 
-from experiences.models import Decision, Experience, Revision, Role, User
-from experiences.services.errors import Refused
+from experiences.models import Experience, Library, Revision, Role, SentForm, User
+from experiences.services import shown
+from experiences.services.errors import Conflict, Refused
 from experiences.services.operations import health
+from experiences.views.undoable import UNDO_WINDOW as UNDO_WINDOW
+from experiences.views.undoable import undoable
 
-UNDO_WINDOW = timedelta(minutes=15)
 View = Callable[..., HttpResponse]
+Row = TypeVar("Row", bound=Model)
+_FACTS = TypeAdapter(shown.Facts)
 
 
 class Request(HttpRequest):
@@ -29,6 +34,9 @@ class Request(HttpRequest):
 
     user: User
     htmx: HtmxDetails
+    # These two are for `ActOnce`, and are set only on a form that it handles.
+    sent_form: SentForm
+    was_refused: bool
 
 
 def require_role(request: Request, role: Role) -> None:
@@ -48,22 +56,53 @@ def needs(role: Role) -> Callable[[View], View]:
     return decorate
 
 
+def refused(request: Request, refusal: Refused, otherwise: str) -> HttpResponse:
+    """Back to the form's page, with the reason. The browser puts back what was typed there."""
+    messages.error(request, str(refusal))
+    request.was_refused = True
+    return go_back(request, otherwise)
+
+
 def refusals_as_messages(view: View) -> View:
-    """Show a refusal as a message on the previous page. This suits actions with no typed text to keep."""
+    """Show a refusal as a message on the previous page."""
 
     @wraps(view)
     def guarded(request: Request, **kwargs: Any) -> HttpResponse:
         try:
             return view(request, **kwargs)
         except Refused as refusal:
-            messages.error(request, str(refusal))
-            return go_back(request, "queue")
+            return refused(request, refusal, "queue")
 
     return guarded
 
 
 def reviewer_action(view: View) -> View:
     return require_POST(needs(Role.REVIEWER)(refusals_as_messages(view)))
+
+
+def admin_action(view: View) -> View:
+    return require_POST(needs(Role.ADMIN)(refusals_as_messages(view)))
+
+
+def require_as_shown(request: HttpRequest, *things: object) -> None:
+    """Raises Conflict if they are not what the form's `{% guard %}` saw. A script may leave that out."""
+    try:
+        facts = _FACTS.validate_json(request.POST.get("shown", "{}"))
+    except ValueError:
+        raise BadRequest("shown is not what a page sends.") from None
+    shown.refuse_if_changed(facts, *things)
+
+
+@contextmanager
+def as_shown(request: HttpRequest, model: type[Row], pk: int) -> Iterator[Row]:
+    """The row that a form is about, which nobody can change until the block ends."""
+    with transaction.atomic():
+        Library.lock()
+        if "shown" in request.POST and not model._default_manager.filter(pk=pk).exists():
+            raise Conflict("Nothing was done: that was dealt with, or erased, after your page was loaded.")
+        row = get_object_or_404(model, pk=pk)
+        require_as_shown(request, row)
+        yield row
 
 
 def parameter(request: HttpRequest, name: str) -> str:
@@ -92,12 +131,5 @@ def sidebar(request: HttpRequest) -> dict[str, Any]:
         "queue_count": Experience.objects.in_queue().count,
         "is_demo": settings.DEMO,
         "health_warnings": health.warnings,
-        "undoable": lambda: _undoable(request),
+        "undoable": lambda: undoable(request),
     }
-
-
-def _undoable(request: HttpRequest) -> Decision | None:
-    """The person's latest recent decision on an experience that has not changed since."""
-    recent = Decision.objects.filter(by=request.user.pk, created_at__gt=timezone.now() - UNDO_WINDOW)
-    unchanged = recent.filter(verdict__in=Decision.UNDOABLE, version=F("revision__experience__version"))
-    return unchanged.select_related("revision").order_by("pk").last()

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_http_methods
 from experiences.models import Role, Session
 from experiences.services.errors import Refused
 from experiences.services.intake import erasing
-from experiences.views.common import Request, needs
+from experiences.views.common import Request, needs, refused, require_as_shown
 
 
 @require_http_methods(["GET", "POST"])
@@ -15,6 +15,10 @@ def erase(request: Request, pk: int) -> HttpResponse:
     session = get_object_or_404(Session, pk=pk)
     if request.method == "GET":
         return render(request, "sessions/erase.html", {"session": session, "erasure": erasing.plan(session)})
+    try:
+        require_as_shown(request, erasing.plan(session))
+    except Refused as refusal:
+        return refused(request, refusal, request.path)
     try:
         staying = ", ".join(
             str(experience.pk) for experience in erasing.erase(session, by=request.user).staying

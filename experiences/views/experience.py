@@ -118,7 +118,14 @@ def _page(
         "history": [
             (new, diffs.changes(old.lesson, new.lesson) if old else []) for new, old in details.revisions
         ],
+        "merge_target": _merge_target(request, item),
         "merge_warning": MERGE_WARNING,
         "reject_reasons": REJECT_REASONS,
     }
     return render(request, "review/experience.html", context | extra, status=status)
+
+
+def _merge_target(request: Request, item: Experience) -> Experience | None:
+    """A number that was typed is shown first, so that nobody merges into a text they have not seen."""
+    typed = number(parameter(request, "merge").strip("# "))
+    return Experience.objects.exclude(pk=item.pk).filter(pk=typed).first() if typed else None

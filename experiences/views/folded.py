@@ -2,12 +2,12 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Evidence, Experience, Suggestion
 from experiences.services.desk import folding, wordings
-from experiences.views.common import Request, go_back, reviewer_action
+from experiences.views.common import Request, as_shown, go_back, reviewer_action
 from experiences.views.filter_forms import FoldedFilters
 from experiences.views.lists import page_of
 
@@ -24,7 +24,8 @@ def folded(request: Request) -> HttpResponse:
 
 @reviewer_action
 def bring_back(request: Request, pk: int) -> HttpResponse:
-    draft = folding.bring_back(get_object_or_404(Evidence, pk=pk), by=request.user)
+    with as_shown(request, Evidence, pk) as link:
+        draft = folding.bring_back(link, by=request.user)
     messages.success(
         request, "Its draft is back in the queue." if draft else "It will get a draft of its own."
     )
@@ -40,12 +41,13 @@ def suggestions(request: Request) -> HttpResponse:
 
 @reviewer_action
 def answer_suggestion(request: Request, pk: int) -> HttpResponse:
-    suggestion = get_object_or_404(Suggestion, pk=pk)
-    if request.POST.get("accept") == "yes":
-        waits = wordings.accept(suggestion, by=request.user).waiting_since
-        added = "Added to the text that waits for review." if waits else "Added. This wording now finds it."
-        messages.success(request, added)
-    else:
-        wordings.dismiss(suggestion)
-        messages.success(request, "Dismissed. It will not be suggested again.")
+    with as_shown(request, Suggestion, pk) as suggestion:
+        if request.POST.get("accept") != "yes":
+            wordings.dismiss(suggestion, by=request.user)
+            result = "Dismissed. It will not be suggested again."
+        elif wordings.accept(suggestion, by=request.user).waiting_since:
+            result = "Added to the text that waits for review."
+        else:
+            result = "Added. This wording now finds it."
+    messages.success(request, result)
     return go_back(request, "suggestions")

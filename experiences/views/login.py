@@ -71,4 +71,4 @@ def password(request: Request) -> HttpResponse:
         request.session.pop("came_by_link", None)
         messages.success(request, "Your password is set.")
         return redirect("overview")
-    return render(request, "settings/password.html", {"form": form})
+    return render(request, "settings/password.html", {"form": form}, status=422 if form.errors else 200)

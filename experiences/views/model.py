@@ -14,7 +14,7 @@ from experiences.services import budget, configuration, model_access
 from experiences.services.desk import drafting
 from experiences.services.errors import Refused
 from experiences.summarizing import PRESETS, ModelError
-from experiences.views.common import Request, needs
+from experiences.views.common import Request, needs, refused, require_as_shown
 
 
 class ModelForm(forms.Form):
@@ -46,6 +46,15 @@ class ModelForm(forms.Form):
         if model_access.has_key(saved):
             self.fields["key"].widget.attrs["placeholder"] = "Saved. Leave empty to keep it"
 
+    @property
+    def facts(self) -> dict[str, object]:
+        return {
+            "the model": self.saved.get("API_MODEL", "none"),
+            "its address": self.saved.get("API_BASE", "none"),
+            "its key": "saved" if model_access.has_key(self.saved) else "none",
+            "sending screenshots": "on" if self.initial["visual"] else "off",
+        }
+
     def clean(self) -> None:
         if self.errors:
             return
@@ -62,6 +71,11 @@ def model_page(request: Request) -> HttpResponse:
     config, fixed_by = configuration.current(), model_access.fixed_by()
     form = None if fixed_by else ModelForm(request.POST or None, config.APP_AGENT)
     action, context = request.POST.get("action"), {}
+    if form and action in ("save", "remove"):
+        try:
+            require_as_shown(request, form.facts)
+        except Refused as refusal:
+            return refused(request, refusal, "model")
     if action == "test" and (form is None or form.is_valid()):
         context = _test(form.choice if form else None, config)
     elif form and action == "remove":
@@ -76,7 +90,7 @@ def model_page(request: Request) -> HttpResponse:
     if request.htmx:
         return render(request, "settings/model.html#result", context)
     context["redraftable"] = budget.estimate(drafting.behind_builtin_drafts(), config)
-    return render(request, "settings/model.html", context)
+    return render(request, "settings/model.html", context, status=422 if form and form.errors else 200)
 
 
 def _test(choice: model_access.Choice | None, config: Config) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from experiences.models import Role, User
 from experiences.services import accounts, configuration
 from experiences.services.errors import Refused
-from experiences.views.common import Request, needs
+from experiences.views.common import Request, admin_action, as_shown, needs, refused
 
 
 @never_cache
@@ -30,15 +30,13 @@ def people(request: Request) -> HttpResponse:
 @require_POST
 @needs(Role.ADMIN)
 def change(request: Request, pk: int) -> HttpResponse:
-    person = get_object_or_404(User, pk=pk)
-    active = {"yes": True, "no": False}.get(request.POST.get("active", ""), person.is_active)
     try:
-        accounts.change_user(
-            person, role=request.POST.get("role", person.role), active=active, by=request.user
-        )
+        with as_shown(request, User, pk) as person:
+            active = {"yes": True, "no": False}.get(request.POST.get("active", ""), person.is_active)
+            role = request.POST.get("role", person.role)
+            accounts.change_user(person, role=role, active=active, by=request.user)
     except Refused as refusal:
-        messages.error(request, str(refusal))
-        return redirect("people")
+        return refused(request, refusal, "people")
     messages.success(
         request, f"{person} has the {person.role} role." if active else f"{person} is deactivated."
     )
@@ -46,10 +44,10 @@ def change(request: Request, pk: int) -> HttpResponse:
 
 
 @never_cache
-@require_POST
-@needs(Role.ADMIN)
+@admin_action
 def link(request: Request, pk: int) -> HttpResponse:
-    return _page_with_link(request, get_object_or_404(User, pk=pk, is_active=True))
+    with as_shown(request, User, pk):
+        return _page_with_link(request, get_object_or_404(User, pk=pk, is_active=True))
 
 
 def _page_with_link(request: Request, person: User) -> HttpResponse:

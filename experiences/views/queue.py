@@ -7,9 +7,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from experiences.models import Episode, Experience, Outcome, Role, Session
 from experiences.services import budget, configuration
-from experiences.services.desk import drafting, review, save_policy
+from experiences.services.desk import drafting, save_policy
 from experiences.services.desk import queue as order
-from experiences.views.common import Request, go_back, needs, number, reviewer_action
+from experiences.services.errors import Refused
+from experiences.views.common import Request, go_back, needs, number, refused, reviewer_action
+from experiences.views.deciding import decide_many as decide_many
 from experiences.views.lists import page_of
 
 
@@ -40,6 +42,7 @@ def queue(request: Request) -> HttpResponse:
         "summarising": summarising.count(),
         "delayed": summarising.exclude(error="").first(),
         "failed_count": failed.count(),
+        "newest_failed": failed.aggregate(newest=Max("pk"))["newest"],
         "failed": failed.reverse()[:3],
     }
     return render(request, "review/queue.html", context)
@@ -52,6 +55,8 @@ def save_waiting(request: Request) -> HttpResponse:
     save = request.POST.get("save") == "yes"
     counted = Session.objects.awaiting_answer().filter(pk__lte=number(request.POST.get("newest")))
     count = save_policy.answer(counted, save=save, by=request.user, priced=True)
+    if not count:
+        return refused(request, Refused("Nothing was done: those sessions were answered since."), "queue")
     verb = "will be summarised" if save else "will be kept but not summarised"
     messages.success(request, f"{count} session{pluralize(count)} {verb}.")
     return redirect("queue")
@@ -63,7 +68,11 @@ def retry(request: Request) -> HttpResponse:
     episodes = Episode.objects.all()
     if "episode" in request.POST:
         episodes = episodes.filter(pk=number(request.POST["episode"]))
+    if "newest" in request.POST:
+        episodes = episodes.filter(pk__lte=number(request.POST["newest"]))
     count = drafting.retry(episodes, by=request.user)
+    if not count:
+        return refused(request, Refused("Nothing was retried: what had failed is no longer failed."), "queue")
     messages.success(request, f"Trying {count} episode{pluralize(count)} again.")
     return go_back(request, "queue")
 
@@ -93,20 +102,3 @@ def next_item(request: Request) -> HttpResponse:
     if item is None and Experience.objects.in_queue().exists():
         messages.info(request, "Nothing else in the queue is free for you just now.")
     return redirect(item or "queue")
-
-
-@reviewer_action
-def decide_many(request: Request) -> HttpResponse:
-    shown = [(number(pk), number(v)) for pk, _, v in (i.partition(":") for i in request.POST.getlist("item"))]
-    rejecting = request.POST.get("action") != "approve"
-    reason = request.POST.get("reason", "") if rejecting else None
-    report = review.decide_many(shown, by=request.user, reject_reason=reason)
-    words = [f"{'Rejected' if rejecting else 'Approved'} {len(report.decided)}."]
-    if report.changed:
-        words.append(f"Left {report.changed} that had changed since the page was loaded.")
-    if report.need_a_look:
-        words.append(f"Left {report.need_a_look} with a warning, to be opened and read.")
-    if report.refused:
-        words.append(f"Left {report.refused} that cannot be approved as written, to be opened and fixed.")
-    messages.add_message(request, messages.WARNING if words[1:] else messages.SUCCESS, " ".join(words))
-    return go_back(request, "queue")

@@ -8,7 +8,16 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from experiences.models import Alarm, Episode, Experience, Role, Run
 from experiences.services.feedback import alarms, outcomes, recall
-from experiences.views.common import Request, go_back, needs, number, refusals_as_messages, reviewer_action
+from experiences.views.common import (
+    Request,
+    as_shown,
+    go_back,
+    needs,
+    number,
+    refusals_as_messages,
+    require_as_shown,
+    reviewer_action,
+)
 from experiences.views.filter_forms import SuspendFilters
 from experiences.views.lists import csv_download, page_of
 
@@ -44,29 +53,43 @@ def suspend_many(request: Request) -> HttpResponse:
     filters = SuspendFilters(request)
     found = recall.matching(**filters.chosen)
     if request.method == "POST":
-        count = len(recall.suspend_all(list(found), by=request.user, reason=request.POST.get("reason", "")))
-        messages.success(request, f"Suspended {count:,}. Agents no longer get them.")
-        return redirect(reverse("library") + "?state=suspended")
+        return _suspend_listed(request, list(found))
     ids = list(found.values_list("pk", flat=True))
     page = page_of(request, ids, Experience.objects.select_related("head__author"))
-    return render(request, "recall/bulk.html", {"page": page, "filters": filters})
+    return render(request, "recall/bulk.html", {"page": page, "filters": filters, "ids": ids})
+
+
+def _suspend_listed(request: Request, matching: list[Experience]) -> HttpResponse:
+    """A recall must not wait, so those that were listed go even if more match by now."""
+    ids = set(map(number, request.POST["ids"].split())) if "ids" in request.POST else None
+    listed = [item for item in matching if ids is None or item.pk in ids]
+    recall.suspend_all(listed, by=request.user, reason=request.POST.get("reason", ""))
+    words = [f"Suspended {len(listed):,}. Agents no longer get them." if listed else "Nothing was suspended."]
+    if gone := len(ids or listed) - len(listed):
+        words.append(f"{gone:,} on your list had been suspended or changed since.")
+    if new := len(matching) - len(listed):
+        words.append(f"Still served, and listed below: {new:,} that your page did not show.")
+    messages.add_message(request, messages.WARNING if words[1:] else messages.SUCCESS, " ".join(words))
+    return redirect(request.get_full_path() if new else reverse("library") + "?state=suspended")
 
 
 @reviewer_action
 def correct(request: Request, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk)
     outcome, reason = request.POST.get("outcome", ""), request.POST.get("reason", "")
-    if episode := number(request.POST.get("episode")):
-        chosen = get_object_or_404(Episode, pk=episode, session__run=run)
-        outcomes.correct_episode(chosen, outcome, by=request.user, reason=reason)
-    else:
-        outcomes.correct(run, outcome, by=request.user, reason=reason)
+    with as_shown(request, Run, pk) as run:
+        if episode := number(request.POST.get("episode")):
+            chosen = get_object_or_404(Episode, pk=episode, session__run=run)
+            require_as_shown(request, chosen)
+            outcomes.correct_episode(chosen, outcome, by=request.user, reason=reason)
+        else:
+            outcomes.correct(run, outcome, by=request.user, reason=reason)
     messages.success(request, "Corrected. Drafts, evidence and figures now use the new outcome.")
     return go_back(request, "sessions")
 
 
 @reviewer_action
 def dismiss(request: Request, pk: int) -> HttpResponse:
-    alarms.dismiss(get_object_or_404(Alarm, pk=pk), by=request.user)
+    with as_shown(request, Alarm, pk) as alarm:
+        alarms.dismiss(alarm, by=request.user)
     messages.success(request, "Kept. Only later runs can raise another alarm.")
     return go_back(request, "overview")

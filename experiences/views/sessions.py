@@ -3,12 +3,12 @@ from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
-from experiences.models import Episode, OriginalLog, Role, Session
+from experiences.models import Episode, OriginalLog, Session
 from experiences.services.desk import save_policy
 from experiences.services.intake import files, session_search
-from experiences.views.common import Request, go_back, needs, number
+from experiences.views.common import Request, as_shown, go_back, number, reviewer_action
 from experiences.views.filter_forms import SessionFilters
 from experiences.views.lists import listing_context
 from experiences.views.stage import stage_context
@@ -52,12 +52,11 @@ def stage(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@require_POST
-@needs(Role.REVIEWER)
+@reviewer_action
 def answer(request: Request, pk: int) -> HttpResponse:
-    session = get_object_or_404(Session, pk=pk)
     save = request.POST.get("save") == "yes"
-    save_policy.answer(Session.objects.filter(pk=pk), save=save, by=request.user)
+    with as_shown(request, Session, pk) as session:
+        save_policy.answer(Session.objects.filter(pk=pk), save=save, by=request.user)
     messages.success(
         request, "Saved. Its drafts will appear in Review." if save else "Kept, but not summarised."
     )

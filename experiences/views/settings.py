@@ -3,14 +3,17 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import yesno
 from django.views.decorators.http import require_http_methods
 
 from experiences.config import Config, source_of
-from experiences.models import Role
+from experiences.models import Library, Role
 from experiences.services import configuration
-from experiences.views.common import Request, require_role
+from experiences.services.errors import Refused
+from experiences.views.common import Request, refused, require_as_shown, require_role
 
 
 class SettingsForm(forms.Form):
@@ -65,19 +68,30 @@ class SettingsForm(forms.Form):
         for field, source in self.rows:
             field.field.disabled = not editable or source not in ("default", configuration.PAGE)
 
+    @property
+    def facts(self) -> dict[str, object]:
+        return {f"“{field.label}”": _in_words(field.initial) for field in self}
+
+
+def _in_words(value: object) -> object:
+    return yesno(value, "on,off") if isinstance(value, bool) else value
+
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def settings_page(request: Request) -> HttpResponse:
     config = configuration.current()
-    form = SettingsForm(request.POST or None, config, editable=request.user.is_admin)
+    form = SettingsForm(None, config, editable=request.user.is_admin)
     if request.method == "POST":
         require_role(request, Role.ADMIN)
-        if form.is_valid():
-            configuration.change(
-                {name: form.cleaned_data[name] for name in form.changed_data}, by=request.user
-            )
-            messages.success(request, "Settings saved.")
-            return redirect("settings")
+        try:
+            with transaction.atomic():
+                Library.lock()
+                form = SettingsForm(request.POST, configuration.current(), editable=True)
+                require_as_shown(request, form.facts)
+                if form.is_valid():
+                    return _save(request, form)
+        except Refused as refusal:
+            return refused(request, refusal, "settings")
     sources = configuration.sources()
     context = {
         "form": form,
@@ -88,7 +102,14 @@ def settings_page(request: Request) -> HttpResponse:
             if name not in form.fields
         ],
     }
-    return render(request, "settings/general.html", context)
+    return render(request, "settings/general.html", context, status=422 if form.is_bound else 200)
+
+
+def _save(request: Request, form: SettingsForm) -> HttpResponse:
+    changed = {name: form.cleaned_data[name] for name in form.changed_data}
+    configuration.change(changed, by=request.user)
+    messages.success(request, "Settings saved." if changed else "No change.")
+    return redirect("settings")
 
 
 def _shown(name: str, value: Any) -> str:

@@ -2,12 +2,12 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Episode
 from experiences.services.desk import drafting
-from experiences.views.common import Request, go_back, reviewer_action
+from experiences.views.common import Request, as_shown, go_back, reviewer_action
 from experiences.views.lists import page_of
 
 
@@ -19,6 +19,7 @@ def skipped(request: Request) -> HttpResponse:
 
 @reviewer_action
 def draft_anyway(request: Request, pk: int) -> HttpResponse:
-    drafting.draft_anyway(get_object_or_404(Episode, pk=pk), by=request.user)
+    with as_shown(request, Episode, pk) as episode:
+        drafting.draft_anyway(episode, by=request.user)
     messages.success(request, "It will get a draft of its own in the queue.")
     return go_back(request, "skipped")

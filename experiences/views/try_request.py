@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Experience, Revision
@@ -11,7 +11,7 @@ from experiences.services import configuration
 from experiences.services.desk import wordings
 from experiences.services.errors import Refused
 from experiences.services.retrieval import library_search, serving
-from experiences.views.common import Request, number, reviewer_action
+from experiences.views.common import Request, as_shown, number, reviewer_action
 from experiences.views.filter_forms import TryFilters
 
 
@@ -38,9 +38,9 @@ def plan(request: Request) -> HttpResponse:
 
 @reviewer_action
 def should_find(request: Request) -> HttpResponse:
-    item = get_object_or_404(Experience, pk=number(request.POST.get("experience")))
-    if not wordings.suggest(item, [request.POST.get("wording", "")], by=request.user):
-        raise Refused("It has that wording already.")
+    with as_shown(request, Experience, number(request.POST.get("experience"))) as item:
+        if not wordings.suggest(item, [request.POST.get("wording", "")], by=request.user):
+            raise Refused("It has that wording already.")
     messages.success(request, "Proposed as a wording. It counts once it is accepted here, or under Review.")
     return redirect(item.get_absolute_url() + "#wordings")
 

@@ -33,6 +33,8 @@ class Done:
 
 def save(item: Experience, edit: Edit, *, by: User, seen: int) -> Done:
     _refuse_faults(edit)
+    if item.version == seen and edit.typed == item.current.lesson:
+        return Done("No change.", item)  # A new version would give everybody else a conflict.
     saved = review.edit(item, edit.typed, by=by, seen=seen)
     is_new = saved.head_id != item.head_id
     return Done(f"Saved as revision {saved.current.number}." if is_new else "No change.", item)

@@ -89,7 +89,7 @@ def accept(suggestion: Suggestion, *, by: User) -> Experience:
     """Add it to the text. An approved text with nothing else proposed is approved with it at once."""
     Library.lock()
     experience = Experience.objects.get(pk=suggestion.experience_id)
-    if not Suggestion.objects.filter(pk=suggestion.pk).delete()[0]:
+    if not Suggestion.objects.open().filter(pk=suggestion.pk).delete()[0]:
         raise Refused("Somebody has dealt with that wording already.")
     lesson = experience.current.lesson
     lesson = lesson.changed(wordings=[*lesson.wordings, suggestion.text])
@@ -98,8 +98,10 @@ def accept(suggestion: Suggestion, *, by: User) -> Experience:
     return review.edit(experience, lesson, by=by, seen=experience.version, note="Wording accepted.")
 
 
-def dismiss(suggestion: Suggestion) -> None:
-    Suggestion.objects.filter(pk=suggestion.pk).update(dismissed=True)
+def dismiss(suggestion: Suggestion, *, by: User | None = None) -> None:
+    if Suggestion.objects.open().filter(pk=suggestion.pk).update(dismissed=True) and by:
+        # The wording is a run's request, so the log must not keep it after that run is erased.
+        activity.record(by, activity.Verb.EDITED, suggestion.experience, "Dismissed a suggested wording.")
 
 
 def _new(experience: Experience, texts: Iterable[str]) -> list[str]:

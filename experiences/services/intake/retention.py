@@ -8,7 +8,17 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from experiences.models import Episode, Evidence, Experience, Library, Retrieval, Revision, Screenshot, Step
+from experiences.models import (
+    Episode,
+    Evidence,
+    Experience,
+    Library,
+    Retrieval,
+    Revision,
+    Screenshot,
+    SentForm,
+    Step,
+)
 from experiences.services import configuration
 from experiences.services.intake import files
 
@@ -16,6 +26,7 @@ SECONDS_BETWEEN_SWEEPS = 3600
 RETRIEVALS_AT_ONCE = 500
 SCREENSHOTS_AT_ONCE = 100
 # An import stores screenshots before its rows use them, so unused ones are kept this long.
+FORMS_REMEMBERED = timedelta(days=14)
 UNUSED_FOR = timedelta(days=1)
 
 
@@ -35,6 +46,7 @@ class Sweeper:
 def sweep() -> Iterator[int]:
     """Yields the size of each batch that it has deleted."""
     config, now = configuration.current(), timezone.now()
+    SentForm.objects.filter(created_at__lt=now - FORMS_REMEMBERED).delete()
     old = Retrieval.objects.filter(created_at__lt=now - timedelta(days=config.EXPERIENCE_RETRIEVAL_DAYS))
     while ids := list(old.values_list("pk", flat=True)[:RETRIEVALS_AT_ONCE]):
         Retrieval.objects.filter(pk__in=ids).delete()
