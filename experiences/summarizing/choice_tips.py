@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from experiences.lesson import Tip
 from experiences.readers.records import EpisodeRecord
-from experiences.summarizing.actions import sort_of
+from experiences.summarizing.actions import sort_of, texts_used
 from experiences.summarizing.episodes import Attempt
-from experiences.summarizing.moves import clicked, may_be_on_each_row
+from experiences.summarizing.moves import clicked, may_be_on_each_row, only_goes
 from experiences.summarizing.paging import turns_to_a_number
 from experiences.summarizing.phrases import say
 from experiences.summarizing.text import Language
@@ -20,10 +20,17 @@ _SAYS_WHICH = re.compile(
     r"|[这那该一]行|第一[个条项]",
     re.IGNORECASE,
 )
+_ASKS_FOR_ALL = re.compile(r"\b(?:all|every|each)\b|所有|全部|每[一个条]", re.IGNORECASE)
+_CELL_RANGE = re.compile(r"(?<![A-Za-z\d])\$?[A-Z]{1,3}\$?\d+:\$?[A-Z]{1,3}\$?\d+")
 
 
 def choice_tips(episode: EpisodeRecord, route: list[Attempt], language: Language) -> list[Tip]:
-    tips = [_paging_tip(episode, route, language), _menu_tip(route, language), _row_tip(route, language)]
+    tips = [
+        _paging_tip(episode, route, language),
+        _menu_tip(route, language),
+        _row_tip(episode, route, language),
+        _range_tip(episode, route, language),
+    ]
     return [tip for tip in tips if tip]
 
 
@@ -45,12 +52,25 @@ def _menu_tip(route: list[Attempt], language: Language) -> Tip | None:
     return None
 
 
-def _row_tip(route: list[Attempt], language: Language) -> Tip | None:
+def _row_tip(episode: EpisodeRecord, route: list[Attempt], language: Language) -> Tip | None:
     """A list has one such control for each item, and the step does not say whose to click."""
     for attempt in route:
+        if not may_be_on_each_row(attempt):
+            continue
+        name = say(language, "name", attempt.action.control)
+        if _ASKS_FOR_ALL.search(episode.request) and not only_goes(attempt):
+            return Tip(text=say(language, "every_row", name), step=attempt.number)
         # "View" alone may be a menu, but "View order" that opens a page is not.
         opens_one = clicked(attempt).startswith("view ") and attempt.changed_page
-        if may_be_on_each_row(attempt) and (opens_one or _SAYS_WHICH.search(attempt.step.thought[-400:])):
-            name = say(language, "name", attempt.action.control)
+        if opens_one or _SAYS_WHICH.search(attempt.step.thought[-400:]):
             return Tip(text=say(language, "which_row", name), step=attempt.number)
+    return None
+
+
+def _range_tip(episode: EpisodeRecord, route: list[Attempt], language: Language) -> Tip | None:
+    """A range that the run worked out from its own sheet may be too short for the next one."""
+    for attempt in route:
+        typed = " ".join(str(attempt.action.arguments[key]) for key, _ in texts_used(attempt.action) if key)
+        if (cells := _CELL_RANGE.search(typed)) and cells[0] not in episode.request.upper():
+            return Tip(text=say(language, "own_range", cells[0]), step=attempt.number)
     return None

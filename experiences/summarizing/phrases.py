@@ -102,6 +102,14 @@ _PHRASES = {
         "Each item may have its own {}. First find what the request means, then click the one beside it.",
         "每一项可能都有自己的{}。请先找到请求所指的项，再点击它旁边的那一个。",
     ),
+    "every_row": (
+        "Each item may have its own {}. Click it for every item that the request means, and for no other.",
+        "每一项可能都有自己的{}。请对请求所指的每一项各点击一次，不要点击其他项的。",
+    ),
+    "own_range": (
+        "The range {} fitted an earlier run's sheet. Check where this sheet's data starts and ends.",
+        "区域 {} 来自以前一次运行的工作表。请先确认当前工作表中数据的起止位置。",
+    ),
     "needed": ("Do not leave out this step: {}", "不要漏掉这一步：{}"),
     "failed_without": ("A run without it failed", "没有这一步的运行失败了"),
     "failed_instead": ("A run that did this in its place failed: {}", "改用以下操作的运行失败了：{}"),

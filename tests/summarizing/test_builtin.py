@@ -102,3 +102,17 @@ def test_the_plan_says_when_the_application_changes():
     paste = StepRecord([click("Paste")], application="WINWORD.EXE")
     lesson = draft_builtin(episode_of(click("Copy"), paste, StepRecord([click("Save")])))
     assert lesson.plan == ["Click 'Copy'", "Switch to WINWORD.EXE", "Click 'Paste'", "Click 'Save'"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "action", "tip"),
+    [
+        ("Downvote all posts by Ann", click("Downvote"), "Click it for every item that the request means"),
+        ("Downvote this post", click("Downvote"), None),
+        ("Add up column B", typing("Formula Bar", "=SUM(B2:B6)"), "The range B2:B6 fitted an earlier run's"),
+        ("Add up b2:b6", typing("Formula Bar", "=SUM(B2:B6)"), None),
+    ],
+)
+def test_a_tip_says_what_the_next_run_must_choose_for_itself(asked, action, tip):
+    tips = draft_builtin(episode_of(click("Home"), action, request=asked)).tip_texts
+    assert [tip in text for text in tips] == [True] if tip else tips == []
