@@ -1,22 +1,41 @@
+import re
+
 from experiences.lib.textfiles import storable
-from experiences.models import AgentKey, Event, Experience, Session, User
+from experiences.models import AgentKey, Event, Experience, Revision, Session, User
 from experiences.services.errors import Refused
 
 Verb = Event.Verb
 # User names cannot contain a space. Every other actor's name does, so the two are never confused.
 WORKER = "the worker"
+_NAMES_A_REVISION = re.compile(r"Revision (\d{1,9})\.")
 
 
-def record(actor: object, verb: Verb, about: Experience | Session | None = None, detail: str = "") -> Event:
+def record(
+    actor: object, verb: Verb, about: Experience | Revision | Session | None = None, detail: str = ""
+) -> Event:
     """With no actor, somebody did it at the server's command line."""
     name = f"key {actor}" if isinstance(actor, AgentKey) else str(actor or "command line")
+    experience_id = revision_id = None
+    if isinstance(about, Revision):
+        experience_id, revision_id = about.experience_id, about.pk
+    elif isinstance(about, Experience):
+        experience_id, revision_id = about.pk, _revision_meant(about, verb, detail)
     return Event.objects.create(
         actor=name[:200],
         verb=verb,
-        experience=about if isinstance(about, Experience) else None,
+        experience_id=experience_id,
+        revision_id=revision_id,
         session=about if isinstance(about, Session) else None,
         detail=storable(detail),
     )
+
+
+def _revision_meant(experience: Experience, verb: Verb, detail: str) -> int | None:
+    """The revision that the line names, which for a suspension need not be the head; else the head."""
+    named = _NAMES_A_REVISION.match(detail)
+    if named is None or verb == Verb.COMMENTED:
+        return experience.head_id
+    return experience.revisions.filter(number=named[1]).values_list("pk", flat=True).first()
 
 
 def comment(experience: Experience, text: str, *, by: User) -> None:
