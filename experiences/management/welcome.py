@@ -30,13 +30,16 @@ def welcome(address: Address) -> str:
     if not address.is_loopback and not url.startswith("https:"):
         parts.append(NO_TLS)
     if settings.DEMO:
-        link, key = accounts.make_link(demo.load()), demo.terminal_key()
+        user = demo.load()
+        link, key = accounts.make_link(user), demo.terminal_key()
+        password = demo.password(user) or "that you chose"
         parts += [
             f"Play an agent from another terminal. Its key is {key}",
             "Upload a session, which then shows under Review:",
             f"    {curl(url, key, 'sessions', SESSION)}",
             "Ask for experiences:",
             f"    {curl(url, key, 'retrieve', {'request': demo.ANSWERED_QUESTION})}",
+            f"To log in again later, use the name {user} and the password {password}",
             "Start here. This one-time link logs you in and opens the tour:",
             f"    {url}{link}",
         ]

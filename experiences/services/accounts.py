@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import threading
+import unicodedata
 from collections import defaultdict
 from datetime import datetime, timedelta
 
@@ -44,10 +45,23 @@ def _log(by: User | None, what: str) -> None:
     activity.record(by, activity.Verb.ADMINISTERED, detail=what)
 
 
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name.strip()).casefold()
+
+
+def stored_name(typed: str) -> str:
+    """The user name that was meant, whatever its case. A name that nobody has comes back case-folded."""
+    # SQLite ignores case in ASCII only, and a team is small enough to compare here.
+    names = User.objects.order_by("pk").values_list("username", flat=True)
+    alike = [name for name in names if _folded(name) == _folded(typed)]
+    # Release 0.1.0 let in both Änne and änne, so the exact name comes first.
+    return typed.strip() if typed.strip() in alike else next(iter(alike), _folded(typed))
+
+
 def add_user(name: str, role: str, password: str | None = None, *, by: User | None = None) -> User:
     """Without a password, the person gets in by a one-time link and then chooses one."""
     user = User(username=name.strip(), role=role)
-    if User.objects.filter(username__iexact=user.username).exists():
+    if User.objects.filter(username=stored_name(name)).exists():
         raise Refused(f"There is already a user named {user.username}.")
     user.set_password(password)
     try:
@@ -62,7 +76,7 @@ def add_user(name: str, role: str, password: str | None = None, *, by: User | No
 
 
 def user_named(name: str, role: Role = Role.VIEWER) -> User:
-    user = User.objects.filter(username__iexact=name.strip(), is_active=True).first()
+    user = User.objects.filter(username=stored_name(name), is_active=True).first()
     if user is None:
         raise Refused(f"There is no active user named {name}. Add one with add_user.")
     if not user.has_role(role):

@@ -1,5 +1,6 @@
 """Made-up sessions, loaded through the real importer, drafter and review."""
 
+import secrets
 from pathlib import Path
 
 from django.conf import settings
@@ -9,6 +10,7 @@ from experiences.services import accounts, demo_history
 from experiences.services.desk import drafting, review, save_policy
 from experiences.services.intake import ingest
 
+USER = "demo"
 SESSIONS = Path(__file__).resolve().parent.parent / "demo_sessions"
 # These stay in the queue for the newcomer; the other drafts are approved.
 LEFT_TO_REVIEW = [
@@ -28,7 +30,7 @@ ANSWERED_QUESTION = "Add slide numbers to my presentation"
 
 def load() -> User:
     """Fill an empty demo home, or finish filling it. Returns the demo's admin."""
-    user = User.objects.filter(username="demo").first() or accounts.add_user("demo", Role.ADMIN)
+    user = User.objects.filter(username=USER).first() or accounts.add_user(USER, Role.ADMIN)
     if Session.objects.filter(name=NEAR_DUPLICATE).exists():
         return user
     key = AgentKey.objects.first() or accounts.add_key("demo-machine")[0]
@@ -53,6 +55,18 @@ def tour_lesson() -> tuple[Experience, Episode] | None:
     origins = Evidence.objects.filter(episode__session__name=LEFT_TO_REVIEW[0], how=Evidence.How.ORIGIN)
     evidence = origins.select_related("experience", "episode").first()
     return (evidence.experience, evidence.episode) if evidence else None
+
+
+def password(user: User) -> str | None:
+    """Stored as plain text, so that every start can print it. None once the user has chosen their own."""
+    path = settings.HOME / "demo-password"
+    if not user.has_usable_password():
+        path.touch(mode=0o600)
+        path.write_text(secrets.token_hex(6), encoding="utf-8")
+        user.set_password(path.read_text(encoding="utf-8"))
+        user.save(update_fields=["password"])
+    stored = path.read_text(encoding="utf-8") if path.exists() else ""
+    return stored if user.check_password(stored) else None
 
 
 def terminal_key() -> str:

@@ -1,7 +1,12 @@
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import BaseUserCreationForm, PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import (
+    AuthenticationForm,
+    BaseUserCreationForm,
+    PasswordChangeForm,
+    SetPasswordForm,
+)
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -17,7 +22,19 @@ from experiences.views.errors import problem
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
+class LoginForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "That name and password do not match. Capitals matter in the password only.",
+    }
+
+    def clean_username(self) -> str:
+        # The lockout counts by this name too, so a change of case buys no more guesses.
+        return accounts.stored_name(self.cleaned_data["username"])
+
+
 class Login(LoginView):
+    form_class = LoginForm
     template_name = "accounts/login.html"
     extra_context = {"has_users": User.objects.exists}
 
@@ -41,9 +58,9 @@ def one_time_link(request: HttpRequest, token: str) -> HttpResponse:
     auth.login(request, link.user, BACKEND)
     # A link is also the way back in for somebody who has forgotten their password.
     request.session["came_by_link"] = True
-    if settings.DEMO:
+    if settings.DEMO and link.user.username == demo.USER:
         return redirect("tour" if demo.tour_lesson() else "overview")
-    return redirect("overview" if link.user.has_usable_password() else "password")
+    return redirect("password")
 
 
 def _first_admin(request: HttpRequest, link: LoginLink) -> HttpResponse:
@@ -71,4 +88,5 @@ def password(request: Request) -> HttpResponse:
         request.session.pop("came_by_link", None)
         messages.success(request, "Your password is set.")
         return redirect("overview")
-    return render(request, "settings/password.html", {"form": form}, status=422 if form.errors else 200)
+    context = {"form": form, "must_know_old": must_know_old}
+    return render(request, "settings/password.html", context, status=422 if form.errors else 200)
