@@ -76,11 +76,22 @@ def looks_harmful(outcomes: Iterable[bool], baseline: Rate) -> bool:
     It sums the evidence for "far below the baseline" over "near it", and never lets the sum fall under zero,
     so a long good record does not hide a turn for the worse.
     """
+    return _evidence_of_harm(outcomes, baseline)[0] >= ALARM_LEVEL
+
+
+def still_looks_harmful(outcomes: Iterable[bool], baseline: Rate) -> bool:
+    """The sum reached the alarm's level and has not been back to zero, so one success ends no alarm."""
+    return _evidence_of_harm(outcomes, baseline)[1] >= ALARM_LEVEL
+
+
+def _evidence_of_harm(outcomes: Iterable[bool], baseline: Rate) -> tuple[float, float]:
+    """The sum after the last run, and its highest value since it was last zero."""
     if baseline.runs < FEWEST_BASELINE_RUNS or not baseline.successes:
-        return False
+        return 0.0, 0.0
     harmless, harmful = HARMLESS_SHARE * baseline.low, HARMFUL_SHARE * baseline.low
     weights = {True: math.log(harmful / harmless), False: math.log((1 - harmful) / (1 - harmless))}
-    evidence = 0.0
+    evidence = peak = 0.0
     for succeeded in outcomes:
         evidence = max(0.0, evidence + weights[succeeded])
-    return evidence >= ALARM_LEVEL
+        peak = max(peak, evidence) if evidence else 0.0
+    return evidence, peak

@@ -12,6 +12,7 @@ from django.utils.timesince import timesince
 
 from experiences.blanks import Piece, blank_problems, pieces_of
 from experiences.lesson import Lesson
+from experiences.lib import amounts
 from experiences.summarizing import describe_action, short_error
 
 register = template.Library()
@@ -82,9 +83,7 @@ def ago(moment: datetime | None) -> str:
 
 @register.filter
 def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
+    return "unknown" if amount is None else amounts.dollars(amount)
 
 
 @register.filter
@@ -101,7 +100,7 @@ def outline(box: list[int]) -> str:
 
 @register.filter
 def percent(share: float) -> str:
-    return f"{share:.0%}"
+    return amounts.percent(share)
 
 
 @register.filter

@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Alarm, Library
+from experiences.services import configuration
 from experiences.services.operations import overview as numbers
 from experiences.services.operations import status
 from experiences.templatetags.filters import dollars, percent
@@ -17,7 +18,9 @@ from experiences.views.common import Request
 
 @require_safe
 def overview(request: Request) -> HttpResponse:
-    figures: dict[str, Any] = slow.recent("overview", lambda: numbers.figures() | {"counts": status.counts()})
+    figures: dict[str, Any] = dict(slow.recent("overview", numbers.figures))
+    # Other pages show these too, so they never come from the cache.
+    figures |= {"counts": status.counts(), "backlog": numbers.backlog(), "oldest": numbers.oldest_wait()}
     days = [f"{day.day} {day:%b}" for day in figures["days"]]
     # With no price known at all, tokens are all there is to show.
     by_tokens = 0 < figures["spend_total"]["calls"] == figures["spend_total"]["unpriced"]
@@ -26,6 +29,7 @@ def overview(request: Request) -> HttpResponse:
     context = {
         "alarms": Alarm.objects.open().select_related("revision"),
         "silent": numbers.silent_machines(),
+        "has_control_group": bool(configuration.current().EXPERIENCE_CONTROL_PERCENT),
         "by_tokens": by_tokens,
         "decided": sum(figures["decisions"]),
         "backlog_chart": bar_chart(figures["backlog"], _whole),

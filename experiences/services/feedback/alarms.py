@@ -4,9 +4,11 @@ import json
 import urllib.request
 from datetime import datetime
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db import transaction
+from django.db.models import Count, F, Max, Q, QuerySet
 from django.utils import timezone
 
+from experiences.lib.amounts import percent
 from experiences.lib.statistics import (
     BASELINE_RUNS,
     FEWEST_BASELINE_RUNS,
@@ -14,10 +16,13 @@ from experiences.lib.statistics import (
     Difference,
     Rate,
     looks_harmful,
+    still_looks_harmful,
 )
 from experiences.models import Alarm, Experience, Outcome, Run, User
 from experiences.services import activity, configuration, hosts
 from experiences.services.errors import Refused
+
+RUNS_IN_SUMMARY = 25
 
 
 def rate_of(runs: QuerySet[Run]) -> Rate:
@@ -46,42 +51,70 @@ def effect(runs: QuerySet[Run]) -> Difference:
 
 
 def check_since(moment: datetime) -> None:
-    """Look again at every served experience that has had an outcome since then."""
-    judged = Run.objects.filter(judged_at__gte=moment).values("exposures__experience")
-    for experience in Experience.objects.approved().filter(pk__in=judged):
+    """Look again at every served experience that has had an outcome since then, and at the open alarms."""
+    judged = Run.objects.filter(judged_at__gte=moment)
+    if not judged.exists():
+        return
+    for experience in Experience.objects.approved().filter(pk__in=judged.values("exposures__experience")):
         check(experience)
+    check_open()
+
+
+def check_open() -> None:
+    """Any outcome can change an alarm, because the runs that did not get the experience are its baseline."""
+    for alarm in Alarm.objects.open().select_related("experience"):
+        check(alarm.experience)
 
 
 def check(experience: Experience) -> None:
-    """Raise an alarm if the experience looks harmful. Only a person can suspend it."""
+    """Raise, update or take back its alarm, as its outcomes now stand. Only a person can suspend it."""
     # A new wording makes a new revision, but not new advice.
     same_advice = Q(revision__advice_digest=F("experience__live__advice_digest"))
-    last = experience.alarms.filter(same_advice).order_by("pk").last()
-    if last and last.closed_at is None:
-        return
-    exposures = experience.exposures.filter(same_advice)
-    runs = Run.objects.judged().filter(pk__in=exposures.values("run"))
-    if last:
-        runs = runs.filter(created_at__gt=last.closed_at)  # A person has reviewed the earlier runs.
-    latest = runs.order_by("-pk").values_list("outcome", flat=True)[:RECENT_RUNS]
+    alarms = experience.alarms.filter(same_advice)
+    standing = alarms.filter(closed_at=None).first()
+    runs = Run.objects.filter(pk__in=experience.exposures.filter(same_advice).values("run"))
+    if reviewed_until := alarms.aggregate(last=Max("closed_at"))["last"]:
+        runs = runs.filter(created_at__gt=reviewed_until)
+    latest = runs.judged().order_by("-pk").values_list("outcome", flat=True)[:RECENT_RUNS]
     outcomes = [outcome == Outcome.SUCCESS for outcome in latest][::-1]
-    if all(outcomes):
+    if all(outcomes) and not standing:
         return
     baseline = baseline_of(experience)
     if baseline.runs < FEWEST_BASELINE_RUNS:
         baseline = baseline_of(experience, anywhere=True)
-    if looks_harmful(outcomes, baseline):
-        lately = outcomes[-25:]
-        summary = f"{sum(lately)} of its last {len(lately)} runs succeeded, "
-        summary += f"against {baseline.share:.0%} of other runs."
+    if not (still_looks_harmful if standing else looks_harmful)(outcomes, baseline):
+        if standing:
+            _take_back(standing)
+        return
+    summary = _summary(outcomes, baseline, all_judged=not runs.filter(outcome=Outcome.UNKNOWN).exists())
+    if not standing:
         # Two workers may get here at once; the database keeps one.
         alarm = Alarm(experience=experience, revision_id=experience.live_id or 0, summary=summary)
         Alarm.objects.bulk_create([alarm], ignore_conflicts=True)
+    elif summary != standing.summary:
+        Alarm.objects.filter(pk=standing.pk, closed_at=None).update(summary=summary)
+
+
+def _summary(outcomes: list[bool], baseline: Rate, *, all_judged: bool) -> str:
+    lately, runs = outcomes[-RUNS_IN_SUMMARY:], "runs" if all_judged else "judged runs"
+    return (
+        f"{sum(lately)} of its last {len(lately)} {runs} succeeded, "
+        f"against {percent(baseline.share)} of other {runs}."
+    )
+
+
+@transaction.atomic
+def _take_back(alarm: Alarm) -> None:
+    """It is deleted, as closing it would say that a person had reviewed its runs."""
+    deleted, _ = Alarm.objects.filter(pk=alarm.pk, closed_at=None).delete()
+    if deleted:
+        detail = "The outcomes no longer support it."
+        activity.record(activity.WORKER, activity.Verb.CLEARED, alarm.revision, detail)
 
 
 def dismiss(alarm: Alarm, *, by: User) -> None:
     Alarm.objects.filter(pk=alarm.pk, closed_at=None).update(closed_at=timezone.now())
-    activity.record(by, activity.Verb.KEPT, alarm.experience, alarm.summary)
+    activity.record(by, activity.Verb.KEPT, alarm.experience.live or alarm.revision, alarm.summary)
 
 
 def notify() -> None:

@@ -8,6 +8,7 @@ from experiences.models import AgentKey, Episode, Library, Outcome, OutcomeSourc
 from experiences.services import activity
 from experiences.services.desk import changes, folding, save_policy
 from experiences.services.errors import Refused
+from experiences.services.feedback import alarms
 
 rank = OutcomeSource.values.index
 
@@ -34,6 +35,8 @@ def correct(run: Run, outcome: str, *, by: User, reason: str = "") -> None:
     _save_and_pass_on(run)
     detail = f"Run {run}: {run.get_outcome_display()}. {reason}".strip()
     activity.record(by, activity.Verb.JUDGED, run.sessions.last(), detail)
+    # The person's next page shows the alarms, and may come before the worker has looked.
+    alarms.check_open()
 
 
 @transaction.atomic

@@ -31,9 +31,9 @@ class RecentEvents:
 def matching(query: Query) -> QuerySet[Event]:
     events = Event.objects.order_by("-pk")
     for word in listing.words_of(query.text):
-        events = events.filter(
-            Q(detail__icontains=word) | Q(actor__icontains=word) | Q(experience__search_text__contains=word)
-        )
+        in_line = Q(detail__icontains=word) | Q(actor__icontains=word) | Q(session__request__icontains=word)
+        then_or_now = Q(revision__search_text__contains=word) | Q(experience__search_text__contains=word)
+        events = events.filter(in_line | then_or_now)
     if query.actor:
         events = events.filter(actor=query.actor)
     if query.verb:

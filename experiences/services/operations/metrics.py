@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Count, Min, Sum
+from django.db.models import Count, Sum
 from django.utils import timezone
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from experiences.models import Alarm, Episode, Experience, ModelCall, Retrieval, Session
-from experiences.services.operations import health
+from experiences.models import Alarm, ModelCall, Retrieval
+from experiences.services.operations import health, overview, status
 
 
 class Figures(Collector):
@@ -22,16 +22,15 @@ class Figures(Collector):
 
 
 def _library() -> Iterator[Metric]:
-    yield _gauge("sessions", "Sessions stored.", Session.objects.count())
-    counts = dict(Experience.objects.values_list("state").annotate(Count("pk")))
-    yield _gauges("experiences", "Experiences.", "state", dict.fromkeys(Experience.State.values, 0) | counts)
-    queue = Experience.objects.in_queue()
-    yield _gauge("queue", "Decisions that wait for a person.", queue.count())
-    oldest = queue.aggregate(since=Min("waiting_since"))["since"]
+    counts = status.counts()
+    yield _gauge("sessions", "Sessions stored.", counts["sessions"])
+    yield _gauges("experiences", "Experiences.", "state", counts["experiences"])
+    yield _gauge("queue", "Decisions that wait for a person.", counts["queue"])
+    oldest = overview.oldest_wait()
     waited = (timezone.now() - oldest).total_seconds() if oldest else 0
     yield _gauge("queue_oldest_seconds", "The longest wait for a decision.", waited)
-    yield _gauge("awaiting_summary", "Episodes to summarise.", Episode.objects.awaiting_summary().count())
-    yield _gauge("failed_summaries", "Episodes whose summary failed.", Episode.objects.failed().count())
+    yield _gauge("awaiting_summary", "Episodes to summarise.", counts["awaiting_summary"])
+    yield _gauge("failed_summaries", "Episodes whose summary failed.", counts["failed_summaries"])
     yield _gauge("open_alarms", "Served experiences that look harmful.", Alarm.objects.open().count())
 
 

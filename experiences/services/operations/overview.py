@@ -1,5 +1,6 @@
 """The figures on the Overview page."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any, TypedDict, cast
@@ -9,12 +10,14 @@ from django.utils import timezone
 
 from experiences.lib.statistics import FEWEST_RUNS, Difference, Rate
 from experiences.models import AgentKey, Decision, Experience, Exposure, ModelCall, Retrieval, Run
-from experiences.models.runs import Gap
 from experiences.services.feedback import alarms
+from experiences.services.operations import unanswered
 
 DAYS = 14
 LISTED = 5
+COUNTED = (Decision.Verdict.APPROVED, Decision.Verdict.REJECTED)
 SILENT_AFTER = timedelta(days=1)
+# Each label, and how many calendar days back it reaches, counting today.
 AGES = [("Today", 1), ("1–2 d", 3), ("3–6 d", 7), ("Older", 36_500)]
 
 
@@ -45,10 +48,13 @@ class Figures(TypedDict):
     # The size of the review queue by age, and when its oldest item began to wait.
     backlog: list[tuple[str, int]]
     oldest: datetime | None
+    # Requests from the control group, or made while serving was off. The hit rate leaves them out.
+    withheld: int
     with_experience: Rate
     without_experience: Rate
     effect: Difference
-    gaps: list[Gap]
+    gaps: list[unanswered.OpenGap]
+    gaps_answered: int
     most_served: list[Record]
     worst: list[Record]
 
@@ -58,7 +64,9 @@ def figures() -> Figures:
     since = _midnight(days[0])
     asked = Retrieval.objects.exclude(result=Retrieval.Result.WITHHELD)
     hits = _daily(asked, days, hits=Count("pk", filter=Q(result=Retrieval.Result.HIT)), all=Count("pk"))
-    decided = Decision.objects.filter(verdict__in=[Decision.Verdict.APPROVED, Decision.Verdict.REJECTED])
+    decided = Decision.objects.filter(verdict__in=COUNTED)
+    undone = _undone_by_day(since)
+    missed = unanswered.since(since, LISTED)
     spend = _daily(
         ModelCall.objects.all(),
         days,
@@ -73,9 +81,13 @@ def figures() -> Figures:
     return {
         "as_of": timezone.now(),
         "days": days,
-        "backlog": _backlog(),
-        "oldest": Experience.objects.in_queue().aggregate(oldest=Min("waiting_since"))["oldest"],
-        "decisions": [day["count"] for day in _daily(decided, days, count=Count("pk"))],
+        "backlog": backlog(),
+        "oldest": oldest_wait(),
+        "decisions": [
+            made["count"] - undone[day]
+            for day, made in zip(days, _daily(decided, days, count=Count("pk")), strict=True)
+        ],
+        "withheld": Retrieval.objects.filter(created_at__gte=since, result=Retrieval.Result.WITHHELD).count(),
         "hit_rates": [Rate(day["hits"], day["all"]) for day in hits],
         "hit_rate": Rate(sum(day["hits"] for day in hits), sum(day["all"] for day in hits)),
         "spend": cast(list[Spend], spend),
@@ -83,7 +95,8 @@ def figures() -> Figures:
         "with_experience": alarms.rate_of(runs.filter(got_any)),
         "without_experience": alarms.rate_of(runs.filter(~got_any)),
         "effect": alarms.effect(runs),
-        "gaps": list(Retrieval.objects.filter(created_at__gte=since).gaps()[:LISTED]),
+        "gaps": missed.gaps,
+        "gaps_answered": missed.answered,
         "most_served": most_served,
         "worst": worst,
     }
@@ -105,10 +118,31 @@ def _daily(rows: QuerySet[Any], days: list[date], **sums: Any) -> list[dict[str,
     return [rows.filter(created_at__gte=start, created_at__lt=end).aggregate(**sums) for start, end in spans]
 
 
-def _backlog() -> list[tuple[str, int]]:
-    now, counts, younger = timezone.now(), [], 0
+def _undone_by_day(since: datetime) -> Counter[date]:
+    """The approvals and rejections that were taken back, by the day on which they were made."""
+    recent = Decision.objects.filter(created_at__gte=since)
+    with_undo = recent.filter(revision__in=recent.filter(verdict=Decision.Verdict.UNDONE).values("revision"))
+    standing: defaultdict[int, list[Decision]] = defaultdict(list)
+    undone: Counter[date] = Counter()
+    for decision in with_undo.order_by("pk").only("revision", "verdict", "created_at"):
+        earlier = standing[decision.revision_id]
+        if decision.verdict != Decision.Verdict.UNDONE:
+            earlier.append(decision)
+        elif earlier and (taken_back := earlier.pop()).verdict in COUNTED:
+            undone[taken_back.created_at.date()] += 1
+    return undone
+
+
+def oldest_wait() -> datetime | None:
+    oldest: datetime | None = Experience.objects.in_queue().aggregate(oldest=Min("waiting_since"))["oldest"]
+    return oldest
+
+
+def backlog() -> list[tuple[str, int]]:
+    today, counts, younger = timezone.now().date(), [], 0
     for label, days in AGES:
-        count = Experience.objects.in_queue().filter(waiting_since__gt=now - timedelta(days=days)).count()
+        first_day = today - timedelta(days=days - 1)
+        count = Experience.objects.in_queue().filter(waiting_since__gte=_midnight(first_day)).count()
         counts.append((label, count - younger))
         younger = count
     return counts
@@ -128,6 +162,6 @@ def _most_served_and_worst(since: datetime) -> tuple[list[Record], list[Record]]
     worst = sorted(
         (pk for pk in by_id if by_id[pk][1].runs >= FEWEST_RUNS), key=lambda pk: by_id[pk][1].high
     )[:LISTED]
-    found = Experience.objects.select_related("head").in_bulk([*most, *worst])
+    found = Experience.objects.select_related("live").in_bulk([*most, *worst])
     records = {pk: Record(experience, *by_id[pk]) for pk, experience in found.items()}
     return [records[pk] for pk in most], [records[pk] for pk in worst]

@@ -1,0 +1,47 @@
+"""The requests that agents made in vain, and that would still find nothing."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from experiences.models import Experience, Retrieval
+from experiences.models.runs import Gap
+from experiences.search import EmbeddingError
+from experiences.services.errors import Refused
+from experiences.services.retrieval import review_index, serving
+
+# Each one costs a search, so only the most frequent are asked again.
+MOST_ASKED_AGAIN = 50
+
+
+class OpenGap(Gap):
+    # A draft or a change for this task that waits for review, so that nobody writes a second one.
+    waiting: Experience | None
+
+
+@dataclass
+class Unanswered:
+    gaps: list[OpenGap] = field(default_factory=list)
+    # How many were passed over because they have an answer now.
+    answered: int = 0
+
+
+def since(moment: datetime, count: int) -> Unanswered:
+    found = Unanswered()
+    for gap in Retrieval.objects.filter(created_at__gte=moment).gaps()[:MOST_ASKED_AGAIN]:
+        try:
+            if serving.retrieve(gap["request"], app=gap["application"]).matches:
+                found.answered += 1
+                continue
+            waiting = _waiting_for(gap)
+        except (Refused, EmbeddingError):  # An agent that asked now would get nothing either.
+            waiting = None
+        found.gaps.append({**gap, "waiting": waiting})
+        if len(found.gaps) == count:
+            break
+    return found
+
+
+def _waiting_for(gap: Gap) -> Experience | None:
+    vector = serving.query_vector(gap["request"])
+    near = [] if vector is None else review_index.near(gap["request"], vector, gap["application"], count=5)
+    return next((n.experience for n in near if n.is_same_task and n.experience.waiting_since), None)
