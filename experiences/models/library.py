@@ -15,6 +15,8 @@ class Library(models.Model):
     served_version = models.PositiveBigIntegerField(default=0)
     # UFO's embedding model is downloaded and run only once somebody has asked for a store.
     ufo_store_wanted = models.BooleanField(default=False)
+    # Why the worker cannot make UFO's vectors. It is stored because the pages run in another process.
+    ufo_store_problem = models.TextField(blank=True)
     worker_seen_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:

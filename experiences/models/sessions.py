@@ -126,6 +126,14 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
     def claimable(self) -> "EpisodeQuerySet":
         return self.awaiting_summary().filter(run_after__lte=timezone.now())
 
+    def delayed(self) -> "EpisodeQuerySet":
+        """Those that sit out a back-off or the model's Retry-After."""
+        return self.awaiting_summary().filter(lease="", run_after__gt=timezone.now())
+
+    def in_hand(self) -> "EpisodeQuerySet":
+        """Those that a worker is drafting now."""
+        return self.awaiting_summary().filter(run_after__gt=timezone.now()).exclude(lease="")
+
     def failed(self) -> "EpisodeQuerySet":
         return self.filter(state=Episode.State.FAILED)
 
@@ -134,8 +142,9 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
 
     def enqueue(self, **also: object) -> int:
         # Clearing the lease discards the result of any worker that is busy with an older copy of the episode.
+        cleared = dict.fromkeys(["lease", "error", "delayed_by"], "")
         return self.update(
-            state=Episode.State.WAITING, attempts=0, run_after=timezone.now(), lease="", error="", **also
+            state=Episode.State.WAITING, attempts=0, run_after=timezone.now(), **cleared, **also
         )
 
     def call_off_redrafts(self) -> None:
@@ -181,6 +190,8 @@ class Episode(Judged):
     run_after = models.DateTimeField(default=timezone.now)
     lease = models.CharField(max_length=32, blank=True)
     error = models.TextField(blank=True)
+    # The fingerprint of the model whose failure it waits after. Another model need not wait.
+    delayed_by = models.CharField(max_length=16, blank=True)
     # A person has seen what summarising it will cost, so no backlog holds it up.
     released = models.BooleanField(default=False)
     # A person has brought it back from a fold or had it drafted anyway, so it gets a draft of its own.
