@@ -1,54 +1,90 @@
-"""What changed between two texts of an experience, word by word."""
+"""What changed between two texts of an experience: item by item, then word by word."""
 
-import difflib
 import json
-import re
+from collections.abc import Iterator
+from itertools import groupby
 
 from django.utils.html import format_html, format_html_join
 
-from experiences.lesson import BLANK_NAME, Blank, Lesson
+from experiences.lesson import Blank, Lesson
+from experiences.views.alignment import WORD, Pair, paired_items, paired_words  # noqa: F401 (released here)
 
-# Chinese and Japanese have no spaces, so each of their characters counts as a word. So does a whole blank.
-WORD = re.compile(rf"\{{{BLANK_NAME}\}}|[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
-
-
-def word_diff(old: str, new: str) -> str:
-    before, after = WORD.findall(old), WORD.findall(new)
-    pieces = []
-    for change, i, j, k, m in difflib.SequenceMatcher(
-        None, before, after, autojunk=len(before) > 2000
-    ).get_opcodes():
-        removed, added = "".join(before[i:j]), "".join(after[k:m])
-        if change == "equal":
-            pieces.append(added)
-            continue
-        if removed:
-            pieces.append(format_html("<del>{}</del>", removed))
-        if added:
-            pieces.append(format_html("<ins>{}</ins>", added))
-    return format_html_join("", "{}", ([piece] for piece in pieces))
+# What one item of each list is called.
+ITEMS = {"Plan": "step", "Tips": "tip", "Other wordings": "wording", "Blanks": "blank"}
 
 
 def changes(old: Lesson, new: Lesson, *, brief: bool = False) -> list[tuple[str, str]]:
     """The name and the marked-up text of each part that differs. `brief` keeps to the main parts."""
     before, after = _parts(old), _parts(new)
     names = ("Request", "Plan", "Tips") if brief else after
-    return [(name, word_diff(before[name], after[name])) for name in names if after[name] != before[name]]
+    return [
+        (name, _part_diff(name, before[name], after[name])) for name in names if after[name] != before[name]
+    ]
 
 
-def _parts(lesson: Lesson) -> dict[str, str]:
+def word_diff(old: str, new: str) -> str:
+    pieces = []
+    for is_kept, run in groupby(paired_words(old, new), key=lambda pair: pair[0] == pair[1]):
+        removed, added = map("".join, zip(*run, strict=True))
+        pieces += [added] if is_kept else [_tagged("del", removed), _tagged("ins", added)]
+    return format_html_join("", "{}", ([piece] for piece in pieces))
+
+
+def _part_diff(name: str, old: list[str], new: list[str]) -> str:
+    if name not in ITEMS:
+        return word_diff(*old, *new)
+    rows = _rows(old, new, ITEMS[name])
+    return format_html_join(
+        "", '<span class="item"><span class="muted">{}</span> <span>{}</span></span>', rows
+    )
+
+
+def _rows(old: list[str], new: list[str], noun: str) -> Iterator[tuple[str, str]]:
+    """A label and a text for each item. Steps are numbered as in the new plan."""
+
+    def label(place: int | None) -> str:
+        return "\N{MINUS SIGN}" if place is None else f"{place + 1}." if noun == "step" else "•"
+
+    pairs = paired_items(old, new)
+    is_kept = [i is not None and j is not None and old[i] == new[j] for i, j in pairs]
+    moved = {old[i] for i, j in pairs if i is not None and j is None}
+    moved &= {new[j] for i, j in pairs if j is not None and i is None}
+    # An item beside a change is shown, so that the reader can tell where the change is.
+    is_far = [all(is_kept[max(place - 1, 0) : place + 2]) for place in range(len(pairs))]
+    for far, group in groupby(zip(pairs, is_far, strict=True), key=lambda row: row[1]):
+        run = [pair for pair, _ in group]
+        if far and len(run) > 1:
+            yield "", format_html('<i class="muted">{} unchanged {}s</i>', len(run), noun)
+        else:
+            yield from ((label(pair[1]), _item_diff(old, new, pair, moved)) for pair in run)
+
+
+def _item_diff(old: list[str], new: list[str], pair: Pair, moved: set[str]) -> str:
+    before, after = ("" if at is None else items[at] for items, at in zip((old, new), pair, strict=True))
+    if before and after:
+        return word_diff(before, after)
+    marked = _tagged("del", before) or _tagged("ins", after)
+    return format_html('{} <i class="muted">moved</i>', marked) if (before or after) in moved else marked
+
+
+def _tagged(tag: str, text: str) -> str:
+    return format_html("<{0}>{1}</{0}>", tag, text) if text else ""
+
+
+def _parts(lesson: Lesson) -> dict[str, list[str]]:
+    """The items of each part. A part that is no list has one."""
     example = lesson.example | {
         "Args": json.dumps(lesson.first_step.args, ensure_ascii=False, sort_keys=True)
     }
     return {
-        "Request": lesson.request,
-        "Kind": lesson.kind,
-        "Applications": ", ".join(lesson.applications),
-        "Other wordings": "\n".join(lesson.wordings),
-        "Tips": "\n".join(lesson.tip_texts),
-        **example,
-        "Plan": "\n".join(lesson.plan),
-        "Blanks": "\n".join(map(_in_words, lesson.blanks)),
+        "Request": [lesson.request],
+        "Kind": [lesson.kind],
+        "Applications": [", ".join(lesson.applications)],
+        "Other wordings": lesson.wordings,
+        "Tips": lesson.tip_texts,
+        **{name: [text] for name, text in example.items()},
+        "Plan": lesson.plan,
+        "Blanks": list(map(_in_words, lesson.blanks)),
     }
 
 

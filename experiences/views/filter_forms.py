@@ -83,6 +83,12 @@ class LibraryFilters(Filters):
     kind = _menu("Kind", "Any kind", lambda: [("procedure", "Procedures"), ("pitfall", "Pitfalls")])
     state = forms.CharField(widget=forms.HiddenInput)
 
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request)
+        # Links to All were released with an empty state.
+        self.chosen["state"] = (self.chosen["state"] or "all") if "state" in request.GET else "approved"
+        self.data = request.GET.dict() | {"state": self.chosen["state"]}
+
 
 class SessionFilters(Filters):
     q = _search_box("Filter by request or folder name")

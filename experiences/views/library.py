@@ -5,11 +5,13 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_safe
 
 from experiences.models import Experience
+from experiences.search.typed import Typed
 from experiences.services.desk import blank_proposals
 from experiences.services.retrieval import library_search
+from experiences.views import library_rows
 from experiences.views.common import Request, reviewer_action
 from experiences.views.filter_forms import LibraryFilters
-from experiences.views.lists import listing_context
+from experiences.views.lists import page_of
 
 
 @require_safe
@@ -17,8 +19,21 @@ def library(request: Request) -> HttpResponse:
     filters = LibraryFilters(request)
     chosen = filters.chosen
     found = library_search.search(chosen["q"], app=chosen["app"], kind=chosen["kind"], state=chosen["state"])
-    context = listing_context(request, found, Experience.objects.select_related("head__author"))
-    return render(request, "library/list.html", context | {"filters": filters})
+    rows = Experience.objects.select_related("head__author", "live__author")
+    page = page_of(request, found.rows if found.ranked is None else found.ranked, rows, total=found.total)
+    typed = Typed(chosen["q"])
+    context = {
+        "filters": filters,
+        "is_filtered": any(chosen[name] for name in ("q", "app", "kind")),
+        "page": page,
+        "rows": [library_rows.row_of(item, typed, is_near=item.pk in found.near) for item in page],
+        "facets": found.tabs,
+        "undercounted": found.undercounted,
+        "is_cut_short": found.is_cut_short,
+        "has_matches": found.total > len(found.near),
+        "other_tabs": {name: tab for name, tab in found.tabs.items() if tab[1] and name != "all"},
+    }
+    return render(request, "library/list.html", context)
 
 
 @reviewer_action

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from experiences.models import Episode, Event, Experience, ModelCall, Revision
 from experiences.safety import Flag, flags_of
 from experiences.services import configuration
-from experiences.services.desk import blank_proposals, queue
+from experiences.services.desk import blank_proposals, history, queue
 from experiences.services.desk.routes import Routes, routes_of
 from experiences.services.retrieval import review_index
 from experiences.services.retrieval.review_index import Neighbour
@@ -35,7 +34,7 @@ class Details:
     # The drafts that are folded into this one.
     members: list[Experience]
     routes: Routes
-    # The latest revisions, each with the one before it.
+    # The latest revisions, each with the one that it was based on.
     revisions: list[tuple[Revision, Revision | None]]
     # For each blank, the values that it had in past runs.
     values_seen: dict[str, list[str]]
@@ -57,7 +56,7 @@ def details_of(item: Experience) -> Details:
         nearest=[neighbour for neighbour in near if _is_worth_comparing(neighbour)][:NEAREST_SHOWN],
         members=list(item.members.select_related("head__episode__session").order_by("-pk")[:MEMBERS_SHOWN]),
         routes=routes_of(item),
-        revisions=_revisions(item),
+        revisions=history.latest(item, REVISIONS_SHOWN),
         values_seen=blank_proposals.values_seen(item) if head.lesson.blanks else {},
         comments=item.events.filter(verb=Event.Verb.COMMENTED).order_by("pk"),
         model_calls=head.episode.model_calls.all() if head.episode else [],
@@ -75,9 +74,3 @@ def _is_worth_comparing(neighbour: Neighbour) -> bool:
     """Agents get it, or it is a waiting draft for the same task."""
     other = neighbour.experience
     return bool(other.served_id or (neighbour.is_same_task and other.waiting_since))
-
-
-def _revisions(item: Experience) -> list[tuple[Revision, Revision | None]]:
-    revisions = item.revisions.select_related("author").prefetch_related("decisions__by").order_by("-number")
-    latest = list(revisions[: REVISIONS_SHOWN + 1])
-    return list(zip_longest(latest[:REVISIONS_SHOWN], latest[1:]))

@@ -1,36 +1,147 @@
-"""Searches that people make. They cover every state, and are ranked as an agent's search is."""
+"""Searches that people make. They cover every state: by words first, and then by meaning."""
 
-from django.db.models import Case, Q, When
+from dataclasses import dataclass, field
+from itertools import islice
+
+from django.db.models import Count, F, Q, QuerySet
 
 from experiences.lesson import application_key
 from experiences.models import Experience, Revision
-from experiences.services.retrieval import listing, matching, review_index, serving
+from experiences.search.typed import Typed, fold
+from experiences.services.retrieval import (
+    approved_index,
+    listing,
+    matching,
+    review_index,
+    serving,
+    text_filter,
+)
 from experiences.services.retrieval.serving import Answer, Miss
 
+State = Experience.State
+
 CANDIDATES = 50
+# Review's index holds every state, so this many are taken from it to find some in the chosen one.
+NEAREST_OF_ANY_STATE = 500
 # Lower than the score that an agent's answer needs, because a person can ignore a poor match.
 WORTH_LISTING = 0.25
+# What is near in meaning fills a list up to this many rows.
+SHORT_LIST = 10
 MOST_MISSES = 6
 
+# Written as a negation, or SQLite would read nearly every row through the index of `folded_into`.
+_UNFOLDED = ~Q(folded_into__isnull=False)
+_HAS_PROPOSAL = Q(waiting_since__isnull=False, live__isnull=False) & ~Q(head=F("live"))
 
-def search(text: str = "", *, app: str = "", kind: str = "", state: str = "") -> listing.Listing:
-    """The best matches first, then the most recently changed."""
-    found = Experience.objects.all()
+# Each tab's label and rows. "waiting" is Review's queue, so it has the changes proposed to approved ones too.
+TABS = {
+    "approved": ("Approved", Q(state=State.APPROVED)),
+    "waiting": ("In review", Q(waiting_since__isnull=False)),
+    "pending": ("Drafts", Q(state=State.PENDING) & _UNFOLDED),
+    "suspended": ("Suspended", Q(state=State.SUSPENDED) & _UNFOLDED),
+    "rejected": ("Rejected", Q(state=State.REJECTED) & _UNFOLDED),
+    "all": ("All", _UNFOLDED),
+    "folded": ("Repeats", Q(folded_into__isnull=False)),
+    "merged": ("Merged", Q(state=State.MERGED)),
+}
+# Other tabs hold their rows, so they are shown only when a link names them.
+NARROWER_TABS = ("pending", "merged")
+
+
+@dataclass(frozen=True)
+class Results(listing.Listing):
+    # With a search, the ids to list in order: the matches, and then those in `near`.
+    ranked: list[int] | None = None
+    near: list[int] = field(default_factory=list)
+    # The tabs that may have more matches than they count.
+    undercounted: set[str] = field(default_factory=set)
+
+
+def search(text: str = "", *, app: str = "", kind: str = "", state: str = "") -> Results:
+    """The best matches first, then the most recently changed. The tabs count only exact matches."""
+    tab, found = state or "all", Experience.objects.all()
     if app:
         found = found.filter(applications__key=application_key(app))
     if kind:
         found = found.filter(kind=kind)
-    order: list[Case | str] = ["-version"]
-    exact: list[int] = []
-    if words := listing.words_of(text):
-        with_words = found.filter(*(Q(search_text__contains=word) for word in words))
-        exact = listing.latest_ids(with_words, state=state)
-        ranked = best_first(text, exact, app)
-        found = found.filter(pk__in={*ranked, *exact})
-        rank = Case(*(When(pk=pk, then=place) for place, pk in enumerate(ranked)), default=len(ranked))
-        order.insert(0, rank)
-    found = found.order_by(*order)
-    return listing.in_tabs(found, "state", Experience.State.choices, chosen=state, matches=exact)
+    in_tab = TABS[tab][1] if tab in TABS else Q(pk=0)
+    if not (typed := Typed(text)):
+        tabs = _tabs(found, tab)
+        return Results(found.filter(in_tab).order_by("-version"), tabs.get(tab, ("", 0))[1], tabs, False)
+
+    # The chosen tab is searched by itself, so that the others cannot crowd it out.
+    ranked, elsewhere = _matches(found.filter(in_tab), typed), _matches(found.exclude(in_tab), typed)
+    tabs = _tabs(Experience.objects.filter(pk__in=[*ranked, *elsewhere]), tab)
+    is_cut_short = listing.is_cut_short(ranked)
+    undercounted = set(tabs) - {tab} if listing.is_cut_short(elsewhere) else set()
+    if is_cut_short:
+        undercounted |= {name for name, (_, count) in tabs.items() if count >= len(ranked)}
+    near = []
+    if len(ranked) < SHORT_LIST and not (ranked and typed.has_phrase):
+        near = _near(found.filter(in_tab).exclude(pk__in=ranked), typed, app)[: SHORT_LIST - len(ranked)]
+    listed = [*ranked, *near]
+    rows = Experience.objects.filter(pk__in=listed).order_by("-version")
+    return Results(rows, len(listed), tabs, is_cut_short, listed, near, undercounted)
+
+
+def shown_revision(item: Experience) -> Revision:
+    """The text that stands for it in the Library. A change that is only proposed does not."""
+    return item.live if item.live and item.has_proposal and item.waiting_since else item.current
+
+
+def _tabs(found: QuerySet[Experience], chosen: str) -> listing.Tabs:
+    def by_state(rows: QuerySet[Experience]) -> dict[str, int]:
+        return dict(rows.order_by().values_list("state").annotate(count=Count("*")))
+
+    # An index answers each of these, where one query for all tabs would read every row.
+    every, folded = by_state(found), by_state(found.filter(folded_into__gt=0))
+    counts = {state: every.get(state, 0) - folded.get(state, 0) for state in State.values}
+    counts |= {
+        "all": sum(counts.values()),
+        "waiting": found.filter(TABS["waiting"][1]).count(),
+        "folded": sum(folded.values()),
+        "merged": every.get(State.MERGED, 0),
+    }
+    shown = (name for name in TABS if name == chosen or name not in NARROWER_TABS)
+    return {name: (TABS[name][0], counts[name]) for name in shown}
+
+
+def _matches(found: QuerySet[Experience], typed: Typed) -> list[int]:
+    """The newest that hold the words, best first. Either side of a proposed change may hold them."""
+    order: dict[int, tuple[int, int]] = {}
+    for rows, column in ((found.filter(_HAS_PROPOSAL), "live__search_text"), (found, "search_text")):
+        likely = rows.filter(text_filter.may_hold(typed, column, is_casefolded=True))
+        texts = ((pk, fold(text), at) for pk, text, at in text_filter.newest_first(likely, column, "version"))
+        for pk, text, version in islice((row for row in texts if typed.is_in(row[1])), listing.MOST_MATCHES):
+            place = (_distance(typed, text), -version)
+            order[pk] = min(place, order.get(pk, place))
+    return sorted(order, key=order.__getitem__)[: listing.MOST_MATCHES]
+
+
+def _distance(typed: Typed, folded: str) -> int:
+    """0 for the best kind of match. The text has one item a line, and the request first."""
+    lines = folded.split("\n")
+    if typed.is_phrase_in(folded):
+        return 0 if typed.is_phrase_in(lines[0]) else 1
+    if typed.is_in(lines[0]):
+        return 2
+    return 3 if any(map(typed.is_in, lines)) else 4
+
+
+def _near(found: QuerySet[Experience], typed: Typed, app: str) -> list[int]:
+    vector = serving.query_vector(typed.text)
+    if vector is None:
+        return []
+    ids = list(review_index.nearest_ids(vector, NEAREST_OF_ANY_STATE, app))
+    allowed = set(found.filter(pk__in=ids).values_list("pk", flat=True))
+    ids = [pk for pk in ids if pk in allowed][: 2 * SHORT_LIST]
+    # The agents' index also knows other wordings, and the approved side of a proposed change.
+    approved_index.catch_up()
+    served = approved_index.neighbours(vector, SHORT_LIST, app)
+    ids += Revision.objects.filter(pk__in=served).values_list("experience", flat=True)
+    items = found.filter(pk__in=ids).select_related("head", "live")
+    scored = serving.score(typed.text, {item.pk: shown_revision(item).lesson for item in items})
+    return [one.id for one in scored if one.fits or one.score >= WORTH_LISTING]
 
 
 def best_first(text: str, exact: list[int], app: str) -> list[int]:

@@ -21,8 +21,8 @@ def rows(client, url, **filters):
         ("/library/", "page"),
     ],
 )
-def test_a_value_that_cannot_be_read_is_ignored(desk, agent, embedder, url, name):
-    taught(agent), taught(agent)
+def test_a_value_that_cannot_be_read_is_ignored(desk, agent, reviewer, embedder, url, name):
+    taught(agent), taught(agent), approved(reviewer, "Sort by date")
     everything = rows(desk, url)
     assert everything
     for value in ("", "abc", "-7", "+7", "7.5", "0", "²", "9" * 30, "2999-13-45", "12/31/2999", "\0"):

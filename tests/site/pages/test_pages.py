@@ -17,7 +17,7 @@ LISTS = [
     "/review/folded/",
     "/review/wordings/",
     "/review/activity/",
-    "/library/",
+    "/library/?state=all",
     "/sessions/",
     "/agents/",
     "/settings/",
@@ -64,7 +64,7 @@ def test_the_library_filters_by_text_application_and_state(desk, reviewer):
     approved(reviewer, "Freeze a row", tips=["Über alles"])
 
     def found(**filters):
-        return [str(item) for item in desk.get("/library/", filters).context["page"]]
+        return [str(item) for item in desk.get("/library/", {"state": "all"} | filters).context["page"]]
 
     assert found(q="会议") == found(app="notepad") == found(state="pending") == ["打印会议纪要"]
     assert found(q="über FREEZE") == ["Freeze a row"]
@@ -74,8 +74,8 @@ def test_the_library_filters_by_text_application_and_state(desk, reviewer):
 def test_paging_keeps_the_filter(desk):
     for number in range(51):
         draft(f"Task {number}")
-    assert "?q=task&amp;page=2" in desk.get("/library/", {"q": "task"}).text
-    assert len(desk.get("/library/", {"q": "task", "page": 2}).context["page"]) == 1
+    assert "?q=task&amp;state=all&amp;page=2" in desk.get("/library/?q=task&state=all").text
+    assert len(desk.get("/library/", {"q": "task", "state": "all", "page": 2}).context["page"]) == 1
 
 
 def test_sessions_filter_by_text_and_outcome(desk, tmp_path):
@@ -119,7 +119,7 @@ def test_a_search_that_is_cut_short_says_so_and_still_finds_an_older_state(desk,
     oldest = approved(reviewer, "Old one", tips=["Mind the zebra"])
     for number in range(4):
         draft(f"Task {number}", tips=["Mind the zebra"])
-    assert "Older ones match too" in desk.get("/library/", {"q": "zebra"}).text
+    assert "Older ones match too" in desk.get("/library/", {"q": "zebra", "state": "all"}).text
     assert list(desk.get("/library/", {"q": "zebra", "state": "approved"}).context["page"]) == [oldest]
 
 

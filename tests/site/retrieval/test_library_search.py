@@ -12,7 +12,7 @@ def test_the_library_finds_by_meaning_in_every_state_and_by_words_in_tips(desk, 
     freezing = approved(reviewer, tips=["The AutoSum button may be disabled."])
     worker.drain()
     for query, expected in (("把文档打印两份", [printing]), ("autosum", [freezing]), ("order a pizza", [])):
-        assert list(desk.get("/library/", {"q": query}).context["page"]) == expected
+        assert list(desk.get("/library/", {"q": query, "state": "all"}).context["page"]) == expected
 
 
 def test_near_misses_give_their_reasons_and_a_wording_counts_only_once_accepted(desk, reviewer, agent):
