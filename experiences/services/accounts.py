@@ -114,6 +114,11 @@ def revoke_key(key: AgentKey, *, by: User) -> None:
 _key_with_digest = Prepared(lambda digest: AgentKey.objects.active().filter(digest=digest))
 
 
+def is_active_key(secret: str) -> bool:
+    """Unlike `authenticate_key`, this is no contact from the machine."""
+    return AgentKey.objects.active().filter(digest=_digest(secret.strip())).exists()
+
+
 def authenticate_key(secret: str) -> AgentKey | None:
     """Also counts the request, and raises TooManyRequests when the key has none left this minute."""
     key = next(iter(_key_with_digest(_digest(secret.strip()))), None)

@@ -72,6 +72,6 @@ def password(user: User) -> str | None:
 def terminal_key() -> str:
     """Unlike a real key it is stored as plain text, so that every start can print it."""
     path = settings.HOME / "terminal-key"
-    if not (path.exists() and accounts.authenticate_key(path.read_text(encoding="utf-8"))):
+    if not (path.exists() and accounts.is_active_key(path.read_text(encoding="utf-8"))):
         path.write_text(accounts.add_key("your-terminal")[1], encoding="utf-8")
     return path.read_text(encoding="utf-8")

@@ -4,18 +4,21 @@ import random
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from experiences.lesson import Lesson, Tip
 from experiences.models import (
     AgentKey,
     Decision,
+    Event,
     Experience,
     Exposure,
     ModelCall,
     Retrieval,
     Revision,
     Run,
+    Session,
     User,
 )
 from experiences.readers import Limits
@@ -47,15 +50,20 @@ JUNK = [
 def make_up(user: User) -> None:
     chance, now = random.Random(7), timezone.now()
     keys = [accounts.add_key(f"demo-pc-{number}")[0] for number in range(1, 7)]
-    AgentKey.objects.update(created_at=now - timedelta(days=14))
+    AgentKey.objects.update(created_at=now - timedelta(days=14), last_seen_at=now)
+    Event.objects.filter(verb=Event.Verb.ADMINISTERED).update(created_at=now - timedelta(days=14))
     bad = Experience.objects.get(head__episode__session__name="close-workbook")
     good = [e.current for e in Experience.objects.approved().exclude(pk=bad.pk).order_by("pk")]
+    approved_at = [now - timedelta(days=13 - place, hours=3) for place in range(len(good))]
+    for revision, when in zip(good, approved_at, strict=True):
+        _backdate(revision.experience, when)
+    _backdate(bad, now - timedelta(days=3))
 
     for number in range(420):
         when = now - timedelta(days=13) * (1 - number / 420) - timedelta(hours=2)
         # The last machine went silent some days ago.
         key = chance.choice(keys if number < 300 else keys[:-1])
-        revision = chance.choices(good, weights=range(len(good) + 2, 2, -1))[0]
+        revision = chance.choices(good, weights=[moment <= when for moment in approved_at])[0]
         is_covered = chance.random() < 0.55 + 0.3 * number / 420
         asked = (revision.request, revision.lesson.applications[0])
         request, app = asked if is_covered else chance.choices(UNCOVERED, weights=[5, 4, 2, 1])[0]
@@ -91,7 +99,8 @@ def make_up(user: User) -> None:
         )
     _send_draft_that_followed_the_tip(keys[5 % 3], "close-5")
     _spread_review_work(user, chance, now)
-    bad.current.decisions.update(created_at=now - timedelta(minutes=80))
+    _backdate(bad, now - timedelta(minutes=80))
+    _put_log_in_order()
     alarms.check(bad)
 
 
@@ -122,17 +131,38 @@ def _send_draft_that_followed_the_tip(key: AgentKey, run_id: str) -> None:
     drafting.summarise_next(fold=False)
 
 
+def _backdate(experience: Experience, when: datetime) -> None:
+    """Move all that has happened to it since then, so that its history, the log and the Overview agree."""
+    sessions = Session.objects.filter(episodes__evidence__experience=experience)
+    for rows in (
+        Experience.objects.filter(pk=experience.pk),
+        experience.revisions.all(),
+        Decision.objects.filter(revision__experience=experience),
+        Event.objects.filter(Q(experience=experience) | Q(session__in=sessions)),
+        sessions,
+    ):
+        rows.filter(created_at__gt=when).update(created_at=when)
+    Experience.objects.in_queue().filter(pk=experience.pk).update(waiting_since=when)
+
+
+def _put_log_in_order() -> None:
+    """The log is listed in the order in which it was written."""
+    events = list(Event.objects.order_by("created_at", "pk"))
+    Event.objects.all().delete()
+    for event in events:
+        event.pk = None
+    Event.objects.bulk_create(events)
+
+
 def _spread_review_work(user: User, chance: random.Random, now: datetime) -> None:
     for request in JUNK:
         junk = changes.create(
             Lesson(request=request, plan=[request]), changes.Authorship(Revision.Origin.BUILTIN)
         )
         review.reject(junk, by=user, seen=junk.version, reason="Not worth keeping")
-    for decision in Decision.objects.all():
-        back = chance.randrange(14)
-        Decision.objects.filter(pk=decision.pk).update(created_at=now - timedelta(days=back, hours=2))
+        _backdate(junk, now - timedelta(days=chance.randrange(13), hours=2))
     for days, draft in zip((8, 4, 2, 1), Experience.objects.in_queue().order_by("pk"), strict=False):
-        Experience.objects.filter(pk=draft.pk).update(waiting_since=now - timedelta(days=days, hours=1))
+        _backdate(draft, now - timedelta(days=days, hours=1))
     for _ in range(150):
         sent, received = chance.randrange(2500, 6000), chance.randrange(250, 500)
         ModelCall.objects.create(

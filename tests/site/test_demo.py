@@ -1,4 +1,6 @@
-from experiences.models import Alarm, Experience, Session, Step
+from django.db.models import F
+
+from experiences.models import AgentKey, Alarm, Decision, Event, Experience, Exposure, Session, Step
 from experiences.services import demo
 from experiences.services.desk import review
 from tests.site.helpers import summarise_all
@@ -28,3 +30,18 @@ def test_the_demo_loads_once_with_something_at_every_stage(embedder):
     assert "Freeze" in str(Experience.objects.in_queue().get(session_count=2))
     assert "Close the workbook" in str(Alarm.objects.open().get().experience)
     assert sum(path.stat().st_size for path in demo.SESSIONS.rglob("*")) < 4_000_000
+    assert_its_dates_agree()
+
+
+def assert_its_dates_agree():
+    times = list(Event.objects.order_by("pk").values_list("created_at", flat=True))
+    assert times == sorted(times)
+    logged = Event.objects.filter(verb__in=["approved", "rejected"]).values_list("revision", "created_at")
+    assert set(logged) == set(Decision.objects.values_list("revision", "created_at"))
+    assert not Decision.objects.filter(created_at__lt=F("revision__created_at")).exists()
+    assert not Exposure.objects.filter(created_at__lt=F("revision__decisions__created_at")).exists()
+
+
+def test_printing_the_terminals_key_again_is_no_contact():
+    assert demo.terminal_key() == demo.terminal_key()
+    assert AgentKey.objects.get().last_seen_at is None
