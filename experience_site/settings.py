@@ -84,6 +84,7 @@ MIDDLEWARE = [
     "experiences.views.middleware.KeepInputStorable",
     "django.contrib.messages.middleware.MessageMiddleware",
     "experiences.views.once.ActOnce",
+    "experiences.views.undoable.one_action_a_request",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "experience_site.urls"

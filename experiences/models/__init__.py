@@ -1,4 +1,5 @@
 from experiences.models.accounts import AgentKey, LoginLink, Role, User
+from experiences.models.actions import Action, Change
 from experiences.models.activity import Event
 from experiences.models.applications import Application
 from experiences.models.experiences import Decision, Evidence, Experience, Revision, Suggestion
@@ -17,9 +18,11 @@ from experiences.models.sessions import (
 from experiences.models.tasks import EpisodeSketch, TipSource
 
 __all__ = [
+    "Action",
     "AgentKey",
     "Alarm",
     "Application",
+    "Change",
     "Decision",
     "Episode",
     "EpisodeSketch",

@@ -10,6 +10,7 @@ from experiences.blanks import blank_problems
 from experiences.lesson import Lesson
 from experiences.likeness import Route
 from experiences.models.accounts import AgentKey, User
+from experiences.models.actions import Action
 from experiences.models.applications import Application
 from experiences.models.sessions import Episode
 
@@ -66,6 +67,8 @@ class Experience(models.Model):
 
     # The main draft of its group, or the experience that it was merged into.
     folded_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="members")
+    # The experience whose member it was until that was merged. It leaves again with that one.
+    came_with = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     # Something rejected or suspended that asks for the same task.
     resembles = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     # The sessions behind it, how many of them had a failure, and the runs that asked for it and got nothing.
@@ -114,8 +117,8 @@ class Experience(models.Model):
 
     @property
     def last_reason(self) -> str:
-        decisions = Decision.objects.filter(revision__experience=self).exclude(reason="").order_by("pk")
-        return decisions.values_list("reason", flat=True).last() or ""
+        decisions = Decision.objects.standing().filter(revision__experience=self).exclude(reason="")
+        return decisions.order_by("pk").values_list("reason", flat=True).last() or ""
 
     @property
     def is_claimed(self) -> bool:
@@ -159,13 +162,13 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
 
     def recalled(self) -> "RevisionQuerySet":
         """Suspended revisions and those before them, unless the same advice was approved again later."""
-        reinstated = Decision.objects.filter(
+        reinstated = Decision.objects.standing().filter(
             verdict=Decision.Verdict.APPROVED,
             pk__gt=OuterRef("pk"),
             revision__experience=OuterRef("revision__experience"),
             revision__advice_digest=OuterRef("revision__advice_digest"),
         )
-        standing = Decision.objects.filter(
+        standing = Decision.objects.standing().filter(
             Q(revision__experience__state=Experience.State.SUSPENDED) | ~Exists(reinstated),
             verdict=Decision.Verdict.SUSPENDED,
         )
@@ -247,6 +250,15 @@ class StateBefore(TypedDict):
     waiting_since: str | None
 
 
+class DecisionQuerySet(models.QuerySet["Decision"]):
+    def standing(self) -> "DecisionQuerySet":
+        """Without those that were undone, and the undoings themselves."""
+        return self.filter(undone_by=None).exclude(verdict=Decision.Verdict.UNDONE)
+
+    def standing_merges(self) -> "DecisionQuerySet":
+        return self.filter(undone_by=None, verdict=Decision.Verdict.MERGED)
+
+
 class Decision(models.Model):
     """A person's verdict on one revision. Appended, never changed."""
 
@@ -266,12 +278,23 @@ class Decision(models.Model):
     reason = models.TextField(blank=True)
     # The library's version after this decision. It shows whether a store was pulled before or after it.
     version = models.PositiveBigIntegerField()
-    # Undo restores this.
+    # It shows what was served until then, and what Bring back restores after a merge.
     before: "models.JSONField[StateBefore, StateBefore]" = models.JSONField(default=dict)
+    # Null for a decision that release 0.1.0 stored, and for what an undo itself decides.
+    action = models.ForeignKey(Action, models.SET_NULL, null=True, related_name="decisions")
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
+    objects = DecisionQuerySet.as_manager()
+
     def __str__(self) -> str:
-        return f"{self.get_verdict_display()} by {self.by}"
+        return f"{'Reinstated' if self.reinstates else self.get_verdict_display()} by {self.by}"
+
+    @property
+    def reinstates(self) -> bool:
+        return (
+            self.verdict == self.Verdict.APPROVED and self.before.get("state") == Experience.State.SUSPENDED
+        )
 
     def can_be_undone_by(self, user: User) -> bool:
         return self.by_id == user.pk and self.verdict in self.UNDOABLE
@@ -290,6 +313,8 @@ class Evidence(models.Model):
     how = models.CharField(max_length=10, choices=How)
     # The episode's own draft, where one was written and then folded in.
     draft = models.ForeignKey(Experience, models.CASCADE, null=True, related_name="+")
+    # For a run with no draft: the experience whose evidence it was until that was merged.
+    came_with = models.ForeignKey(Experience, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -4,18 +4,31 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from experiences.models import Decision, Experience, Revision
+from experiences.models import Action, Decision, Experience, Revision
 from experiences.services import activity
-from experiences.services.desk import drafting, folding, improving, review
+from experiences.services.desk import drafting, folding, improving, review, undoing
 from experiences.services.errors import Refused
 from experiences.views.common import Request, as_shown, go_back, number, reviewer_action
+from experiences.views.undoable import announce
 
 
 @reviewer_action
 def undo(request: Request, pk: int) -> HttpResponse:
-    item = review.undo(get_object_or_404(Decision, pk=pk), by=request.user)
-    messages.success(request, "Undone.")
-    return redirect(item)
+    return _after_undo(request, undoing.undo_decision(get_object_or_404(Decision, pk=pk), by=request.user))
+
+
+@reviewer_action
+def undo_action(request: Request, pk: int) -> HttpResponse:
+    return _after_undo(request, undoing.undo_last(get_object_or_404(Action, pk=pk), by=request.user))
+
+
+def _after_undo(request: Request, undone: undoing.Undone) -> HttpResponse:
+    if undone.keeps_edits:
+        announce(request, f"Undid {undone.name}. Your edits are kept, and wait for approval.")
+    else:
+        messages.success(request, f"Undid {undone.name}.")
+    item = undone.experience
+    return redirect(item.folded_into or item) if item else go_back(request, "queue")
 
 
 @reviewer_action
@@ -36,9 +49,13 @@ def redraft(request: Request, pk: int) -> HttpResponse:
 @reviewer_action
 def restore(request: Request, pk: int) -> HttpResponse:
     revision = get_object_or_404(Revision, experience=pk, number=number(request.POST.get("number")))
-    item = review.restore(revision, by=request.user, seen=number(request.POST.get("version")))
-    result = "waits for approval" if item.waiting_since else "nothing waits for approval"
-    messages.success(request, f"The text of revision {revision.number} is back, and {result}.")
+    seen = number(request.POST.get("version"))
+    item = review.restore(revision, by=request.user, seen=seen)
+    if item.version == seen:
+        messages.info(request, f"No change: this has the text of revision {revision.number} already.")
+    else:
+        result = "waits for approval" if item.waiting_since else "nothing waits for approval"
+        announce(request, f"The text of revision {revision.number} is back, and {result}.")
     return redirect(item)
 
 
@@ -47,8 +64,11 @@ def take_route(request: Request, pk: int) -> HttpResponse:
     item = get_object_or_404(Experience, pk=pk)
     episode, seen = number(request.POST.get("episode")), number(request.POST.get("version"))
     item = improving.take_route(item, episode, by=request.user, seen=seen)
-    waits = " It waits for approval." if item.waiting_since else ""
-    messages.success(request, f"That route is the plan now.{waits}")
+    if item.version == seen:
+        messages.info(request, "No change: that route is the plan already.")
+    else:
+        waits = " It waits for approval." if item.waiting_since else ""
+        announce(request, f"That route is the plan now.{waits}")
     return redirect(item)
 
 
@@ -60,7 +80,7 @@ def merge(request: Request, pk: int) -> HttpResponse:
     item = get_object_or_404(Experience, pk=pk)
     with as_shown(request, Experience, kept) as into:
         into = folding.merge(item, into, by=request.user, seen=number(request.POST.get("version")))
-    messages.success(request, f"Experience {pk} is merged into this one.")
+    announce(request, f"Experience {pk} is merged into this one.")
     return redirect(into)
 
 
@@ -68,22 +88,33 @@ def merge(request: Request, pk: int) -> HttpResponse:
 def split(request: Request, pk: int) -> HttpResponse:
     with as_shown(request, Experience, pk) as member:
         item = folding.split(member, by=request.user)
-    messages.success(request, f"Back in the queue by itself: {item}")
+    announce(request, f"{folding.result_of_return(item)}: {item}")
     return go_back(request, item.get_absolute_url())
 
 
 @reviewer_action
 def decide_many(request: Request) -> HttpResponse:
     shown = [(number(pk), number(v)) for pk, _, v in (i.partition(":") for i in request.POST.getlist("item"))]
+    if not shown:
+        raise Refused("Nothing was selected.")
     rejecting = request.POST.get("action") != "approve"
     reason = request.POST.get("reason", "") if rejecting else None
     report = review.decide_many(shown, by=request.user, reject_reason=reason)
-    words = [f"{'Rejected' if rejecting else 'Approved'} {len(report.decided)}."]
-    if report.changed:
-        words.append(f"Left {report.changed} that had changed since the page was loaded.")
-    if report.need_a_look:
-        words.append(f"Left {report.need_a_look} with a warning, to be opened and read.")
-    if report.refused:
-        words.append(f"Left {report.refused} that cannot be approved as written, to be opened and fixed.")
-    messages.add_message(request, messages.WARNING if words[1:] else messages.SUCCESS, " ".join(words))
+    message = _said_of(report, rejecting=rejecting)
+    if report.decided:
+        announce(request, message, messages.WARNING if report.left else messages.SUCCESS)
+    else:
+        messages.warning(request, message)
     return go_back(request, "queue")
+
+
+def _said_of(report: review.BulkReport, *, rejecting: bool) -> str:
+    verb = "rejected" if rejecting else "approved"
+    counts = {
+        f"{verb.capitalize()} {{}}.": len(report.decided),
+        "Left {} that had changed since the page was loaded.": report.changed,
+        "Left {} with a warning, to be opened and read.": report.need_a_look,
+        f"Left {{}} that cannot be {verb} as written, to be opened and fixed.": report.refused,
+    }
+    words = [sentence.format(f"{count:,}") for sentence, count in counts.items() if count]
+    return " ".join(words if report.decided else [f"Nothing was {verb}.", *words])

@@ -1,15 +1,16 @@
 """Two tabs of Review: sessions that were folded into an experience, and suggested wordings."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Evidence, Experience, Suggestion
 from experiences.services.desk import folding, wordings
+from experiences.services.errors import Refused
 from experiences.views.common import Request, as_shown, go_back, reviewer_action
 from experiences.views.filter_forms import FoldedFilters
 from experiences.views.lists import page_of
+from experiences.views.undoable import announce
 
 
 @require_safe
@@ -26,8 +27,8 @@ def folded(request: Request) -> HttpResponse:
 def bring_back(request: Request, pk: int) -> HttpResponse:
     with as_shown(request, Evidence, pk) as link:
         draft = folding.bring_back(link, by=request.user)
-    messages.success(
-        request, "Its draft is back in the queue." if draft else "It will get a draft of its own."
+    announce(
+        request, f"{folding.result_of_return(draft)}: {draft}" if draft else "It will get a draft of its own."
     )
     return go_back(request, "folded")
 
@@ -42,12 +43,14 @@ def suggestions(request: Request) -> HttpResponse:
 @reviewer_action
 def answer_suggestion(request: Request, pk: int) -> HttpResponse:
     with as_shown(request, Suggestion, pk) as suggestion:
+        if suggestion.dismissed:
+            raise Refused("Somebody has dealt with that wording already.")
         if request.POST.get("accept") != "yes":
             wordings.dismiss(suggestion, by=request.user)
             result = "Dismissed. It will not be suggested again."
-        elif wordings.accept(suggestion, by=request.user).waiting_since:
-            result = "Added to the text that waits for review."
-        else:
+        elif (item := wordings.accept(suggestion, by=request.user)).served_id == item.head_id:
             result = "Added. This wording now finds it."
-    messages.success(request, result)
+        else:
+            result = "Added to the text that waits for review."
+    announce(request, result)
     return go_back(request, "suggestions")

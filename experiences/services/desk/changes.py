@@ -13,7 +13,9 @@ from experiences.blanks import example_wordings, pruned
 from experiences.lesson import Lesson
 from experiences.likeness import Route
 from experiences.models import (
+    Action,
     Application,
+    Decision,
     Episode,
     EpisodeSketch,
     Evidence,
@@ -31,7 +33,9 @@ from experiences.services.errors import Conflict, Refused
 PRIORITY = F("session_count") + F("failing") + 2 * F("asked")
 
 # Only these fields are saved. Claims and counts are updated separately, so our copy of them may be stale.
-CHANGEABLE = "state head live kind search_text waiting_since version folded_into endorsed_by".split()
+CHANGEABLE = (
+    "state head live kind search_text waiting_since version folded_into came_with endorsed_by".split()
+)
 
 
 @dataclass(frozen=True)
@@ -83,23 +87,55 @@ def create(lesson: Lesson, authorship: Authorship) -> Experience:
 
 
 def propose(
-    experience: Experience, lesson: Lesson, authorship: Authorship, *, seen: int | None
+    experience: Experience, lesson: Lesson, authorship: Authorship, *, seen: int | None, reopens: bool = True
 ) -> Experience:
-    """Add a revision. Agents keep getting the live one until a person approves this."""
+    """Add a revision. Agents keep getting the live one until a person approves this.
+
+    The same text changes nothing, not even the version, which would give everybody else a conflict.
+    """
+    fresh = Experience.objects.select_related("head", "live").get(pk=experience.pk)
+    if seen in (None, fresh.version) and not (fresh.folded_into_id or is_new_text(fresh, lesson)):
+        return fresh
     with changing(experience, seen) as experience:
         refuse_if_folded(experience)
-        if experience.live and experience.has_proposal and lesson.digest == experience.live.digest:
+        if experience.live and experience.has_proposal and pruned(lesson).digest == experience.live.digest:
             set_head(experience, experience.live)
             experience.waiting_since = None
             activity.record(
                 authorship.author or activity.WORKER, activity.Verb.EDITED, experience, "Withdrew the change."
             )
-        elif lesson != experience.current.lesson:
+        elif is_new_text(experience, lesson):
             add_revision(experience, lesson, authorship)
-            experience.waiting_since = experience.waiting_since or timezone.now()
-            if experience.state == Experience.State.REJECTED:
-                experience.state = Experience.State.PENDING
+            if reopens:
+                reopen(experience)
     return experience
+
+
+def is_new_text(experience: Experience, lesson: Lesson) -> bool:
+    return experience.current.lesson not in (lesson, pruned(lesson))
+
+
+def reopen(experience: Experience) -> None:
+    """Its head needs a decision. Call it inside `changing`."""
+    experience.waiting_since = experience.waiting_since or timezone.now()
+    if experience.state == Experience.State.REJECTED:
+        experience.state = Experience.State.PENDING
+        settle_members(experience)
+
+
+def settle_members(main: Experience, *, unless_in: Action | None = None) -> None:
+    """Its members share its fate, except that what a person merged stays merged. Call it inside `changing`.
+
+    Members that the action `unless_in` changed are left to the undoing of that action.
+    """
+    state = Experience.State.MERGED if main.live_id or main.folded_into_id else main.state
+    members = main.members.exclude(state=state)
+    if state != Experience.State.MERGED:
+        merged = Decision.objects.standing_merges().filter(revision__experience__folded_into=main)
+        members = members.filter(came_with=None).exclude(pk__in=merged.values("revision__experience"))
+    if unless_in:
+        members = members.exclude(pk__in=unless_in.changes.filter(table="experience").values("row"))
+    members.update(state=state, version=main.version)
 
 
 def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship) -> None:

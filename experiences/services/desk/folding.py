@@ -5,7 +5,6 @@ may then improve the text. Nothing here changes what is served.
 """
 
 from django.db import transaction
-from django.utils import timezone
 
 from experiences import blanks
 from experiences.lesson import Lesson, Tip
@@ -16,7 +15,17 @@ from experiences.models import Decision, Episode, EpisodeSketch, Evidence, Exper
 from experiences.readers.records import EpisodeRecord
 from experiences.safety import flags_of_text
 from experiences.services import activity
-from experiences.services.desk import changes, improving, review, task_runs, wordings
+from experiences.services.desk import (
+    actions,
+    borrowed,
+    changes,
+    improving,
+    review,
+    task_runs,
+    unfolding,
+    wordings,
+)
+from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.changes import Authorship, changing
 from experiences.services.desk.same_task import asking_the_same as asking_the_same
 from experiences.services.desk.same_task import look_alikes as look_alikes
@@ -103,7 +112,7 @@ def place_again(draft: Experience, alikes: list[Experience]) -> None:
     others = [other for other in others if all(_has_room_for(other, sketch) for sketch in sketches)]
     if home := home_for(task_runs.sketch_of(draft.current.episode), others):
         for item in group:
-            _join(_release(item) if item.folded_into_id else item, home)
+            _join(unfolding.release(item) if item.folded_into_id else item, home)
 
 
 def _has_room_for(experience: Experience, sketch: Sketch) -> bool:
@@ -163,7 +172,7 @@ def still_standing(alikes: list[Experience]) -> list[Experience]:
 def detach(episode: Episode) -> None:
     """Unfold an episode whose steps or outcome have changed. The draft that it began keeps its group."""
     for link in episode.evidence.exclude(how=How.ORIGIN).select_related("experience", "draft"):
-        _unlink(link)
+        unfolding.unlink(link)
     EpisodeSketch.objects.filter(episode=episode).delete()
 
 
@@ -171,71 +180,100 @@ def dissolve(face: Experience) -> None:
     """Take a group's main draft, `face`, out of it. Another member takes its place."""
     if successor := face.members.filter(state=face.state).order_by("pk").first():
         _hand_over(face, successor)
-    for member in face.members.all():
-        _release(member)
+    while member := face.members.order_by("pk").first():
+        unfolding.release(member)
 
 
 @transaction.atomic
 def bring_back(link: Evidence, *, by: User) -> Experience | None:
-    """Undo a fold. Returns the draft that is back in the queue, unless one has yet to be written."""
+    """Undo a fold. Returns the run's draft, with all that came with it, unless one has yet to be written."""
     Library.lock()
-    if link.how == How.ORIGIN or not Evidence.objects.filter(pk=link.pk).exists():
+    fresh = Evidence.objects.exclude(how=How.ORIGIN).filter(pk=link.pk).first()
+    if fresh is None:
         raise Refused("That is not folded away.")
-    draft = _unlink(link)
-    episode = Episode.objects.filter(pk=link.episode_id)
-    episode.update(kept_apart=True, awaits_folding=False)
-    if draft is None:
-        episode.enqueue(released=True)
-    activity.record(
-        by, activity.Verb.BROUGHT_BACK, draft or link.episode.session, f"From {link.experience_id}."
-    )
+    main = fresh.experience_id
+    with recording(by, Kind.RETURN, fresh.draft_id or main, main, also=actions.RUNS) as action:
+        draft = unfolding.unlink(fresh, by)
+        episode = Episode.objects.filter(pk=link.episode_id)
+        episode.update(kept_apart=True, awaits_folding=False)
+        if draft is None:
+            action.kind = Kind.RETURN_OF_A_RUN
+            episode.enqueue(released=True)
+        activity.record(by, activity.Verb.BROUGHT_BACK, draft or link.episode.session, f"From {main}.")
     return draft
 
 
 @transaction.atomic
 def split(member: Experience, *, by: User) -> Experience:
-    """Take an experience out of the one that it was folded or merged into, as a draft of its own."""
+    """Take an experience, with all that came with it, out of the one that it was folded or merged into."""
     Library.lock()
     member.refresh_from_db()
     if member.folded_into_id is None:
         raise Refused("That is not folded away.")
-    activity.record(by, activity.Verb.BROUGHT_BACK, member, f"From {member.folded_into_id}.")
-    return _release(member)
+    with recording(by, Kind.RETURN, member.pk, member.folded_into_id, also=actions.RUNS):
+        activity.record(by, activity.Verb.BROUGHT_BACK, member, f"From {member.folded_into_id}.")
+        return unfolding.release(member, by)
 
 
-@transaction.atomic
+def result_of_return(item: Experience) -> str:
+    """What `split` or `bring_back` did, given its result."""
+    count = item.members.count()
+    group = f", with its {count:,} folded draft{'s' if count > 1 else ''}" if count else ""
+    if item.served_id:
+        return f"Back, and served again as it was approved{group}"
+    if item.is_turned_down:
+        return f"Back, and {item.state} as it was before{group}"
+    return f"Back in the queue{group or ' by itself'}"
+
+
 def merge(other: Experience, into: Experience, *, by: User, seen: int) -> Experience:
     """Fold `other` into `into`, and propose its tips and wordings there."""
-    with changing(other, seen) as other:
-        into.refresh_from_db()
-        changes.refuse_if_folded(other)
-        if other.pk == into.pk or into.folded_into_id or into.is_turned_down:
-            raise Refused("Merge into another draft or approved experience.")
-        if other.current.kind != into.current.kind:
-            raise Refused("A pitfall and a procedure cannot be merged.")
-        if other.state == State.APPROVED and into.state != State.APPROVED:
-            raise Refused("Merge the draft into the approved one instead, so that agents keep getting it.")
-        review.decide(other, other.current, Decision.Verdict.MERGED, by, f"Into experience {into.pk}.")
-        other.state, other.folded_into, other.waiting_since = State.MERGED, into, None
-        other.members.update(folded_into=into, state=State.MERGED, version=other.version)
-        for link in other.evidence.all():
-            is_own = link.how == How.ORIGIN
-            _link(
-                into, link.episode, How.GROUPED if is_own else How(link.how), other if is_own else link.draft
-            )
-        other.evidence.exclude(how=How.ORIGIN).delete()
-        changes.recount(other)
-    ours = into.current.lesson
-    theirs = blanks.in_terms_of(ours, other.current.lesson)
+    with recording(by, Kind.MERGE, other.pk, into.pk, also=actions.RUNS):
+        with changing(other, seen) as other:
+            into.refresh_from_db()
+            _refuse_unless_mergeable(other, into)
+            review.decide(other, other.current, Decision.Verdict.MERGED, by, f"Into experience {into.pk}.")
+            other.state, other.folded_into, other.waiting_since = State.MERGED, into, None
+            other.members.filter(came_with=None).update(came_with=other)
+            other.members.update(folded_into=into, state=State.MERGED, version=other.version)
+            _move_evidence(other, into)
+        # Its group has grown even if its text does not, so open forms and earlier undos must notice.
+        with changing(into) as into:
+            changes.recount(into)
+        lesson = _with_words_of(into.current.lesson, other.current.lesson)
+        return review.edit(into, lesson, by=by, seen=into.version, note=f"{borrowed.MERGED} {other.pk}.")
+
+
+def _refuse_unless_mergeable(other: Experience, into: Experience) -> None:
+    changes.refuse_if_folded(other)
+    if other.pk == into.pk or into.folded_into_id or into.is_turned_down:
+        raise Refused("Merge into another draft or approved experience.")
+    if other.current.kind != into.current.kind:
+        raise Refused("A pitfall and a procedure cannot be merged.")
+    if other.state == State.APPROVED and into.state != State.APPROVED:
+        raise Refused("Merge the draft into the approved one instead, so that agents keep getting it.")
+
+
+def _move_evidence(other: Experience, into: Experience) -> None:
+    """`other` keeps only the run that it was drafted from."""
+    for link in other.evidence.filter(how=How.ORIGIN):
+        _link(into, link.episode, How.GROUPED, other)
+    moving = other.evidence.exclude(how=How.ORIGIN)
+    moving.filter(episode__in=into.evidence.values("episode")).delete()
+    moving.filter(draft=None, came_with=None).update(came_with=other)
+    moving.update(experience=into)
+    changes.recount(other)
+
+
+def _with_words_of(ours: Lesson, other: Lesson) -> Lesson:
+    theirs = blanks.in_terms_of(ours, other)
     merged = ours.changed(
         blanks=theirs.blanks or ours.blanks,
         tips=joined_tips(ours.tips, [Tip(text=text) for text in theirs.tip_texts]),
         wordings=[text for text in [*ours.wordings, *theirs.all_wordings] if text != ours.request],
         applications=[*ours.applications, *theirs.applications],
     )
-    return review.edit(
-        into, blanks.pruned(merged), by=by, seen=into.version, note=f"Merged with experience {other.pk}."
-    )
+    return blanks.pruned(merged)
 
 
 def _link(experience: Experience, episode: Episode, how: How, draft: Experience | None = None) -> None:
@@ -243,36 +281,10 @@ def _link(experience: Experience, episode: Episode, how: How, draft: Experience 
     changes.recount(experience)
 
 
-def _unlink(link: Evidence) -> Experience | None:
-    if link.draft and link.draft.folded_into_id:
-        return _release(link.draft)
-    link.delete()
-    _take_back(link.experience, Lesson(request=""), [link.episode_id])
-    return None
-
-
-def _release(member: Experience) -> Experience:
-    main = member.folded_into
-    assert main
-    with changing(member) as member:
-        member.folded_into, member.waiting_since = None, timezone.now()
-        member.state = State.SUSPENDED if member.live_id else State.PENDING
-    links = main.evidence.filter(draft=member)
-    episodes = list(links.values_list("episode", flat=True))
-    links.delete()
-    _take_back(main, member.current.lesson, episodes)
-    return member
-
-
-def _take_back(main: Experience, lent: Lesson, episodes: list[int]) -> None:
-    """Remove from `main` what came from runs that have left it."""
-    improving.improve(main)
-    tips = main.tip_sources.filter(episode__in=episodes).values_list("text", flat=True)
-    wordings.withdraw(main, lent, list(tips))
-
-
 def _has_rejected(experience: Experience, route: Route) -> bool:
-    rejected = experience.revisions.filter(decisions__verdict=Decision.Verdict.REJECTED)
+    rejected = experience.revisions.filter(
+        decisions__verdict=Decision.Verdict.REJECTED, decisions__undone_by=None
+    )
     return experience.state == State.APPROVED and any(r.route and r.route.covers(route) for r in rejected)
 
 
@@ -301,7 +313,7 @@ def _join(draft: Experience, main: Experience) -> None:
 def _hand_over(main: Experience, successor: Experience) -> None:
     """Make `successor` the main draft of the rest of the group."""
     with changing(successor) as successor:
-        successor.folded_into, successor.waiting_since = None, main.waiting_since
+        successor.folded_into, successor.came_with, successor.waiting_since = None, None, main.waiting_since
     Experience.objects.filter(pk=successor.pk).update(resembles=main.resembles, asked=main.asked)
     main.members.update(folded_into=successor)
     main.evidence.filter(draft=successor).delete()

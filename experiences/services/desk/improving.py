@@ -17,9 +17,9 @@ from experiences.likeness.composing import (
     with_wordings_of,
 )
 from experiences.likeness.sketches import Way
-from experiences.models import Episode, Experience, Library, Revision, User
+from experiences.models import Episode, Experience, Library, Revision, TipSource, User
 from experiences.services import configuration
-from experiences.services.desk import changes, task_runs
+from experiences.services.desk import actions, changes, task_runs
 from experiences.services.desk.changes import Authorship
 from experiences.services.errors import Refused
 
@@ -134,8 +134,10 @@ def take_route(experience: Experience, episode_id: int, *, by: User, seen: int) 
     lesson = with_plan_of(before, composition.lesson, without=_tips_of_its_route(experience))
     authorship = Authorship.of_person(by, note=f"Took the route of session {episode.session_id}.")
     authorship = replace(authorship, episode=episode, route=composition.route)
-    experience = changes.propose(experience, lesson, authorship, seen=seen)
-    note_sources(experience, composition, before=before)
+    with actions.recording(by, actions.Kind.EDIT, experience.pk, also=[TipSource]):
+        experience = changes.propose(experience, lesson, authorship, seen=seen)
+        if experience.version != seen:
+            note_sources(experience, composition, before=before)
     changes.recount(experience)
     return experience
 

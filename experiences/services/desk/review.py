@@ -8,11 +8,13 @@ from django.utils import timezone
 
 from experiences.blanks import blank_problems
 from experiences.lesson import Lesson
-from experiences.models import Decision, Experience, Library, Revision, User
-from experiences.models.experiences import StateBefore
-from experiences.services import activity, configuration
-from experiences.services.desk import changes
+from experiences.models import Alarm, Decision, Experience, Library, Revision, User
+from experiences.services import configuration
+from experiences.services.desk import actions, changes, undoing
+from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.changes import Authorship, changing
+from experiences.services.desk.decisions import decide as decide
+from experiences.services.desk.decisions import require_reviewer
 from experiences.services.errors import Conflict, Refused
 
 State = Experience.State
@@ -26,46 +28,58 @@ def write(lesson: Lesson, *, by: User) -> Experience:
 
 
 def edit(experience: Experience, lesson: Lesson, *, by: User, seen: int, note: str = "") -> Experience:
-    return changes.propose(experience, lesson, Authorship.of_person(by, experience.current, note), seen=seen)
+    authorship = Authorship.of_person(by, experience.current, note)
+    with recording(by, Kind.EDIT, experience.pk):
+        return changes.propose(experience, lesson, authorship, seen=seen)
 
 
 def restore(revision: Revision, *, by: User, seen: int) -> Experience:
     """Propose an earlier text again. Like any edit, it is served only once approved."""
     authorship = Authorship.of_person(by, revision, f"Restored from revision {revision.number}.")
-    return changes.propose(revision.experience, revision.lesson, authorship, seen=seen)
+    with recording(by, Kind.EDIT, revision.experience_id):
+        return changes.propose(revision.experience, revision.lesson, authorship, seen=seen)
 
 
-def approve(experience: Experience, *, by: User, seen: int, edited: Lesson | None = None) -> Experience:
-    """Approve the text that was shown or, in one move, the reviewer's edit of it.
+def approve(
+    experience: Experience, *, by: User, seen: int, edited: Lesson | None = None, note: str = ""
+) -> Experience:
+    """Approve the text that was shown or, in one move, the reviewer's edit of it, which `note` describes.
 
     Where flagged text needs two reviewers, the first one's approval leaves it in the queue.
     """
-    _require_reviewer(by)
-    with changing(experience, seen) as experience:
+    require_reviewer(by)
+    with recording(by, Kind.APPROVAL, experience.pk) as action, changing(experience, seen) as experience:
         changes.refuse_if_folded(experience)
-        if edited and edited != experience.current.lesson:
-            changes.add_revision(experience, edited, Authorship.of_person(by, experience.current))
+        if edited and changes.is_new_text(experience, edited):
+            changes.add_revision(experience, edited, Authorship.of_person(by, experience.current, note))
         elif experience.served_id == experience.head_id:
             raise Refused("This text is approved already.")
         if not (experience.current.lesson.plan or experience.current.lesson.tips):
             raise Refused(NOTHING_TO_SERVE)
         if _needs_another_reviewer(experience, by):
+            action.kind = Kind.FIRST_APPROVAL
             decide(experience, experience.current, Verdict.ENDORSED, by)
-            experience.waiting_since = experience.waiting_since or timezone.now()
+            changes.reopen(experience)
         else:
+            if experience.state == State.SUSPENDED:
+                action.kind = Kind.REINSTATEMENT
             decide(experience, experience.current, Verdict.APPROVED, by)
-            experience.state, experience.live, experience.waiting_since = (
-                State.APPROVED,
-                experience.head,
-                None,
-            )
-            _set_state_of_members(experience, State.MERGED)
+            experience.state, experience.live = State.APPROVED, experience.head
+            experience.waiting_since = None
+            changes.settle_members(experience)
     return experience
+
+
+def result_of_approval(before: Experience, after: Experience) -> str:
+    """What `approve` did, given its argument and its result."""
+    if after.waiting_since:
+        return "Waits for a second reviewer"
+    return "Reinstated" if before.state == State.SUSPENDED else "Approved"
 
 
 def reject(experience: Experience, *, by: User, seen: int, reason: str) -> Experience:
     """Reject a draft with its group, or the change proposed to an experience, which then stays as it was."""
-    with changing(experience, seen) as experience:
+    with recording(by, Kind.REJECTION, experience.pk), changing(experience, seen) as experience:
         if experience.waiting_since is None:
             raise Refused("Nothing here waits for a decision.")
         decide(experience, experience.current, Verdict.REJECTED, by, required(reason))
@@ -74,13 +88,13 @@ def reject(experience: Experience, *, by: User, seen: int, reason: str) -> Exper
             changes.set_head(experience, experience.live)
         else:
             experience.state = State.REJECTED
-            _set_state_of_members(experience, State.REJECTED)
+            changes.settle_members(experience)
     return experience
 
 
 def suspend(experience: Experience, *, by: User, reason: str) -> Experience:
     """Stop serving it. There is no `seen`: a recall must not lose a race with an edit."""
-    with changing(experience) as experience:
+    with recording(by, Kind.SUSPENSION, experience.pk, also=[Alarm]), changing(experience) as experience:
         if experience.state != State.APPROVED or experience.live is None:
             raise Refused(f"Experience {experience.pk} is {experience.state}, so it is not being served.")
         decide(experience, experience.live, Verdict.SUSPENDED, by, required(reason))
@@ -90,25 +104,10 @@ def suspend(experience: Experience, *, by: User, reason: str) -> Experience:
     return experience
 
 
-@transaction.atomic
 def undo(decision: Decision, *, by: User) -> Experience:
-    """Take back one's own approval or rejection, unless the experience has changed since."""
-    if not decision.can_be_undone_by(by):
-        raise Refused("You can undo only your own approvals and rejections.")
-    try:
-        with changing(decision.revision.experience, seen=decision.version) as experience:
-            decide(experience, decision.revision, Verdict.UNDONE, by, f"Was {decision.verdict}.")
-            experience.state, experience.live_id = decision.before["state"], decision.before["live"]
-            experience.waiting_since = decision.before["waiting_since"]
-            changes.set_head(experience, decision.revision)
-            experience.endorsed_by_id = decision.before["endorsed_by"]
-            if experience.state == State.PENDING or experience.has_proposal:
-                experience.waiting_since = experience.waiting_since or timezone.now()
-            settled = experience.members.filter(version=decision.version)
-            settled.update(state=State.PENDING, version=experience.version)
-    except Conflict:
-        raise Refused("That decision cannot be undone: the experience has changed since.") from None
-    return experience
+    """Take back one's own decision, with the rest of its action, unless any of that has changed since."""
+    undoing.undo_decision(decision, by=by)
+    return Experience.objects.get(pk=decision.revision.experience_id)
 
 
 @dataclass
@@ -123,6 +122,7 @@ class BulkReport:
     left: dict[int, str] = field(default_factory=dict)
 
 
+@actions.together()
 def decide_many(
     shown: Iterable[tuple[int, int]], *, by: User, reject_reason: str | None = None, flagged: bool = False
 ) -> BulkReport:
@@ -130,11 +130,11 @@ def decide_many(
 
     With `flagged`, those that need a look are approved too.
     """
-    _require_reviewer(by)
+    require_reviewer(by)
     if reject_reason is not None:
         required(reject_reason)
     report = BulkReport()
-    for pk, version in shown:
+    for pk, version in dict.fromkeys(shown):
         experience = Experience.objects.in_queue().filter(pk=pk, version=version).first()
         try:
             if experience is None:
@@ -157,6 +157,7 @@ def decide_many(
 
 
 @transaction.atomic
+@actions.together()
 def decide_named(ids: Iterable[int], *, by: User, reject_reason: str | None = None) -> list[Experience]:
     """Approve or, given a reason, reject the current text of each. If one is refused, nothing changes."""
     if reject_reason is not None:
@@ -194,35 +195,10 @@ def cautions_of(experience: Experience) -> list[str]:
     return cautions
 
 
-def decide(experience: Experience, revision: Revision, verdict: Verdict, by: User, reason: str = "") -> None:
-    """Record a decision. Call it inside `changing`, before the experience is changed."""
-    _require_reviewer(by)
-    waiting_since = experience.waiting_since.isoformat() if experience.waiting_since else None
-    before: StateBefore = {
-        "state": experience.state,
-        "live": experience.live_id,
-        "waiting_since": waiting_since,
-        "endorsed_by": experience.endorsed_by_id,
-    }
-    revision.decisions.create(
-        verdict=verdict, by=by, reason=reason, version=experience.version, before=before
-    )
-    activity.record(
-        by, activity.Verb(verdict.value), experience, f"Revision {revision.number}. {reason}".strip()
-    )
-    experience.endorsed_by = by if verdict == Verdict.ENDORSED else None
-    Experience.objects.filter(pk=experience.pk).update(claimed_by=None, claimed_until=None)
-
-
 def required(reason: str) -> str:
     if not reason.strip():
         raise Refused("Give a reason, so that the team can see why later.")
     return reason.replace("\0", "").strip()
-
-
-def _require_reviewer(by: User) -> None:
-    if not by.can_review:
-        raise Refused(f"{by} is not a reviewer.")
 
 
 def _needs_another_reviewer(experience: Experience, by: User) -> bool:
@@ -233,7 +209,3 @@ def _needs_another_reviewer(experience: Experience, by: User) -> bool:
             "You have approved this already. It is flagged, so a second reviewer must approve it too."
         )
     return experience.endorsed_by_id is None
-
-
-def _set_state_of_members(main_draft: Experience, state: State) -> None:
-    main_draft.members.filter(state=State.PENDING).update(state=state, version=main_draft.version)

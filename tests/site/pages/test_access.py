@@ -26,6 +26,7 @@ RULES = {
     "activity": VIEWER,
     "activity-csv": VIEWER,
     "agents": (VIEWER, ADMIN),
+    "ahead": VIEWER,
     "answer": REVIEWER,
     "answer-suggestion": REVIEWER,
     "api:api-root": ANYBODY,  # Always 404.
@@ -96,6 +97,7 @@ RULES = {
     "try-plan": VIEWER,
     "turn-back": REVIEWER,
     "undo": REVIEWER,
+    "undo-action": REVIEWER,
     "upload": REVIEWER,
     "write": REVIEWER,
 }
