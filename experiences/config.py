@@ -65,6 +65,8 @@ class Config(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     RAG_EXPERIENCE: bool = False
+    # What RAG_EXPERIENCE is while no source sets it, so that a file can turn it on and not lock the page.
+    RAG_EXPERIENCE_DEFAULT: bool = False
     RAG_EXPERIENCE_RETRIEVED_TOPK: int = Field(5, ge=1, le=100)
     EXPERIENCE_RELEVANCE: Annotated[
         Literal["off", "loose", "normal", "strict"], BeforeValidator(_relevance_level)
@@ -178,13 +180,16 @@ def combine(sources: Sequence[Source]) -> Config:
     for source in reversed(sources):
         values |= source.values
     try:
-        return Config.model_validate(values)
+        config = Config.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
         setting = str(problem["loc"][0])
         place = ".".join(map(str, problem["loc"]))
         shown = f" is {problem['input']!r}" if Config.model_fields[setting].repr else " is not valid"
         raise ConfigError(f"{place} ({source_of(setting, sources)}){shown}: {problem['msg']}.") from None
+    if "RAG_EXPERIENCE" in values:
+        return config
+    return config.model_copy(update={"RAG_EXPERIENCE": config.RAG_EXPERIENCE_DEFAULT})
 
 
 def known_settings(values: Mapping[Any, Any]) -> dict[str, Any]:

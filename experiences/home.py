@@ -7,7 +7,10 @@ FIRST_CONFIG = """\
 # Experience Base settings. The environment beats this file; this file beats the Settings page.
 # Restart the server after a change.
 
-RAG_EXPERIENCE: true
+# Agents are served until an admin switches that off on the Settings page.
+RAG_EXPERIENCE_DEFAULT: true
+# To decide it here, so that the page cannot:
+# RAG_EXPERIENCE: true
 
 # Which sessions are summarised unasked: always, auto (successful ones), ask or always_not.
 # SAVE_EXPERIENCE: auto

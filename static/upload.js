@@ -1,10 +1,15 @@
 // Dropped or chosen files, sent one run at a time so that a big tree stays under the upload limit.
-import { element, on } from "./dom.js";
+import { element, on, toast } from "./dom.js";
 import { zip } from "./zip.js";
 
 const form = document.getElementById("upload");
 const $ = (id) => document.getElementById(id);
-let sending = Promise.resolve();
+// The sessions dropped here that wait for Save or Don't save.
+const unanswered = new Set();
+let sending = Promise.resolve(), unfinished = 0;
+
+addEventListener("beforeunload", (event) => unfinished && event.preventDefault());
+on("change", "#upload [name=save]", (box) => box.checked && inTurn(saveDropped));
 
 on("change", "input[type=file]", (input) => {
   enqueue([...input.files].map((file) => ({ path: file.webkitRelativePath || file.name, file })));
@@ -15,14 +20,14 @@ addEventListener("dragover", (event) => {
   form.classList.add("dragging");
 });
 addEventListener("dragleave", () => form.classList.remove("dragging"));
-addEventListener("drop", async (event) => {
+addEventListener("drop", (event) => {
   event.preventDefault();
   form.classList.remove("dragging");
   const walks = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => {
     const entry = item.webkitGetAsEntry(), file = item.getAsFile();
     return entry?.isDirectory ? walk(entry) : [{ path: file.name, file }];
   });
-  enqueue((await Promise.all(walks)).flat());
+  enqueue(Promise.all(walks).then((found) => found.flat()));
 });
 
 async function walk(entry) {
@@ -54,12 +59,38 @@ function uploads(entries) {
 }
 
 function enqueue(entries) {
-  sending = sending.then(() => sendAll(uploads(entries)));
+  inTurn(async () => sendAll(uploads(await entries)));
+}
+
+function inTurn(work) {
+  unfinished += 1;
+  sending = sending.then(work).catch((error) => toast(error.message, "error")).finally(() => { unfinished -= 1; });
+}
+
+async function saveDropped() {
+  if (!unanswered.size || !form.elements.save.checked) return;
+  const body = new FormData(form), asked = unanswered.size;
+  body.delete("file");
+  body.set("sessions", [...unanswered].join());
+  const { saved, pause } = await post(body).catch((error) => {
+    form.elements.save.checked = false;
+    throw error;
+  });
+  unanswered.clear();
+  const others = saved < asked ? `${asked - saved} had been answered or erased since.` : "";
+  say(`Saved ${sessions(saved)} that you had dropped. ${others} ${pause}`);
+  if (saved) $("go-review").hidden = false;
+}
+
+const sessions = (count) => `${count} session${count === 1 ? "" : "s"}`;
+
+function say(text) {
+  Object.assign($("saving"), { textContent: text, hidden: !text });
 }
 
 async function sendAll(all) {
   const bar = form.querySelector("progress");
-  const totals = { imported: 0, updated: 0, unchanged: 0, failed: 0 };
+  const totals = { imported: 0, updated: 0, unchanged: 0, erased: 0, failed: 0 };
   bar.max = all.reduce((sum, upload) => sum + upload.size, 0) || 1;
   bar.value = 0;
   $("progress").hidden = bar.hidden = false;
@@ -69,6 +100,9 @@ async function sendAll(all) {
     const report = await send(upload, (share) => { bar.value = before + share * upload.size; })
       .catch((error) => ({ failed: [{ path: upload.name, reason: error.message }] }));
     bar.value = before + upload.size;
+    report.unchanged = report.known?.filter(({ id }) => id);
+    report.erased = report.known?.filter(({ id }) => !id);
+    for (const id of report.unanswered ?? []) unanswered.add(id);
     for (const kind in totals) {
       totals[kind] += report[kind]?.length ?? 0;
       $("report").prepend(...(report[kind] ?? []).map((item) => row(kind, item)));
@@ -77,6 +111,7 @@ async function sendAll(all) {
   const counted = Object.entries(totals).filter(([, count]) => count).map(([kind, count]) => `${count} ${kind}`);
   $("progress-text").textContent = counted.length ? `Done: ${counted.join(", ")}.` : "There were no files in that.";
   bar.hidden = true;
+  say(unanswered.size ? `Waiting for Save or Don't save: ${sessions(unanswered.size)}. Tick “Save them all”, or answer in Review.` : "");
   if (totals.imported + totals.updated) $("go-review").hidden = false;
 }
 
@@ -84,6 +119,10 @@ async function send({ name, files }, onProgress) {
   const body = new FormData(form);
   const alone = files.length === 1 && files[0].path === name;
   body.set("file", alone ? files[0].file : await zip(files), name.split("/").pop());
+  return post(body, onProgress);
+}
+
+function post(body, onProgress = () => {}) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", form.action);
@@ -102,8 +141,8 @@ function row(kind, item) {
   const style = { imported: "success", updated: "pending", failed: "failure" }[kind] ?? "";
   const title = item.id
     ? element("a", { className: "title", href: `/sessions/${item.id}/` }, item.request || "(no request)")
-    : element("span", {}, item.path ?? item);
-  const notes = (item.warnings ?? [item.reason ?? "Already here."]).map((note) => element("p", { className: "muted" }, note));
+    : element("span", {}, item.path);
+  const notes = (item.warnings ?? [item.reason ?? item.note]).map((note) => element("p", { className: "muted" }, note));
   const label = kind[0].toUpperCase() + kind.slice(1);
   return element("li", {}, element("div", { className: "grow" }, title, ...notes), element("span", { className: `badge ${style}` }, label));
 }

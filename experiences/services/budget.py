@@ -1,11 +1,14 @@
 """What the model costs: today's use, the daily caps, and the estimate shown before a backlog is sent."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Count, Max, Q, Sum
+from django.db.models import Avg, Count, Max, Q, Sum
 from django.utils import timezone
 
 from experiences.config import Config
+from experiences.lib.amounts import dollars
 from experiences.models import Episode, ModelCall, User
 from experiences.models.sessions import EpisodeQuerySet
 from experiences.services import activity, model_access
@@ -23,10 +26,24 @@ class Estimate:
     tokens: int
     cost: float | None
 
+    @property
+    def count(self) -> int:
+        return self.episodes
+
     def __str__(self) -> str:
-        cost = "at an unknown price" if self.cost is None else f"or ${self.cost:,.2f}"
+        cost = "at an unknown price" if self.cost is None else f"or {dollars(self.cost)}"
         episodes = f"{self.episodes:,} episode{'s' * (self.episodes != 1)}"
         return f"{episodes} for {self.model}: about {self.tokens:,} tokens, {cost}."
+
+
+@dataclass(frozen=True)
+class Cap:
+    """A daily cap that pauses drafting."""
+
+    setting: str
+    why: str
+    # None when a new day would not help.
+    until: datetime | None = None
 
 
 def estimate(episodes: EpisodeQuerySet, config: Config) -> Estimate | None:
@@ -51,23 +68,62 @@ def estimate(episodes: EpisodeQuerySet, config: Config) -> Estimate | None:
 
 def cap_reached(config: Config) -> str:
     """A message that says which of today's caps is used up. It is empty if none is."""
+    cap = cap_in_force(config)
+    return cap.why if cap else ""
+
+
+def cap_in_force(config: Config) -> Cap | None:
     money, tokens = config.EXPERIENCE_DAILY_COST_CAP, config.EXPERIENCE_DAILY_TOKEN_CAP
     if not config.endpoints or not (money or tokens):
-        return ""
+        return None
     midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    used = ModelCall.objects.filter(created_at__gte=midnight).aggregate(
-        spent=Sum("cost", default=0.0),
-        sent=Sum("input_tokens", default=0),
-        received=Sum("output_tokens", default=0),
-        unpriced=Count("pk", filter=Q(cost=None)),
+    used = _use_by_model(midnight)
+    guesses = [(use, _cost_of_unpriced(use, config) if money else 0.0) for use in used]
+
+    def used_up(setting: str, amount: str) -> Cap:
+        why = f"Today's cap of {amount} is used up. Drafting resumes at midnight UTC."
+        return Cap(setting, why, midnight + timedelta(days=1))
+
+    if money and sum(use["spent"] + (guess or 0) for use, guess in guesses) >= money:
+        return used_up("EXPERIENCE_DAILY_COST_CAP", dollars(money))
+    if tokens and sum(use["sent"] + use["received"] for use in used) >= tokens:
+        return used_up("EXPERIENCE_DAILY_TOKEN_CAP", f"{tokens:,} tokens")
+    for use, guess in guesses:
+        if guess is None and not tokens:
+            why = (
+                f"{use['model']}'s price is unknown, so a cost cap cannot be applied. "
+                "Set PRICES in config.yaml, or a token cap."
+                if use["mean_sent"] and use["mean_received"]
+                else f"{use['model']} does not report its tokens, so a cost cap cannot be applied."
+            )
+            return Cap("EXPERIENCE_DAILY_COST_CAP", why)
+    return None
+
+
+def _use_by_model(since: datetime) -> list[dict[str, Any]]:
+    calls = ModelCall.objects.filter(created_at__gte=since).values("model").order_by("model")
+    return list(
+        calls.annotate(
+            spent=Sum("cost", default=0.0),
+            sent=Sum("input_tokens", default=0),
+            received=Sum("output_tokens", default=0),
+            unpriced=Count("pk", filter=Q(cost=None)),
+            mean_cost=Avg("cost"),
+            mean_sent=Avg("input_tokens", filter=Q(cost=None)),
+            mean_received=Avg("output_tokens", filter=Q(cost=None)),
+        )
     )
-    if money and used["spent"] >= money:
-        return f"Today's cap of ${money:,.2f} is used up. Drafting resumes at midnight UTC."
-    if tokens and used["sent"] + used["received"] >= tokens:
-        return f"Today's cap of {tokens:,} tokens is used up. Drafting resumes at midnight UTC."
-    if money and not tokens and used["unpriced"]:
-        return "The model's price is unknown, so a cost cap cannot be applied. Set PRICES, or a token cap."
-    return ""
+
+
+def _cost_of_unpriced(use: dict[str, Any], config: Config) -> float | None:
+    """What a model's calls of unknown cost count for. None if it is in use and its cost cannot be told."""
+    endpoint = next((each for each in config.endpoints if each.model[:200] == use["model"]), None)
+    if not use["unpriced"] or endpoint is None:
+        return 0.0
+    each: float | None = use["mean_cost"]
+    if use["mean_sent"] and use["mean_received"]:  # Its price may have been set since.
+        each = price_of(endpoint, config.price_list, round(use["mean_sent"]), round(use["mean_received"]))
+    return None if each is None else each * int(use["unpriced"])
 
 
 def held_backlog(config: Config) -> EpisodeQuerySet:
@@ -79,9 +135,12 @@ def held_backlog(config: Config) -> EpisodeQuerySet:
     )
 
 
-def release(newest: int, *, by: User | None) -> None:
+def release(newest: int, *, by: User | None) -> int:
     count = Episode.objects.awaiting_summary().filter(released=False, pk__lte=newest).update(released=True)
-    activity.record(by, activity.Verb.DRAFTING, detail=f"Sent a backlog of {count:,} episodes to the model.")
+    if count:
+        detail = f"Sent a backlog of {count:,} episode{'s' * (count != 1)} to the model."
+        activity.record(by, activity.Verb.DRAFTING, detail=detail)
+    return count
 
 
 def allowed(config: Config) -> EpisodeQuerySet:

@@ -63,6 +63,12 @@ def current() -> config.Config:
     return cast(config.Config, _InForce())
 
 
+def fixed_by(setting: str) -> str:
+    """The source that sets it and so overrides the Settings page, or "" if none does."""
+    source = config.source_of(setting, sources())
+    return "" if source in ("default", PAGE) else source
+
+
 def change(values: Mapping[str, Any], *, by: User) -> None:
     config.combine([_page_source(values)])  # Store nothing that could not be read back.
     for name, value in values.items():

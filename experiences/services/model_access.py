@@ -1,13 +1,14 @@
 """The language model: choosing it on the Settings page, and calling it with every call's use recorded."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.utils.crypto import salted_hmac
 
-from experiences.config import Config, source_of
+from experiences.config import Config
 from experiences.models import Episode, ModelCall, User
 from experiences.services import configuration
 from experiences.services.errors import Refused
@@ -60,8 +61,13 @@ def remove(*, by: User) -> None:
 
 def fixed_by() -> str:
     """The source that names a model and so overrides the Settings page, or "" if none does."""
-    sources = (source_of(name, configuration.sources()) for name in ("EXPERIENCE_MODEL", "APP_AGENT"))
-    return next((source for source in sources if source not in ("default", configuration.PAGE)), "")
+    return configuration.fixed_by("EXPERIENCE_MODEL") or configuration.fixed_by("APP_AGENT")
+
+
+def fingerprint(config: Config) -> str:
+    """Changes with the models, their addresses and their keys, and gives none of them away."""
+    described = repr([astuple(endpoint) for endpoint in config.endpoints])
+    return salted_hmac("model in use", described, algorithm="sha256").hexdigest()[:16]
 
 
 def endpoint_to_test(choice: Choice | None, config: Config) -> Endpoint | None:

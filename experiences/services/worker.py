@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from experiences.models import Experience, Library
 from experiences.search import EmbeddingError
-from experiences.services import budget, configuration
+from experiences.services import budget, configuration, model_access
 from experiences.services.desk import drafting, queue
 from experiences.services.errors import Refused
 from experiences.services.feedback import alarms
@@ -51,9 +51,13 @@ class Recurring:
     # Only one job uses each of these.
     index_files: set[tuple[object, ...]] = field(default_factory=set)
     demand_counted_at: float = -math.inf
+    # The fingerprint of the model that made the job rest longer. Another model ends that rest.
+    rests_for: str = ""
     checked_to: datetime = field(default_factory=lambda: timezone.now() - timedelta(days=7))
 
     def __call__(self) -> bool:
+        if self.rests_for and self.rests_for != model_access.fingerprint(configuration.current()):
+            self.rests_for, self.pause, self.due = "", FIRST_PROBE_SECONDS, -math.inf
         if time.monotonic() < self.due:
             return False
         call_again = self.work(self)
@@ -83,13 +87,14 @@ def _record_heartbeat(job: Recurring) -> None:
 
 
 def _retry_failed_episodes(job: Recurring) -> None:
+    model = model_access.fingerprint(configuration.current())
     try:
         drafting.revive()
-        job.pause = FIRST_PROBE_SECONDS
+        job.pause, job.rests_for = FIRST_PROBE_SECONDS, ""
     except ModelError as error:
         logger.warning("Failed episodes wait for the model: %s", error)
         asked = min(error.retry_after or 0, drafting.LONGEST_BACKOFF.total_seconds())
-        job.pause = max(asked, min(2 * job.pause, LONGEST_PROBE_SECONDS))
+        job.pause, job.rests_for = max(asked, min(2 * job.pause, LONGEST_PROBE_SECONDS)), model
 
 
 def _update_index(job: Recurring) -> bool:

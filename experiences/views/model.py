@@ -80,10 +80,12 @@ def model_page(request: Request) -> HttpResponse:
         context = _test(form.choice if form else None, config)
     elif form and action == "remove":
         model_access.remove(by=request.user)
+        drafting.end_waits_for_replaced_models()
         messages.success(request, "The model and its key are removed.")
         return redirect("model")
     elif form and action == "save" and form.is_valid():
         model_access.save(form.choice, by=request.user)
+        drafting.end_waits_for_replaced_models()
         messages.success(request, f"{form.endpoint.model} writes the drafts from now on.")
         return redirect("model")
     context |= {"form": form, "fixed_by": fixed_by, "endpoints": config.endpoints, "presets": PRESETS}

@@ -3,21 +3,21 @@ from django.db.models import Count, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
-from experiences.models import Episode, Experience, Outcome, Role, Session
+from experiences.models import Episode, Experience, Outcome, Session
 from experiences.services import budget, configuration
 from experiences.services.desk import drafting, save_policy
 from experiences.services.desk import queue as order
-from experiences.services.errors import Refused
-from experiences.views.common import Request, go_back, needs, number, refused, reviewer_action
+from experiences.services.operations import waits
+from experiences.views.common import Request, go_back, number, reviewer_action
+from experiences.views.counted import as_counted, tell_result
 from experiences.views.deciding import decide_many as decide_many
 from experiences.views.lists import page_of
 
 
 @require_safe
 def queue(request: Request) -> HttpResponse:
-    summarising = Episode.objects.awaiting_summary()
     failed = Episode.objects.failed()
     config = configuration.current()
     items = (
@@ -29,66 +29,64 @@ def queue(request: Request) -> HttpResponse:
     context = {
         "page": page_of(request, items),
         "cost_of_saving": budget.estimate(unsaved, config),
-        "held": budget.estimate(budget.held_backlog(config), config),
         "redraftable": budget.estimate(drafting.behind_builtin_drafts(), config),
-        "cap_reached": budget.cap_reached(config),
         "unanswered": Session.objects.awaiting_answer().aggregate(
             count=Count("pk"),
             newest=Max("pk"),
             failed=Count("pk", filter=Q(outcome=Outcome.FAILURE)),
             unjudged=Count("pk", filter=Q(outcome=Outcome.UNKNOWN)),
         ),
-        "why_waiting": save_policy.why_waiting(),
-        "summarising": summarising.count(),
-        "delayed": summarising.exclude(error="").first(),
-        "failed_count": failed.count(),
-        "newest_failed": failed.aggregate(newest=Max("pk"))["newest"],
+        "why_unanswered": save_policy.why_waiting(),
+        "drafting": waits.why_waiting(),
+        "failures": failed.aggregate(count=Count("pk"), newest=Max("pk")),
         "failed": failed.reverse()[:3],
     }
     return render(request, "review/queue.html", context)
 
 
-@require_POST
-@needs(Role.REVIEWER)
+@reviewer_action
 def save_waiting(request: Request) -> HttpResponse:
     """Answer for the sessions that were counted on the page, and none that came since."""
     save = request.POST.get("save") == "yes"
-    counted = Session.objects.awaiting_answer().filter(pk__lte=number(request.POST.get("newest")))
-    count = save_policy.answer(counted, save=save, by=request.user, priced=True)
-    if not count:
-        return refused(request, Refused("Nothing was done: those sessions were answered since."), "queue")
+    with as_counted(request, Session.objects.awaiting_answer(), "sessions") as counted:
+        count = save_policy.answer(counted, save=save, by=request.user, priced=True)
     verb = "will be summarised" if save else "will be kept but not summarised"
-    messages.success(request, f"{count} session{pluralize(count)} {verb}.")
-    return redirect("queue")
-
-
-@require_POST
-@needs(Role.REVIEWER)
-def retry(request: Request) -> HttpResponse:
-    episodes = Episode.objects.all()
-    if "episode" in request.POST:
-        episodes = episodes.filter(pk=number(request.POST["episode"]))
-    if "newest" in request.POST:
-        episodes = episodes.filter(pk__lte=number(request.POST["newest"]))
-    count = drafting.retry(episodes, by=request.user)
-    if not count:
-        return refused(request, Refused("Nothing was retried: what had failed is no longer failed."), "queue")
-    messages.success(request, f"Trying {count} episode{pluralize(count)} again.")
-    return go_back(request, "queue")
-
-
-@require_POST
-@needs(Role.REVIEWER)
-def release(request: Request) -> HttpResponse:
-    budget.release(number(request.POST.get("newest")), by=request.user)
-    messages.success(request, "The backlog is on its way to the model.")
+    tell_result(request, count, f"{count:,} session{pluralize(count)} {verb}.")
     return redirect("queue")
 
 
 @reviewer_action
+def retry(request: Request) -> HttpResponse:
+    episodes, which = Episode.objects.all(), request.POST.get("which")
+    if "episode" in request.POST:
+        episodes = episodes.filter(pk=number(request.POST["episode"]))
+    if "newest" in request.POST:
+        episodes = episodes.filter(pk__lte=number(request.POST["newest"]))
+    if which == "failed":
+        with as_counted(request, episodes.failed(), "episodes") as counted:
+            count = drafting.retry(counted, by=request.user)
+    else:
+        # Episodes go in and out of a back-off all the time, and each would be tried again in any case.
+        count = drafting.retry(episodes.delayed() if which == "delayed" else episodes, by=request.user)
+    tell_result(request, count, f"Trying {count:,} episode{pluralize(count)} again.")
+    return go_back(request, "queue")
+
+
+@reviewer_action
+def release(request: Request) -> HttpResponse:
+    with as_counted(request, Episode.objects.awaiting_summary().filter(released=False), "episodes"):
+        count = budget.release(number(request.POST.get("newest")), by=request.user)
+    tell_result(request, count, f"{count:,} episode{pluralize(count, ' is,s are')} queued for the model.")
+    return go_back(request, "queue")
+
+
+@reviewer_action
 def redraft_all(request: Request) -> HttpResponse:
-    count = drafting.redraft_builtin(number(request.POST.get("newest")), by=request.user)
-    messages.success(request, f"The model is redrafting {count:,} draft{pluralize(count)}.")
+    with as_counted(request, drafting.behind_builtin_drafts(), "drafts"):
+        count = drafting.redraft_builtin(number(request.POST.get("newest")), by=request.user)
+    tell_result(
+        request, count, f"{count:,} draft{pluralize(count, ' is,s are')} queued for the model to redraft."
+    )
     return redirect("queue")
 
 

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from experiences.models import Episode, OriginalLog, Session
 from experiences.services.desk import save_policy
 from experiences.services.intake import files, session_search
+from experiences.services.operations import waits
 from experiences.views.common import Request, as_shown, go_back, number, reviewer_action
 from experiences.views.filter_forms import SessionFilters
 from experiences.views.lists import listing_context
@@ -38,6 +39,8 @@ def session(request: Request, pk: int) -> HttpResponse:
     context = {
         "session": session,
         "episodes": episodes,
+        "drafting": waits.why_waiting(session.episodes.filter(pk=episode.pk)) if episode else None,
+        "what_stays": save_policy.what_stays(session) if session.save_answer is False else "",
         "exposures": session.run.exposures.select_related("revision", "experience").order_by("pk"),
         "lessons": episode.evidence.select_related("experience__head") if episode else [],
     }
@@ -57,10 +60,24 @@ def answer(request: Request, pk: int) -> HttpResponse:
     save = request.POST.get("save") == "yes"
     with as_shown(request, Session, pk) as session:
         save_policy.answer(Session.objects.filter(pk=pk), save=save, by=request.user)
-    messages.success(
-        request, "Saved. Its drafts will appear in Review." if save else "Kept, but not summarised."
-    )
+    messages.success(request, _after_saving(session) if save else _after_declining(session))
     return go_back(request, session.get_absolute_url())
+
+
+def _after_saving(session: Session) -> str:
+    drafting = waits.why_waiting(session.episodes.all())
+    if drafting.all:
+        return f"Saved. {drafting}" if drafting.pauses else "Saved. What it teaches will appear in Review."
+    if session.episodes.failed().exists():
+        return "Saved, but summarising it has failed. Its page has the cause and a Retry button."
+    return "Saved. It was summarised already." if session.step_count else "Saved, but it has no steps."
+
+
+def _after_declining(session: Session) -> str:
+    stays = save_policy.what_stays(session)
+    return (
+        f"Kept, and nothing more will be drafted from it. {stays}" if stays else "Kept, but not summarised."
+    )
 
 
 @require_safe

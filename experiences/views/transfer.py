@@ -1,6 +1,6 @@
 """The pages that import and export the library."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
@@ -13,6 +13,7 @@ from experiences.readers import Unreadable
 from experiences.services.desk import transfer
 from experiences.services.errors import NotReady
 from experiences.services.intake import files
+from experiences.services.operations import health, waits
 from experiences.services.retrieval import ufo_store
 from experiences.views.common import Request, needs, parameter
 
@@ -53,10 +54,24 @@ def download_library(request: Request, format: str) -> StreamingHttpResponse:
 @require_safe
 def download_store(request: Request) -> HttpResponseBase:
     version = {"1": 1, "2": 2}.get(parameter(request, "version"), 3)
-    try:
-        file = ufo_store.download(version).file
-    except NotReady as waiting:
-        response = render(request, "library/preparing.html", {"waiting": waiting}, status=202)
-        response["Refresh"] = "3"
-        return response
-    return FileResponse(file, as_attachment=True, filename=f"ufo-{version}-store.zip")
+    # A browser stays on its page when a file arrives, so the page that waited must end before the download.
+    if "waited" not in request.GET:
+        with suppress(NotReady):
+            file = ufo_store.download(version).file
+            return FileResponse(file, as_attachment=True, filename=f"ufo-{version}-store.zip")
+    return _preparing_page(request, f"{request.path}?version={version}")
+
+
+def _preparing_page(request: Request, download: str) -> HttpResponse:
+    contents = ufo_store.prepare()
+    context = {
+        "download": download,
+        "contents": contents,
+        "total": len(contents.revision_ids) + contents.missing,
+        "no_worker": "" if health.pulse().worker_is_up else waits.NO_WORKER,
+    }
+    response = render(request, "library/preparing.html", context, status=202 if contents.missing else 200)
+    is_stopped = context["no_worker"] or contents.library.ufo_store_problem
+    seconds = waits.SLOW_POLL_SECONDS if is_stopped else waits.QUICK_POLL_SECONDS
+    response["Refresh"] = f"{seconds}; url={download}&waited=1" if contents.missing else f"0; url={download}"
+    return response

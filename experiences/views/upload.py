@@ -2,14 +2,17 @@
 
 from dataclasses import asdict
 
+from django.db import transaction
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from experiences.lib.textfiles import EncodingError, encoding_named
-from experiences.models import Role
+from experiences.models import Library, Role, Session
+from experiences.services.desk import save_policy
 from experiences.services.intake import ingest
-from experiences.views.common import Request, needs
+from experiences.services.operations import waits
+from experiences.views.common import Request, needs, number
 
 
 @require_http_methods(["GET", "POST"])
@@ -17,6 +20,8 @@ from experiences.views.common import Request, needs
 def upload(request: Request) -> HttpResponse:
     if request.method == "GET":
         return render(request, "sessions/upload.html")
+    if "sessions" in request.POST:
+        return _save_dropped(request)
     try:
         encoding = encoding_named(request.POST.get("encoding", ""))
     except EncodingError as error:
@@ -27,4 +32,18 @@ def upload(request: Request) -> HttpResponse:
         request=request.POST.get("request", ""),
         encoding=encoding,
     )
-    return JsonResponse(asdict(ingest.import_uploads(request.FILES.getlist("file"), delivery)))
+    report = ingest.import_uploads(request.FILES.getlist("file"), delivery)
+    ids = [each["id"] for each in report.imported + report.updated] + [each.id for each in report.known]
+    unanswered = Session.objects.awaiting_answer().filter(pk__in=ids).values_list("pk", flat=True)
+    for_the_page = {"known": [asdict(each) for each in report.known], "unanswered": list(unanswered)}
+    return JsonResponse(asdict(report) | for_the_page)
+
+
+def _save_dropped(request: Request) -> HttpResponse:
+    """The box "Save them all" was ticked after these sessions had been sent."""
+    ids = [number(text) for text in request.POST["sessions"].split(",")]
+    with transaction.atomic():
+        Library.lock()
+        waiting = Session.objects.awaiting_answer().filter(pk__in=ids)
+        count = save_policy.answer(waiting, save=True, by=request.user)
+    return JsonResponse({"saved": count, "pause": str(waits.why_waiting())})

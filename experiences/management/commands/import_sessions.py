@@ -9,6 +9,7 @@ from experiences.management.encoding import add_encoding_argument, chosen_encodi
 from experiences.models import Session
 from experiences.services.desk import save_policy
 from experiences.services.intake import ingest
+from experiences.services.intake.report import ALREADY_HERE
 
 
 class Command(ProductCommand):
@@ -43,6 +44,9 @@ class Command(ProductCommand):
                 )
                 for warning in session["warnings"]:
                     self.stdout.write(f"{'':<16}note: {warning}")
+        for known in report.known:
+            if known.note != ALREADY_HERE:
+                self.stdout.write(f"unchanged {known.path}: {known.note}")
         for failure in report.failed:
             self.stdout.write(f"failed    {failure.path}: {failure.reason}")
         self.stdout.write(f"{report}.")

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
-from experiences.services.operations import status
+from experiences.services.operations import status, waits
 from experiences.services.retrieval import approved_index
 
 LABELS = {
@@ -33,3 +33,5 @@ class Command(ProductCommand):
             self.stdout.write(f"{label:<28}{report[name]:>8,}")
         for state, count in counts["experiences"].items():
             self.stdout.write(f"{f'Experiences {state}':<28}{count:>8,}")
+        for wait in waits.why_waiting().pauses:
+            self.stdout.write(f"Drafting waits. {wait}")

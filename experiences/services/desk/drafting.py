@@ -35,21 +35,23 @@ MOST_IN_ALL = MOST_ATTEMPTS + len(LATER_ATTEMPTS)
 
 def summarise_next(*, fold: bool = True) -> bool:
     """Summarise one waiting episode. False when none can be claimed now."""
+    end_waits_for_replaced_models()
     episode = claim()
     if episode is None:
         return False
     if episode.attempts > MOST_IN_ALL:
         _fail(episode, "The worker stopped every time it tried to summarise this episode.")
         return True
+    model = model_access.fingerprint(configuration.current())
     try:
         with _lease_renewed(episode):
             filing.summarise(episode, fold=fold and not episode.kept_apart)
     except ModelError as error:
         if error.transient and episode.attempts < MOST_ATTEMPTS:
-            _postpone(episode, error)
+            _postpone(episode, error, model)
         else:
-            _fail(episode, str(error))
-        _hold_queue(error)
+            _fail(episode, str(error), model)
+        _hold_queue(error, model)
     except TemplateError as error:
         _fail(episode, str(error))
     except Error:
@@ -91,15 +93,31 @@ def claim() -> Episode | None:
     ):
         # Counting the attempt now means that an episode which kills its worker ends up failed.
         candidate = Episode.objects.claimable().filter(pk=pk)
-        if candidate.update(lease=lease, run_after=timezone.now() + LEASE, attempts=F("attempts") + 1):
+        until = timezone.now() + LEASE
+        if candidate.update(lease=lease, run_after=until, attempts=F("attempts") + 1, delayed_by=""):
             return Episode.objects.filter(pk=pk, lease=lease).first()
     return None
 
 
 def retry(episodes: EpisodeQuerySet, *, by: User) -> int:
-    count = episodes.failed().enqueue()
-    activity.record(by, activity.Verb.DRAFTING, detail=f"Tried {count:,} failed episodes again.")
+    """Try at once those that failed, and those that wait for the model."""
+    count = (episodes.failed() | episodes.delayed()).enqueue()
+    if count:
+        activity.record(
+            by, activity.Verb.DRAFTING, detail=f"Tried {count:,} episode{'s' * (count != 1)} again."
+        )
     return count
+
+
+def end_waits_for_replaced_models() -> None:
+    """Attempts go on counting, so that two hosts with different models cannot pay for an episode for ever."""
+    everything = Episode.objects.exclude(delayed_by="")
+    held = everything.delayed() | to_be_revived(everything)
+    if not held.exists():
+        return
+    inherited = held.exclude(delayed_by=model_access.fingerprint(configuration.current()))
+    if inherited.exists():  # Looking first takes no lock, and an idle worker does this twice a second.
+        inherited.update(state=Episode.State.WAITING, run_after=timezone.now(), error="", delayed_by="")
 
 
 @transaction.atomic
@@ -112,12 +130,15 @@ def draft_anyway(episode: Episode, *, by: User) -> None:
     )
 
 
+def to_be_revived(episodes: EpisodeQuerySet) -> EpisodeQuerySet:
+    """The failed ones that the worker will try again by itself."""
+    # A redraft that came hours late could replace what its reviewer has written since.
+    return episodes.failed().filter(attempts__lt=MOST_IN_ALL, redraft_of=None)
+
+
 def revive() -> None:
     """Queue failed episodes again. Raises ModelError while the model is out, which uses up no attempt."""
-    # A redraft that came hours late could replace what its reviewer has written since.
-    due = Episode.objects.failed().filter(
-        attempts__lt=MOST_IN_ALL, run_after__lte=timezone.now(), redraft_of=None
-    )
+    due = to_be_revived(Episode.objects.filter(run_after__lte=timezone.now()))
     if not due.exists() or budget.cap_reached(config := configuration.current()):
         return
     if client := model_access.client(config):
@@ -152,7 +173,9 @@ def redraft_builtin(newest: int, *, by: User) -> int:
     draft = _builtin_drafts().filter(head__episode=OuterRef("pk")).order_by("-pk").values("pk")[:1]
     episodes = behind_builtin_drafts().filter(pk__lte=newest)
     count = episodes.enqueue(redraft_of=Subquery(draft), instruction="", released=True)
-    activity.record(by, activity.Verb.DRAFTING, detail=f"Asked for a redraft of {count:,} built-in drafts.")
+    if count:
+        detail = f"Asked for a redraft of {count:,} built-in draft{'s' * (count != 1)}."
+        activity.record(by, activity.Verb.DRAFTING, detail=detail)
     return count
 
 
@@ -183,24 +206,31 @@ def _lease_renewed(episode: Episode) -> Iterator[None]:
         done.set()
 
 
-def _postpone(episode: Episode, error: ModelError) -> None:
+def _postpone(episode: Episode, error: ModelError, model: str) -> None:
     until = timezone.now() + FIRST_BACKOFF * 3 ** (episode.attempts - 1)
     # Marked as released, or episodes that pile up during an outage would wait for a person's consent.
-    filing.held(episode).update(run_after=until, lease="", error=str(error), released=True)
+    filing.held(episode).update(run_after=until, lease="", error=str(error), released=True, delayed_by=model)
     logger.warning("Episode %s will be tried again: %s", episode.pk, error)
 
 
-def _hold_queue(error: ModelError) -> None:
+def _hold_queue(error: ModelError, model: str) -> None:
     """A Retry-After applies to every call to that model, so all waiting episodes wait for it."""
     if error.transient and error.retry_after:
         free_at = timezone.now() + timedelta(seconds=min(error.retry_after, LONGEST_BACKOFF.total_seconds()))
-        Episode.objects.awaiting_summary().filter(lease="", run_after__lt=free_at).update(run_after=free_at)
+        Episode.objects.awaiting_summary().filter(lease="", run_after__lt=free_at).update(
+            run_after=free_at, delayed_by=model
+        )
 
 
-def _fail(episode: Episode, cause: str) -> None:
+def _fail(episode: Episode, cause: str, model: str = "") -> None:
     attempts = max(episode.attempts, MOST_ATTEMPTS)
     wait = LATER_ATTEMPTS[attempts - MOST_ATTEMPTS] if attempts < MOST_IN_ALL else timedelta()
     filing.held(episode).update(
-        state=Episode.State.FAILED, lease="", error=cause, attempts=attempts, run_after=timezone.now() + wait
+        state=Episode.State.FAILED,
+        lease="",
+        error=cause,
+        attempts=attempts,
+        run_after=timezone.now() + wait,
+        delayed_by=model,
     )
     logger.warning("Episode %s was not summarised: %s", episode.pk, cause)

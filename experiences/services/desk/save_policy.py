@@ -1,9 +1,10 @@
 """Which sessions are summarised. An answer of Save or Don't save decides; otherwise SAVE_EXPERIENCE does."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.template.defaultfilters import pluralize
 
-from experiences.models import Episode, Library, Outcome, Session, User
+from experiences.models import Episode, Experience, Library, Outcome, Session, User
 from experiences.services import activity, configuration
 
 WHY_WAITING = {
@@ -23,6 +24,23 @@ def is_wanted(session: Session) -> bool:
 
 def why_waiting() -> str:
     return WHY_WAITING[configuration.current().SAVE_EXPERIENCE]
+
+
+def what_stays(session: Session) -> str:
+    """Don't save takes back nothing that was drafted before it. Empty if nothing was."""
+    taught = Experience.objects.filter(evidence__episode__session=session)
+    if not taught.exists():
+        return ""
+    # A draft that was folded is decided, and served, as part of another.
+    standing = Experience.objects.filter(Q(pk__in=taught) | Q(pk__in=taught.values("folded_into")))
+    stays = ["It had been summarised already."]
+    if count := standing.in_queue().count():
+        stays.append(f"{count:,} draft{pluralize(count, ' still waits,s still wait')} in Review.")
+    if count := standing.approved().count():
+        stays.append(
+            f"{count:,} approved experience{pluralize(count, ' is,s are')} still served until suspended."
+        )
+    return " ".join(stays)
 
 
 def follow_changes(session: Session, changed: list[Episode]) -> None:

@@ -28,8 +28,8 @@ from experiences.readers.records import Attachment, EpisodeRecord, ReadError, Se
 from experiences.services import activity, configuration
 from experiences.services.desk import save_policy
 from experiences.services.feedback import outcomes
-from experiences.services.intake import files, tombstones
-from experiences.services.intake.report import Report, SessionSummary
+from experiences.services.intake import files, tombstones, warnings
+from experiences.services.intake.report import ALREADY_HERE, DECLINED, ERASED, Known, Report, SessionSummary
 from experiences.services.retrieval import runs
 
 # The key is the `id()` of the attachment that a screenshot came from.
@@ -108,7 +108,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
     place = (delivery.key.pk if delivery.key else None, run_id, record.name[:255])
     erasures = ErasedSession.objects.count()
     if erasures and tombstones.covers(rows, *place):
-        report.unchanged.append(record.path)  # A failure would make the sender try again.
+        report.add_unchanged(Known(record.path, ERASED))  # A failure would make the sender try again.
         return
     screenshots = _store_screenshots(record)
     originals = [files.store_original(attachment) for attachment in record.originals]
@@ -122,7 +122,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
             if tombstones.covers(rows, *place):
                 files.discard_unused_originals({original.digest for original in originals})
                 files.discard_screenshots({screenshot.pk for screenshot in screenshots.values()})
-                report.unchanged.append(record.path)
+                report.add_unchanged(Known(record.path, ERASED))
                 return
             originals = [files.store_original(attachment) for attachment in record.originals]
         digests = {screenshot.pk for screenshot in screenshots.values()}
@@ -142,8 +142,9 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
             session.save()
             unnamed.delete()
         runs.note_inferred(session.run, inferred)
-        # A person's answer on the page is not undone by an agent that sends its log again.
-        answered = save not in (None, session.save_answer) and not (delivery.key and session.save_answered_by)
+        # Sending a log again undoes no person's answer, and the page's “Save them all” undoes none at all.
+        answer_stands = session.save_answer is not None and (session.save_answered_by or delivery.user)
+        answered = save not in (None, session.save_answer) and not answer_stands
         if answered:
             session.save_answer = save
         is_older_copy = len(rows) < len(session.row_hashes)
@@ -164,10 +165,14 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
                 Screenshot.objects.unused().filter(pk__in=digests).values_list("pk", flat=True)
             )
 
+    is_declined = save and session.save_answer is False
     if is_new or changed or answered:
-        (report.imported if is_new else report.updated).append(_summary(session, record))
+        summary = _summary(session, record)
+        summary["warnings"] += [DECLINED] if is_declined else []
+        (report.imported if is_new else report.updated).append(summary)
     else:
-        report.unchanged.append(record.path)
+        note = DECLINED if is_declined else ALREADY_HERE
+        report.add_unchanged(Known(record.path, note, session.pk, session.request))
 
 
 def _store_screenshots(record: SessionRecord) -> Screenshots:
@@ -230,7 +235,7 @@ def _update(
         record = replace(record, episodes=record.rounds)
     if grown:
         session.digest, session.row_hashes = _digest(rows), rows
-        session.request, session.cost, session.warnings = record.request, record.cost, record.warnings
+        session.request, session.cost = record.request, record.cost
         session.step_count = sum(len(episode.steps) for episode in record.episodes)
         if session.outcome_source == "agent":
             session.outcome_source = ""  # The run went on, so the agent's earlier claim is out of date.
@@ -255,6 +260,14 @@ def _update(
         if not keeps_reported_outcome and _update_episode(episode, episode_record):
             stale.append(episode)
         gained_screenshots |= _attach_screenshots(episode, episode_record, screenshots)
+    lacking = sum(id(step.screenshot) not in screenshots for each in record.episodes for step in each.steps)
+    session.warnings = warnings.still_true(
+        session,
+        record.warnings,
+        lacking=lacking,
+        took_logs=grown or judged,
+        is_fuller=grown or gained_screenshots,
+    )
     if grown or judged or stale:
         save_policy.follow_changes(session, stale)
     return grown or judged or gained_screenshots
@@ -314,5 +327,5 @@ def _summary(session: Session, record: SessionRecord) -> SessionSummary:
         "episodes": [
             {"request": episode.request, "steps": len(episode.steps)} for episode in record.episodes
         ],
-        "warnings": record.warnings,
+        "warnings": list(session.warnings),
     }

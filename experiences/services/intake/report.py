@@ -1,6 +1,6 @@
 """What an import of sessions did. Commands, pages and the API give it out as JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TypedDict
 
 from experiences.readers.records import Unreadable
@@ -20,6 +20,22 @@ class SessionSummary(TypedDict):
     warnings: list[str]
 
 
+@dataclass(frozen=True)
+class Known:
+    """Why sending a session changed nothing, for people to read."""
+
+    path: str
+    note: str
+    # None if it was erased.
+    id: int | None = None
+    request: str = ""
+
+
+ALREADY_HERE = "Already here."
+ERASED = "It was erased for good, so it is not imported again."
+DECLINED = "Already here, and answered with Don't save. Press Save on its page to change that."
+
+
 @dataclass
 class Report:
     imported: list[SessionSummary] = field(default_factory=list)
@@ -27,8 +43,16 @@ class Report:
     unchanged: list[str] = field(default_factory=list)
     failed: list[Unreadable] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        # This is not a field, so that it stays out of the JSON that programs read.
+        self.known: list[Known] = []
+
     def __str__(self) -> str:
-        return ", ".join(f"{len(items)} {name}" for name, items in vars(self).items())
+        return ", ".join(f"{len(getattr(self, each.name))} {each.name}" for each in fields(self))
+
+    def add_unchanged(self, known: Known) -> None:
+        self.unchanged.append(known.path)
+        self.known.append(known)
 
     @property
     def all_failed(self) -> bool:

@@ -15,7 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from experiences.lib.logs import without_secrets
 from experiences.models import Library, Revision, Screenshot
 from experiences.services import configuration, model_access
-from experiences.services.operations import health
+from experiences.services.operations import health, waits
 from experiences.services.retrieval import approved_index, ufo_store, vectors
 from experiences.ufo import store
 
@@ -138,7 +138,8 @@ def _index() -> Result:
 def _worker() -> Result:
     pulse = health.pulse()
     if pulse.worker_is_up:
-        return "ok", "It is running."
+        pause = str(waits.why_waiting())
+        return "ok", f"It is running, but drafting waits. {pause}" if pause else "It is running."
     if pulse.work_is_overdue:
         return "fault", "It is not running, and episodes wait for a summary."
     return "warning", "It is not running."

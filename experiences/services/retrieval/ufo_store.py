@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from experiences.lib.atomic import write_atomically
 from experiences.models import AgentKey, Library, Revision
-from experiences.search import Embedder, embedder_named
+from experiences.search import Embedder, EmbeddingError, embedder_named
 from experiences.services import configuration
 from experiences.services.errors import NotReady, Refused
 from experiences.services.retrieval import vectors
@@ -77,8 +77,7 @@ def refresh_saved() -> bool:
 
 
 def download(ufo_version: int, *, held_etag: str = "", key: AgentKey | None = None) -> Download:
-    _mark_store_wanted()
-    contents = _contents()
+    contents = prepare()
     if key and not configuration.current().RAG_EXPERIENCE:
         contents = Contents(contents.library, [], 0)
     etag = contents.etag(ufo_version)
@@ -98,9 +97,27 @@ def embed_missing(progress: Progress | None = None) -> None:
     texts = set(_texts().values())
     missing = sorted(texts - vectors.known(texts, _embedder()), key=len)
     for start in range(0, len(missing), BATCH):
-        vectors.for_texts(missing[start : start + BATCH], _embedder())
+        try:
+            vectors.for_texts(missing[start : start + BATCH], _embedder())
+        except EmbeddingError as error:
+            # The advice that follows the cause is for the search model, which can be swapped for another.
+            _note_problem(str(error).partition(" Set the environment variable")[0])
+            raise
+        _note_problem("")
         if progress:
             progress(min(start + BATCH, len(missing)), len(missing))
+    _note_problem("")
+
+
+def prepare() -> Contents:
+    """Have the worker make the vectors that are missing, and say how far it has got."""
+    _mark_store_wanted()
+    return _contents()
+
+
+def _note_problem(problem: str) -> None:
+    if Library.get().ufo_store_problem != problem:
+        Library.objects.update(ufo_store_problem=problem)
 
 
 def _embedder() -> Embedder:
