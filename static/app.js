@@ -1,8 +1,10 @@
 // Behaviour shared by all pages. Listeners sit on the document, so they outlive htmx swaps.
 import { on, toast } from "./dom.js";
+import "./ahead.js";
 import "./blanks.js";
 import "./checks.js";
 import "./editor.js";
+import "./forms.js";
 import "./keys.js";
 import "./stage.js";
 import "./unsaved.js";
@@ -19,12 +21,6 @@ function dismissSoon() {
 }
 dismissSoon();
 document.addEventListener("htmx:afterSettle", dismissSoon);
-document.addEventListener("htmx:afterSettle", ({ target }) => {
-  if (target !== document.body) return;
-  const alert = document.querySelector("[role=alert]");
-  if (alert) alert.scrollIntoView({ block: "nearest" });
-  else scrollTo(0, 0);
-});
 on("click", ".toast", (message, event) => event.target.closest("button") || message.remove());
 
 on("change", "#bulk [type=checkbox]", (box) => {
@@ -36,8 +32,9 @@ on("change", "#bulk [type=checkbox]", (box) => {
 // The queue refreshes itself while drafts arrive, but not while rows are selected.
 on("htmx:beforeSwap", "#queue", (queue, event) => queue.querySelector("[name=item]:checked") && event.preventDefault());
 
-on("submit", "form[data-confirm]", (form, event) => {
-  if (!confirm(form.dataset.confirm)) event.preventDefault();
+on("submit", "form", (form, event) => {
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
 });
 
 on("click", "a[href^='#']", (link) => document.querySelector(`details${link.hash}`)?.setAttribute("open", ""));

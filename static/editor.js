@@ -55,6 +55,14 @@ on("click", "[data-row]", (button) => {
   noteEdit();
 });
 
+// A row's buttons are one stop for Tab, and the arrow keys move among them.
+on("keydown", ".row-tools button", (button, event) => {
+  const way = { ArrowLeft: "previousElementSibling", ArrowRight: "nextElementSibling" }[event.key];
+  if (!way) return;
+  event.preventDefault();
+  button[way]?.focus();
+});
+
 on("toggle", ".popover[open]", (popover) => popover.querySelector("input").focus());
 
 on("keydown", ".popover", (popover, event) => {

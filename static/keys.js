@@ -29,15 +29,16 @@ function press(key, isHeld) {
     return Boolean(current);
   }
   // A held key, or one pressed while the page changes, would decide something that nobody has seen.
-  if (isHeld || $("[hx-boost].htmx-request, [hx-boost] .htmx-request")) return false;
+  if (isHeld || $("[hx-boost].htmx-request, [hx-boost] .htmx-request, #lesson[inert]")) return false;
   const dialog = $("dialog[open]");
   if (dialog) {
     if (key === "z" || key === "?") dialog.close();
     return key === "z" || key === "?";
   }
   if (key === "?") return open("keys");
-  if (key === "e") {
-    const box = $("#lesson [name=plan]:enabled") ?? $("#lesson textarea:enabled");
+  if (key === "t" && !$("#lesson [name=tip]")) $("#lesson #add-tip:enabled")?.click();
+  if (key === "e" || key === "t") {
+    const box = $(`#lesson [name=${key === "e" ? "plan" : "tip"}]:enabled`) ?? $("#lesson textarea:enabled");
     box?.focus();
     box?.setSelectionRange(box.value.length, box.value.length);
     return Boolean(box);

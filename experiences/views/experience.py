@@ -15,7 +15,8 @@ from experiences.services.desk.checks import Edit, checks_of
 from experiences.services.desk.details import details_of
 from experiences.services.errors import Conflict, Refused
 from experiences.services.feedback.reach import reach_of
-from experiences.views import diffs
+from experiences.views import ahead, diffs
+from experiences.views.carrying import Carried, carried, newly_typed
 from experiences.views.common import Request, needs, number, parameter, require_role, revision_shown
 from experiences.views.lesson_form import LessonForm
 from experiences.views.stage import stage_context
@@ -33,11 +34,11 @@ MERGE_WARNING = "Agents stop getting this at once. Its tips reach them again whe
 def experience(request: Request, pk: int) -> HttpResponse:
     item = get_object_or_404(Experience.objects.select_related("head__episode__session", "live"), pk=pk)
     if request.method != "POST":
-        if item.waiting_since and request.user.can_review:
-            queue.claim(item, request.user)
-        return _page(request, item, LessonForm(item.current.lesson))
+        return _open(request, item)
 
     require_role(request, Role.REVIEWER)
+    if request.POST.get("action") == "resume":
+        return _resume(request, item)
     shown = revision_shown(request, item)
     form = LessonForm(shown.lesson, request.POST)
     seen = number(request.POST.get("version"))
@@ -61,8 +62,29 @@ def write(request: Request) -> HttpResponse:
         messages.success(request, "Saved as a draft. Agents get it once it is approved.")
         return redirect(item)
     form.plan, form.tips = form.plan or [""], form.tips or [Tip(text="")]
-    context = {"form": form, "refusal": form.problems, "can_edit": True}
+    context = {"form": form, "refusal": form.problems, "can_edit": True, "address": request.get_full_path()}
     return render(request, "review/write.html", context, status=422 if form.is_bound else 200)
+
+
+def _open(request: Request, item: Experience) -> HttpResponse:
+    if ahead.is_fetched_ahead(request):
+        return _page(request, item, LessonForm(item.current.lesson), messages=[])
+    is_claimed = item.waiting_since and request.user.can_review and queue.claim(item, request.user)
+    if is_claimed and ahead.is_held(request, item):
+        return ahead.fresh_parts(request, item)
+    return _page(request, item, LessonForm(item.current.lesson))
+
+
+def _resume(request: Request, item: Experience) -> HttpResponse:
+    """The page with edits that the browser kept from an older text, or from one that was merged into this."""
+    typed_on = Experience.objects.filter(pk=number(request.POST.get("experience"))).first() or item
+    typed, newer = LessonForm(revision_shown(request, typed_on).lesson, request.POST), item.current.lesson
+    result = carried(typed, newer, typed_wins=False)
+    if item.folded_into_id:
+        result = Carried(LessonForm(newer), newly_typed(typed))
+    aside = list(dict.fromkeys([*request.POST.getlist("aside"), *result.clashes]))
+    theirs = diffs.changes(typed.shown, newer)
+    return _page(request, item, result.form, resumed=True, aside=aside, their_changes=theirs, messages=[])
 
 
 def _press_button(request: Request, item: Experience, edit: Edit, seen: int) -> editor.Done:
@@ -87,10 +109,9 @@ def _refusal_page(
     if isinstance(refusal, Conflict):
         item.refresh_from_db()
         theirs = diffs.changes(form.shown, item.current.lesson)
-        if not form.is_edited:
-            # The old text would come back as this person's edit, and their next press would undo the change.
-            form = LessonForm(item.current.lesson)
-        return _page(request, item, form, status=409, conflict=True, their_changes=theirs)
+        result = carried(form, item.current.lesson, typed_wins=True)
+        extra = {"conflict": True, "their_changes": theirs, "clashes": result.clashes}
+        return _page(request, item, result.form, 409, **extra)
     why = {"warned": refusal.receipt} if isinstance(refusal, editor.UnseenProblem) else {"refusal": refusal}
     # The form keeps the version that was seen, so that the next press still notices a conflict.
     return _page(request, item, form, status=422, version=seen, revision=revision, **why)
@@ -110,6 +131,9 @@ def _page(
         "can_edit": request.user.can_review and not item.folded_into_id,
         # The refusal at the top of the form lists the faults already.
         "checks": None if form.faults else checks_of(form.edit),
+        "address": item.get_absolute_url(),
+        "stamp": ahead.stamp_of(item),
+        "aside": request.POST.getlist("aside"),
         "about": f"?experience={item.pk}",
         "version": item.version,
         "revision": head.number,

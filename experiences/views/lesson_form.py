@@ -98,9 +98,9 @@ class LessonForm(forms.Form):
 
     @property
     def typed_fields(self) -> list[tuple[str, str]]:
-        """What a browser would post for the text that is shown."""
+        """What a browser would post for the text in the form, with or without faults."""
         return [
-            *((name, self.initial[name]) for name in self.fields),
+            *((name, self.data.get(name, self.initial[name])) for name in self.fields),
             *(("plan", step) for step in self.plan),
             *(("wording", wording) for wording in self.wordings),
             *(pair for tip in self.tips for pair in [("tip", tip.text), ("tip_step", str(tip.step or ""))]),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from experiences.blanks import notes_of, problems_of, pruned
 from experiences.lesson import Lesson
+from experiences.safety import flags_of
 from experiences.ufo.records import example_is_current
 
 
@@ -56,6 +57,8 @@ def checks_of(edit: Edit) -> Checks:
         return Checks(lesson)  # Somebody has only begun to write it.
     problems = problems_of(lesson)
     before = problems_of(edit.shown) if problems and edit.is_changed else problems
+    # The page lists the saved text's flags already.
+    problems = [*problems, *_new_flags(edit)]
     has_example = lesson.kind == "procedure" and lesson.first_step != Lesson(request="").first_step
     return Checks(
         lesson,
@@ -64,3 +67,11 @@ def checks_of(edit: Edit) -> Checks:
         notes=[*(f"{name} is not used anywhere, so saving drops it." for name in unused), *notes_of(lesson)],
         is_example_outdated=has_example and not example_is_current(lesson),
     )
+
+
+def _new_flags(edit: Edit) -> list[str]:
+    if not edit.is_changed:
+        return []
+    seen = {(flag.kind, flag.excerpt) for flag in flags_of(edit.shown)}
+    new = [flag for flag in flags_of(edit.typed) if (flag.kind, flag.excerpt) not in seen]
+    return [f"{flag.label}. {flag.where}: “{flag.excerpt}”" for flag in new]

@@ -1,6 +1,7 @@
 """The order of the review queue, and who is looking at what."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import timedelta
 
 from django.db import transaction
@@ -30,6 +31,15 @@ def claim(experience: Experience, user: User) -> bool:
 
 def claim_next(user: User, beside: Experience | None = None, *, backwards: bool = False) -> Experience | None:
     """The nearest item after `beside` that nobody else holds, wrapping around at the end."""
+    found = _free_items(user, beside, backwards=backwards)
+    return next((item for item in found if not user.can_review or claim(item, user)), None)
+
+
+def peek_next(user: User, beside: Experience) -> Experience | None:
+    return next(_free_items(user, beside, backwards=False), None)
+
+
+def _free_items(user: User, beside: Experience | None, *, backwards: bool) -> Iterator[Experience]:
     free = Experience.objects.free_for(user)
     candidates = [free]
     if beside and beside.waiting_since:
@@ -39,10 +49,7 @@ def claim_next(user: User, beside: Experience | None = None, *, backwards: bool 
             [free.filter(earlier).reverse(), free.reverse()] if backwards else [free.exclude(earlier), free]
         )
     for items in candidates:
-        for item in items[:10]:
-            if not user.can_review or claim(item, user):
-                return item
-    return None
+        yield from items[:10]
 
 
 def place_of(experience: Experience) -> int:

@@ -85,7 +85,7 @@ def test_two_reviewers_get_different_items_and_cannot_both_decide_one(page, open
     assert first.head.decisions.count() == 1
 
 
-def test_unsaved_edits_survive_an_expired_login_and_still_meet_a_conflict(page, reviewer, admin):
+def test_unsaved_edits_survive_an_expired_login_and_join_a_newer_text(page, reviewer, admin):
     item = draft()
     page.goto(item.get_absolute_url())
     page.get_by_role("button", name="Add tip").click()
@@ -96,10 +96,10 @@ def test_unsaved_edits_survive_an_expired_login_and_still_meet_a_conflict(page, 
     review.edit(item, lesson(tips=["Theirs"]), by=admin, seen=item.version)
     page.goto(accounts.make_link(reviewer))
     page.goto(item.get_absolute_url())
-    page.get_by_role("button", name="Save edits").click()
-    expect(page.get_by_role("alert")).to_contain_text("Theirs")
+    expect(page.get_by_text("applied to the text as it is now")).to_be_visible()
     page.get_by_role("button", name="Save edits").click()
     expect(page.get_by_text("Saved as revision 3.")).to_be_visible()
+    assert Experience.objects.get().current.lesson.tip_texts == ["Theirs", "先滚动到顶部"]
     page.reload()
     expect(page.get_by_text("Your unsaved edits are back")).to_be_hidden()
 

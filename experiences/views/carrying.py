@@ -1,0 +1,67 @@
+"""Carrying what a person typed over to a newer text, so that neither their work nor the newer is lost."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from django.http import QueryDict
+from django.utils.http import urlencode
+
+from experiences.lesson import Lesson
+from experiences.lib.three_way import combined
+from experiences.views import blank_rows
+from experiences.views.lesson_form import LessonForm
+
+Row = tuple[str, ...]
+# Each part of the form is a list of rows, and a row has these fields. A single box is a list of one.
+PARTS: dict[str, Row] = {
+    **{str(field.label or name.capitalize()): (name,) for name, field in LessonForm.base_fields.items()},
+    "Step": ("plan",),
+    "Tip": ("tip", "tip_step"),
+    "Wording": ("wording",),
+    "Blank": blank_rows.FIELDS,
+}
+
+
+@dataclass(frozen=True)
+class Carried:
+    form: LessonForm
+    # What was typed where the newer text has another change, such as "Tip: Save first".
+    clashes: list[str]
+
+
+def carried(typed: LessonForm, newer: Lesson, *, typed_wins: bool) -> Carried:
+    base, mine, theirs = _rows(LessonForm(typed.shown)), _rows(typed), _rows(LessonForm(newer))
+    fields, clashes = [(blank_rows.MARKER, "yes")], []
+    for part, names in PARTS.items():
+        result = combined(base[part], mine[part], theirs[part], mine_wins=typed_wins)
+        fields += [pair for row in result.items for pair in zip(names, row, strict=True)]
+        clashes += [_in_words(part, row) for row in result.clashes if row or typed_wins]
+    form = LessonForm(newer, QueryDict(urlencode(fields)))
+    return Carried(form if form.is_edited else LessonForm(newer), clashes)
+
+
+def newly_typed(typed: LessonForm) -> list[str]:
+    base = _rows(LessonForm(typed.shown))
+    return [_in_words(part, r) for part, rows in _rows(typed).items() for r in rows if r not in base[part]]
+
+
+def _rows(form: LessonForm) -> dict[str, list[Row]]:
+    fields = QueryDict(urlencode([(name, _tidy(value)) for name, value in form.typed_fields]))
+    return {
+        part: [
+            row
+            for row in zip_longest(*map(fields.getlist, names), fillvalue="")
+            if names[0] in form.fields or any(row)
+        ]
+        for part, names in PARTS.items()
+    }
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").strip()
+
+
+def _in_words(part: str, row: Row | None) -> str:
+    if row is None:
+        return f"{part}: (deleted)"
+    return f"{part}: {', '.join(dict.fromkeys(filter(None, row))) if part == 'Blank' else row[0]}"
