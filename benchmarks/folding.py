@@ -4,17 +4,17 @@ FOLDER holds sets of {"request", "app", "group"} lines. Each request goes throug
 worker as an episode of one click that names no control. The baseline folds identical requests only.
 """
 
+import argparse
 import json
 import random
-import sys
-import zlib
 from pathlib import Path
 from typing import Any
 
 from benchmarks import scratch
+from benchmarks.plans.common import half_of, print_miss
 
 STREAM = 600
-# The rules were chosen on the groups of this set whose name has an even CRC-32.
+# This set shares its templates with the real runs, on whose even half the rules were developed.
 HALVED = "webarena"
 
 
@@ -52,20 +52,29 @@ def report(name: str, rows: list[dict[str, Any]], mains: list[int], among: list[
     )
 
 
-def main(folder: str) -> None:
+def main(folder: Path, show_misses: bool) -> None:
     scratch.set_up()
     print("| Set | Requests | Tasks | Decisions, baseline | Decisions | Repeats folded | Wrong folds |")
     print("|---|---|---|---|---|---|---|")
-    for path in sorted(Path(folder).glob("*.jsonl")):
+    wrong = []
+    for path in sorted(folder.glob("*.jsonl")):
         rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
         random.Random(1).shuffle(rows)
         rows = rows[:STREAM]
         mains = main_drafts_of(rows)
         report(path.stem, rows, mains, list(range(len(rows))))
         if path.stem == HALVED:
-            unseen = [n for n, row in enumerate(rows) if zlib.crc32(row["group"].encode()) % 2]
-            report(f"{path.stem}, the other half", rows, mains, unseen)
+            unseen = [n for n, row in enumerate(rows) if half_of(row["group"]) == "odd"]
+            report(f"{path.stem}, odd half", rows, mains, unseen)
+        pairs = ((row, rows[head]) for row, head in zip(rows, mains, strict=True))
+        wrong += [(path.stem, row, into) for row, into in pairs if row["group"] != into["group"]]
+    if show_misses:
+        for name, row, into in wrong:
+            print_miss(f"wrong fold in {name}", row["request"], [f"into: {into['request']}"])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.folding", description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--show-misses", action="store_true", help="print each wrong fold")
+    main(**vars(parser.parse_args()))

@@ -4,11 +4,13 @@ import gzip
 import json
 import re
 import sys
+import zlib
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
+HALVES = ("even", "odd")
 
 
 def read_rows(path: Path, *keys: str) -> list[Row]:
@@ -34,6 +36,11 @@ def split(rows: list[Row], first: int) -> tuple[list[Row], list[Row]]:
     if not asking:
         sys.exit(f"No group has more than {first}, so nothing is left to ask.")
     return taught, asking
+
+
+def half_of(group: object) -> str:
+    """The rules of folding were developed on the groups whose name has an even CRC-32."""
+    return HALVES[zlib.crc32(str(group).encode()) % 2]
 
 
 def plain(text: str) -> str:

@@ -1,7 +1,6 @@
 """Real runs of an agent: how many decisions they need, and what plans from two runs of a task type."""
 
 import re
-import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -59,8 +58,8 @@ def stream(name: str, rows: list[common.Row], show_misses: bool) -> list[list[st
             into = rows[item]["session"]["request"]
             common.print_miss("wrong fold", rows[place]["session"]["request"], [f"into: {into}"])
     table = [[name, "all", *decisions_row(groups, items)]]
-    for rest, half in enumerate(["even", "odd"]):
-        own = {p: item for p, item in items.items() if zlib.crc32(str(groups[p]).encode()) % 2 == rest}
+    for half in common.HALVES:
+        own = {p: item for p, item in items.items() if common.half_of(groups[p]) == half}
         table.append([name, half, *decisions_row(groups, own)])
     return table
 
@@ -73,19 +72,22 @@ def measure(path: Path, show_misses: bool) -> None:
     library.start()
     streams = [*stream("Successes", successes, show_misses), *stream("All runs", rows, show_misses)]
     lessons = Library(row["session"] for row in taught).approve_all()
-    counts = {system: Counter[str]() for system in SYSTEMS}
-    for session in (row["session"] for row in asking):
+    counts = {(system, half): Counter[str]() for system in SYSTEMS for half in ("all", *common.HALVES)}
+    for row in asking:
+        session = row["session"]
         request, app, values = session["request"], session.get("app", ""), values_of(session)
         for system, plan in lessons.plans(request, app).items():
             dropped = [value for value in values if value not in planned_texts(plan)]
             foreign = foreign_texts(plan, session)
-            counts[system].update(
-                planned=bool(plan.steps),
-                complete=plan.can_be_followed,
-                values=len(values),
-                carried=len(values) - len(dropped),
-                foreign=bool(foreign),
-            )
+            for half in ("all", common.half_of(row["group"])):
+                counts[system, half].update(
+                    asked=1,
+                    planned=int(bool(plan.steps)),
+                    complete=int(plan.can_be_followed),
+                    values=len(values),
+                    carried=len(values) - len(dropped),
+                    foreign=int(bool(foreign)),
+                )
             faults = {"no plan": not plan.steps, "not carried": dropped, "foreign": foreign}
             if show_misses and system == PRODUCT and any(faults.values()):
                 lines = [*lessons.explain(request, app, plan), f"run typed: {typed_by(session)}"]
@@ -98,15 +100,16 @@ def measure(path: Path, show_misses: bool) -> None:
     )
     print(f"\n{len(taught)} were taught, and made {lessons.decisions} drafts. {len(asking)} asked.")
     print_table(
-        ["System", "Planned", "Complete", "Carried", "Foreign"],
+        ["System", "Groups", "Planned", "Complete", "Carried", "Foreign"],
         [
             [
                 system,
-                common.share(count["planned"], len(asking)),
-                common.share(count["complete"], len(asking)),
+                half,
+                common.share(count["planned"], count["asked"]),
+                common.share(count["complete"], count["asked"]),
                 common.share(count["carried"], count["values"]),
-                common.share(count["foreign"], len(asking)),
+                common.share(count["foreign"], count["asked"]),
             ]
-            for system, count in counts.items()
+            for (system, half), count in counts.items()
         ],
     )
