@@ -1,6 +1,5 @@
 """The figures on the Overview page."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any, TypedDict, cast
@@ -64,8 +63,7 @@ def figures() -> Figures:
     since = _midnight(days[0])
     asked = Retrieval.objects.exclude(result=Retrieval.Result.WITHHELD)
     hits = _daily(asked, days, hits=Count("pk", filter=Q(result=Retrieval.Result.HIT)), all=Count("pk"))
-    decided = Decision.objects.filter(verdict__in=COUNTED)
-    undone = _undone_by_day(since)
+    decided = Decision.objects.standing().filter(verdict__in=COUNTED)
     missed = unanswered.since(since, LISTED)
     spend = _daily(
         ModelCall.objects.all(),
@@ -83,10 +81,7 @@ def figures() -> Figures:
         "days": days,
         "backlog": backlog(),
         "oldest": oldest_wait(),
-        "decisions": [
-            made["count"] - undone[day]
-            for day, made in zip(days, _daily(decided, days, count=Count("pk")), strict=True)
-        ],
+        "decisions": [day["count"] for day in _daily(decided, days, count=Count("pk"))],
         "withheld": Retrieval.objects.filter(created_at__gte=since, result=Retrieval.Result.WITHHELD).count(),
         "hit_rates": [Rate(day["hits"], day["all"]) for day in hits],
         "hit_rate": Rate(sum(day["hits"] for day in hits), sum(day["all"] for day in hits)),
@@ -116,21 +111,6 @@ def _daily(rows: QuerySet[Any], days: list[date], **sums: Any) -> list[dict[str,
     # One range query for each day can use the index. Grouping by date would make SQLite call Python per row.
     spans = [(_midnight(day), _midnight(day + timedelta(days=1))) for day in days]
     return [rows.filter(created_at__gte=start, created_at__lt=end).aggregate(**sums) for start, end in spans]
-
-
-def _undone_by_day(since: datetime) -> Counter[date]:
-    """The approvals and rejections that were taken back, by the day on which they were made."""
-    recent = Decision.objects.filter(created_at__gte=since)
-    with_undo = recent.filter(revision__in=recent.filter(verdict=Decision.Verdict.UNDONE).values("revision"))
-    standing: defaultdict[int, list[Decision]] = defaultdict(list)
-    undone: Counter[date] = Counter()
-    for decision in with_undo.order_by("pk").only("revision", "verdict", "created_at"):
-        earlier = standing[decision.revision_id]
-        if decision.verdict != Decision.Verdict.UNDONE:
-            earlier.append(decision)
-        elif earlier and (taken_back := earlier.pop()).verdict in COUNTED:
-            undone[taken_back.created_at.date()] += 1
-    return undone
 
 
 def oldest_wait() -> datetime | None:

@@ -58,6 +58,7 @@ def test_counts_agree_everywhere(as_user, admin, agent, monkeypatch, request, is
         metric("queue"),
         shown(r"Backlog by age (\d+)", home),
         shown(r"Review (\d+)", home),
+        shown(r"In review (\d+)", library),
         sum(count for _, count in home.context["backlog"]),
         len(queue.context["page"]),
     } == {2}
