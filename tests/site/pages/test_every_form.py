@@ -14,6 +14,7 @@ from experiences.models import Episode, Evidence, Experience, Session, Suggestio
 from experiences.services import accounts, budget, configuration
 from experiences.services.desk import drafting, folding, review, save_policy, transfer, wordings
 from experiences.services.feedback import alarms, outcomes
+from tests.site.conftest import PASSWORD
 from tests.site.helpers import approved, draft, lesson, summarise_all, taught
 from tests.site.pages.forms import post_forms
 from tests.site.pages.test_access import ROUTES
@@ -29,6 +30,7 @@ NO_FORM_TO_GUARD = {
     "login-link": "is used up by its first use",
     "logout": "is about the visitor's own login",
     "tour": "is about the visitor's own login",
+    "undo": "is kept for pages of earlier releases, and does what undo-action does",
     "upload": "knows a session by its content, so a second copy adds nothing",
 }
 # Opening a page or logging in changes these.
@@ -131,7 +133,7 @@ def bring_back(agent, other):
 
 
 @case
-def undo(agent, other):
+def undo_action(agent, other):
     item = approved(User.objects.get(username="admin"))
     return on_page_of(item, other, "")
 
@@ -171,13 +173,12 @@ def answer(agent, other):
 @case
 def save_waiting(agent, other):
     session = unanswered(agent)
-    return Case(
-        "/review/", "Save all", meanwhile=lambda: (answer_no(session, other)(), unanswered_too(agent))
-    )
 
+    def another_waits():
+        answer_no(session, other)()
+        taught(agent, "Sort the list", outcome="unknown", save=None)
 
-def unanswered_too(agent):
-    taught(agent, "Sort the list", outcome="unknown", save=None)
+    return Case("/review/", "Save all", meanwhile=another_waits)
 
 
 @case
@@ -315,9 +316,8 @@ def person_link(agent, other):
 
 @case
 def password(agent, other):
-    return Case(
-        "/settings/password/", typed=dict.fromkeys(["new_password1", "new_password2"], "a long one 42")
-    )
+    new = dict.fromkeys(["new_password1", "new_password2"], "a long one 42")
+    return Case("/settings/password/", typed=new | {"old_password": PASSWORD})
 
 
 def stored():
