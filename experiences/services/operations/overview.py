@@ -142,6 +142,7 @@ def _most_served_and_worst(since: datetime) -> tuple[list[Record], list[Record]]
     worst = sorted(
         (pk for pk in by_id if by_id[pk][1].runs >= FEWEST_RUNS), key=lambda pk: by_id[pk][1].high
     )[:LISTED]
+    worst.sort(key=lambda pk: by_id[pk][1].share)
     found = Experience.objects.select_related("live").in_bulk([*most, *worst])
     records = {pk: Record(experience, *by_id[pk]) for pk, experience in found.items()}
     return [records[pk] for pk in most], [records[pk] for pk in worst]
