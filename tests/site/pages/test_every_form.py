@@ -14,8 +14,7 @@ from experiences.models import Episode, Evidence, Experience, Session, Suggestio
 from experiences.services import accounts, budget, configuration
 from experiences.services.desk import drafting, folding, review, save_policy, transfer, wordings
 from experiences.services.feedback import alarms, outcomes
-from tests.site.conftest import PASSWORD
-from tests.site.helpers import approved, draft, lesson, summarise_all, taught
+from tests.site.helpers import PASSWORD, approved, draft, lesson, summarise_all, taught
 from tests.site.pages.forms import post_forms
 from tests.site.pages.test_access import ROUTES
 
