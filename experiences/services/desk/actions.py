@@ -144,7 +144,7 @@ def _changes(rows: QuerySet[Any], before: Rows, ids: Collection[int]) -> Iterato
 def _keep(by: User, kind: Kind, subject: int, changes: list[Change]) -> int:
     batch = _batch.get() or _Batch()
     batch.subjects.add(subject)
-    begun = Action.objects.filter(pk=batch.action_id, by=by)
+    begun = Action.objects.filter(pk=batch.action_id or 0, by=by)
     if not (batch.action_id and begun.update(count=len(batch.subjects), finished_at=timezone.now())):
         batch.action_id = Action.objects.create(by=by, kind=kind, experience_id=subject).pk
         batch.subjects = {subject}

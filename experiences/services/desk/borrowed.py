@@ -22,8 +22,13 @@ WITHDRAWN = "Without the words of a draft that was split off."
 MOST_READ = 100
 
 
-def give_back(main: Experience, drafts: Sequence[Lesson], episodes: Collection[int]) -> None:
-    """`drafts` and `episodes` have left it. Text that is served stays so, and gets a proposal."""
+def give_back(
+    main: Experience, drafts: Sequence[Lesson], episodes: Collection[int], came_with: int | None = None
+) -> None:
+    """`drafts` and `episodes` have left it. Text that is served stays so, and gets a proposal.
+
+    `came_with` is the member that brought them. Its later texts have their words, so only its first counts.
+    """
     main.refresh_from_db()
     runs = _lessons_of(Q(episode__in=episodes))
     staying = _lessons_of(Q(episode__evidence__experience=main))
@@ -31,8 +36,8 @@ def give_back(main: Experience, drafts: Sequence[Lesson], episodes: Collection[i
     lesson = _rebased(main, basis)
 
     gone = [blanks.in_terms_of(lesson, each) for each in [*drafts, *runs]]
-    own = _own_texts(main, lesson, basis)
-    members = main.members.select_related("head").order_by("pk")[:MOST_READ]
+    own = _own_texts(main, lesson, basis, came_with)
+    members = main.members.exclude(pk=came_with or 0).select_related("head").order_by("pk")[:MOST_READ]
     others = [*(member.current.lesson for member in members), *staying]
     others = [blanks.in_terms_of(lesson, each) for each in others]
 
@@ -115,11 +120,15 @@ def _rebased(main: Experience, basis: Revision) -> Lesson:
     return with_wordings_of(lesson, asked).changed(tips=joined_tips(lesson.tips, lent))
 
 
-def _own_texts(main: Experience, lesson: Lesson, basis: Revision) -> list[Lesson]:
+def _own_texts(main: Experience, lesson: Lesson, basis: Revision, came_with: int | None) -> list[Lesson]:
     """Its first text, the run that its plan is from, and whatever else people have merged into it."""
     merges = Decision.objects.standing_merges().filter(revision__experience__folded_into=main)
+    merges = merges.exclude(revision__experience=came_with or 0)
     own = [
-        main.revisions.get(number=1).lesson,
+        *(
+            first.lesson
+            for first in Revision.objects.filter(experience__in=[main.pk, came_with or 0], number=1)
+        ),
         *_lessons_of(Q(episode=basis.episode_id or 0, episode__evidence__experience=main)),
         *(merge.revision.lesson for merge in merges.select_related("revision")[:MOST_READ]),
     ]

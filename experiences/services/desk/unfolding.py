@@ -15,14 +15,14 @@ def unlink(link: Evidence, by: User | None = None) -> Experience | None:
     if link.draft and link.draft.folded_into_id:
         return release(link.draft, by)
     link.delete()
-    _take_back(link.experience, [], [link.episode_id])
+    _take_back(link.experience, [], [link.episode_id], link.came_with_id)
     return None
 
 
 def release(member: Experience, by: User | None = None) -> Experience:
     """With a person, one that was merged is again what it was. Otherwise it waits as a draft."""
     main = Experience.objects.get(pk=member.folded_into_id or 0)
-    group = _group_of(member)
+    group, came_with = _group_of(member), member.came_with_id
     merge = Decision.objects.standing_merges().filter(revision__experience=member).order_by("pk").last()
     with changes.changing(member) as member:
         if merge and by:
@@ -48,7 +48,8 @@ def release(member: Experience, by: User | None = None) -> Experience:
     links.update(experience=member)
     member.evidence.filter(came_with=member).update(came_with=None)
     changes.recount(member)
-    _take_back(main, list(Experience.objects.filter(pk__in=everyone).select_related("head")), episodes)
+    drafts = list(Experience.objects.filter(pk__in=everyone).select_related("head"))
+    _take_back(main, drafts, episodes, came_with)
     return member
 
 
@@ -67,8 +68,10 @@ def _was_recalled(main: Experience, since: Decision) -> bool:
     return main.state == State.SUSPENDED or suspensions.filter(revision__experience=main).exists()
 
 
-def _take_back(main: Experience, drafts: list[Experience], episodes: list[int]) -> None:
+def _take_back(
+    main: Experience, drafts: list[Experience], episodes: list[int], came_with: int | None
+) -> None:
     Episode.objects.filter(pk__in=episodes, redraft_of=main).call_off_redrafts()
     improving.improve(main)
-    borrowed.give_back(main, [draft.current.lesson for draft in drafts], episodes)
+    borrowed.give_back(main, [draft.current.lesson for draft in drafts], episodes, came_with)
     changes.recount(main)

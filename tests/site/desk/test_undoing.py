@@ -271,6 +271,16 @@ def test_merges_within_merges_come_apart_in_turn(agent, reviewer):
     assert [fresh(item).session_count for item in (first, second, third)] == [2, 0, 0]
 
 
+def test_one_run_of_a_merged_group_takes_its_own_words_out(agent, reviewer):
+    taught(agent), taught(agent, AGAIN, WITH_A_FAILURE)
+    group, kept = queue()[0], draft("Lock it", tips=["Own"])
+    member = group.members.get()
+    assert len(merge(group, kept, reviewer).current.lesson.tips) == 2
+    folding.split(member, by=reviewer)
+    text = fresh(kept).current.lesson
+    assert (text.wordings, text.tip_texts) == (["Freeze the top row"], ["Own"])
+
+
 def test_what_was_merged_into_something_since_suspended_comes_back_as_a_draft(agent, reviewer):
     other, kept = approved(reviewer), approved(reviewer, "Print it")
     merge(other, kept, reviewer)
