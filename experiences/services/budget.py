@@ -1,5 +1,6 @@
 """What the model costs: today's use, the daily caps, and the estimate shown before a backlog is sent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -100,7 +101,7 @@ def cap_in_force(config: Config) -> Cap | None:
     return None
 
 
-def _use_by_model(since: datetime) -> list[dict[str, Any]]:
+def _use_by_model(since: datetime) -> list[Mapping[str, Any]]:
     calls = ModelCall.objects.filter(created_at__gte=since).values("model").order_by("model")
     return list(
         calls.annotate(
@@ -115,7 +116,7 @@ def _use_by_model(since: datetime) -> list[dict[str, Any]]:
     )
 
 
-def _cost_of_unpriced(use: dict[str, Any], config: Config) -> float | None:
+def _cost_of_unpriced(use: Mapping[str, Any], config: Config) -> float | None:
     """What a model's calls of unknown cost count for. None if it is in use and its cost cannot be told."""
     endpoint = next((each for each in config.endpoints if each.model[:200] == use["model"]), None)
     if not use["unpriced"] or endpoint is None:

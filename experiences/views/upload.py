@@ -33,7 +33,8 @@ def upload(request: Request) -> HttpResponse:
         encoding=encoding,
     )
     report = ingest.import_uploads(request.FILES.getlist("file"), delivery)
-    ids = [each["id"] for each in report.imported + report.updated] + [each.id for each in report.known]
+    ids = [each["id"] for each in report.imported + report.updated]
+    ids += [each.id for each in report.known if each.id]
     unanswered = Session.objects.awaiting_answer().filter(pk__in=ids).values_list("pk", flat=True)
     for_the_page = {"known": [asdict(each) for each in report.known], "unanswered": list(unanswered)}
     return JsonResponse(asdict(report) | for_the_page)
