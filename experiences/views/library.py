@@ -29,6 +29,7 @@ def library(request: Request) -> HttpResponse:
         "rows": [library_rows.row_of(item, typed, is_near=item.pk in found.near) for item in page],
         "facets": found.tabs,
         "undercounted": found.undercounted,
+        "near_in_review": found.near_in_review,
         "is_cut_short": found.is_cut_short,
         "has_matches": found.total > len(found.near),
         "other_tabs": {name: tab for name, tab in found.tabs.items() if tab[1] and name != "all"},

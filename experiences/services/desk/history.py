@@ -2,7 +2,9 @@
 
 from datetime import datetime
 
-from experiences.models import Decision, Event, Experience, Revision
+from django.db.models import Q
+
+from experiences.models import Change, Decision, Event, Experience, Revision
 
 Verdict = Decision.Verdict
 WRITTEN, WITHDRAWN = "written", "withdrawn"
@@ -25,12 +27,15 @@ def latest(item: Experience, count: int) -> list[tuple[Revision, Revision | None
 def _bases(item: Experience) -> dict[int, int | None]:
     """Replays its record, since rejecting or withdrawing a change puts the approved text back."""
     bases: dict[int, int | None] = {}
+    recorded, taken_back = _written_by_actions(item)
     head = live = None
     # What was live before each revision's approval, for when that is undone.
     replaced: dict[int | None, int | None] = {}
     for _, what, revision in _record(item):
         if what == WRITTEN and revision:
-            bases[revision], head = head, revision
+            while head and head in taken_back:
+                head = bases.get(head)
+            bases[revision], head = recorded.get(revision, head), revision
         elif what == Verdict.APPROVED:
             replaced[revision], head, live = live, revision, revision
         elif what in (Verdict.REJECTED, WITHDRAWN):
@@ -40,9 +45,24 @@ def _bases(item: Experience) -> dict[int, int | None]:
     return bases
 
 
+def _written_by_actions(item: Experience) -> tuple[dict[int, int], set[int]]:
+    """The basis of each revision that a person's action wrote, and those of them that were undone."""
+    about = Q(action__experience=item) | Q(action__experience__in=item.members.values("pk"))
+    rows = Change.objects.filter(about, table="experience", row=item.pk).order_by("pk")
+    bases: dict[int, int] = {}
+    is_undone = {}
+    for before, after, undone in rows.values_list("before", "after", "action__is_undone"):
+        if before and after and before["head_id"] < after["head_id"]:
+            bases.setdefault(after["head_id"], before["head_id"])
+            is_undone[after["head_id"]] = undone
+    return bases, {revision for revision in bases if is_undone[revision]}
+
+
 def _record(item: Experience) -> list[tuple[datetime, str, int | None]]:
     written = item.revisions.order_by("number").values_list("created_at", "pk")
     decided = Decision.objects.filter(revision__experience=item).order_by("pk")
+    # Undoing one of these leaves the text as it is.
+    decided = decided.exclude(undoes__verdict__in=[Verdict.SUSPENDED, Verdict.MERGED])
     withdrawn = item.events.filter(verb=Event.Verb.EDITED, detail__startswith="Withdrew")
     record: list[tuple[datetime, str, int | None]] = [
         *((when, WRITTEN, pk) for when, pk in written),

@@ -7,6 +7,7 @@ from django.db.models import Count, F, Q, QuerySet
 
 from experiences.lesson import application_key
 from experiences.models import Experience, Revision
+from experiences.search import Scored
 from experiences.search.typed import Typed, fold
 from experiences.services.retrieval import (
     approved_index,
@@ -25,6 +26,8 @@ CANDIDATES = 50
 NEAREST_OF_ANY_STATE = 500
 # Lower than the score that an agent's answer needs, because a person can ignore a poor match.
 WORTH_LISTING = 0.25
+# Beside a good match, one with less than this share of its score is only noise.
+SHARE_OF_BEST = 0.7
 # What is near in meaning fills a list up to this many rows.
 SHORT_LIST = 10
 MOST_MISSES = 6
@@ -41,7 +44,7 @@ TABS = {
     "suspended": ("Suspended", Q(state=State.SUSPENDED) & _UNFOLDED),
     "rejected": ("Rejected", Q(state=State.REJECTED) & _UNFOLDED),
     "all": ("All", _UNFOLDED),
-    "folded": ("Repeats", Q(folded_into__isnull=False)),
+    "folded": ("Folded drafts", Q(folded_into__isnull=False)),
     "merged": ("Merged", Q(state=State.MERGED)),
 }
 # Other tabs hold their rows, so they are shown only when a link names them.
@@ -53,6 +56,8 @@ class Results(listing.Listing):
     # With a search, the ids to list in order: the matches, and then those in `near`.
     ranked: list[int] | None = None
     near: list[int] = field(default_factory=list)
+    # Nothing approved holds the words, and this many that wait for review are close in meaning.
+    near_in_review: int = 0
     # The tabs that may have more matches than they count.
     undercounted: set[str] = field(default_factory=set)
 
@@ -78,10 +83,14 @@ def search(text: str = "", *, app: str = "", kind: str = "", state: str = "") ->
         undercounted |= {name for name, (_, count) in tabs.items() if count >= len(ranked)}
     near = []
     if len(ranked) < SHORT_LIST and not (ranked and typed.has_phrase):
-        near = _near(found.filter(in_tab).exclude(pk__in=ranked), typed, app)[: SHORT_LIST - len(ranked)]
+        scored = _near(found.filter(in_tab).exclude(pk__in=ranked), typed, app)
+        near = [one.id for one in scored if one.fits or not ranked][: SHORT_LIST - len(ranked)]
+    near_in_review = 0
+    if tab == "approved" and not (ranked or elsewhere):
+        near_in_review = sum(one.fits for one in _near(found.filter(TABS["pending"][1]), typed, app))
     listed = [*ranked, *near]
     rows = Experience.objects.filter(pk__in=listed).order_by("-version")
-    return Results(rows, len(listed), tabs, is_cut_short, listed, near, undercounted)
+    return Results(rows, len(listed), tabs, is_cut_short, listed, near, near_in_review, undercounted)
 
 
 def shown_revision(item: Experience) -> Revision:
@@ -128,7 +137,7 @@ def _distance(typed: Typed, folded: str) -> int:
     return 3 if any(map(typed.is_in, lines)) else 4
 
 
-def _near(found: QuerySet[Experience], typed: Typed, app: str) -> list[int]:
+def _near(found: QuerySet[Experience], typed: Typed, app: str) -> list[Scored]:
     vector = serving.query_vector(typed.text)
     if vector is None:
         return []
@@ -141,7 +150,8 @@ def _near(found: QuerySet[Experience], typed: Typed, app: str) -> list[int]:
     ids += Revision.objects.filter(pk__in=served).values_list("experience", flat=True)
     items = found.filter(pk__in=ids).select_related("head", "live")
     scored = serving.score(typed.text, {item.pk: shown_revision(item).lesson for item in items})
-    return [one.id for one in scored if one.fits or one.score >= WORTH_LISTING]
+    least = max(WORTH_LISTING, SHARE_OF_BEST * scored[0].score if scored else 0)
+    return [one for one in scored if one.fits or one.score >= least]
 
 
 def best_first(text: str, exact: list[int], app: str) -> list[int]:

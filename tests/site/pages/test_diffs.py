@@ -5,8 +5,8 @@ import re
 import pytest
 
 from experiences.lesson import Tip
-from experiences.models import Decision
-from experiences.services.desk import history, review
+from experiences.models import Decision, Revision
+from experiences.services.desk import changes, history, review, undoing
 from experiences.views import alignment, diffs
 from tests.site.helpers import approved, draft, lesson
 
@@ -120,3 +120,14 @@ def test_a_rejected_draft_that_is_mended_is_compared_with_what_was_mended(review
     item = edited(draft(), reviewer, "Second")
     review.reject(item, by=reviewer, seen=item.version, reason="No")
     assert bases(edited(item, reviewer, "Third")) == {1: None, 2: 1, 3: 2}
+
+
+def test_history_passes_over_an_edit_that_was_undone(reviewer):
+    item = edited(approved(reviewer), reviewer, "Second")
+    edited(item, reviewer, "Third")
+    undoing.undo(undoing.last_action(reviewer), by=reviewer)
+    changes.propose(item, lesson(tips=["Fourth"]), changes.Authorship(Revision.Origin.BUILTIN), seen=None)
+    review.suspend(item, by=reviewer, reason="Wrong")
+    undoing.undo(undoing.last_action(reviewer), by=reviewer)
+    changes.propose(item, lesson(tips=["Fifth"]), changes.Authorship(Revision.Origin.BUILTIN), seen=None)
+    assert bases(item) == {1: None, 2: 1, 3: 2, 4: 2, 5: 4}

@@ -157,9 +157,12 @@ def test_an_excerpt_is_cut_around_its_match_and_stays_text():
 
 
 def test_the_nearest_in_meaning_are_listed_as_such_after_any_exact_match(desk, reviewer, embedder):
-    freezing = approved(reviewer, "Freeze the header row")
+    freezing = draft("Freeze the header row")
     approved(reviewer, "Send the invoice to Ann", plan=["Click 'Send'"])
     worker.drain()
+    assert "1 draft in review</a>" in desk.get("/library/", {"q": "冻结首行"}).text
+    assert listed(desk, q="冻结首行", state="waiting") == [freezing]
+    review.approve(freezing, by=reviewer, seen=freezing.version)
     page = desk.get("/library/", {"q": "冻结首行"})
     assert list(page.context["page"]) == [freezing] and "No exact match" in page.text
     exact = approved(reviewer, "Print the sheet", tips=["先冻结首行。"])
