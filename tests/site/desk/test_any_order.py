@@ -1,6 +1,7 @@
 """Whatever people and the worker do, in any order."""
 
 import uuid
+from contextlib import suppress
 from copy import deepcopy
 
 from django.db import transaction
@@ -20,7 +21,7 @@ RUNS = [
     ("Insert a chart", ("Insert", "Chart")),
     ("Rename the sheet", ("Sheet", "Rename")),
 ]
-PICK, YES_OR_NO = st.integers(0, 11), st.booleans()
+PICK = st.integers(0, 11)
 
 
 def pick(rows, number):
@@ -49,51 +50,50 @@ class Desk(RuleBasedStateMachine):
         transaction.set_rollback(True)
         self.transaction.__exit__(None, None, None)
 
-    def act(self, name, action, regret):
-        """`action` does it, and updates what is expected. With `regret`, it is undone at once."""
-        before, expected = snapshot(), deepcopy((self.served, self.merged_away))
-        last = undoing.last_action(self.by)
-        try:
+    def act(self, name, action):
+        """`action` does it, and updates what is expected. It is first rehearsed with its undo."""
+        before, last = snapshot(), undoing.last_action(self.by)
+        with transaction.atomic():
+            expected = deepcopy((self.served, self.merged_away))
+            with suppress(Refused):
+                action()
+            if is_done := undoing.last_action(self.by) != last:
+                self.before_last = expected
+                self.check_served()
+                if self.undo_last().keeps_edits:
+                    self.undo_last()
+            assert snapshot() == before, "A refusal, or an action with its undo, changed something."
+            transaction.set_rollback(True)
+        if is_done:
             action()
-        except Refused:
-            assert snapshot() == before, "A refusal changed something."
-            return
-        if undoing.last_action(self.by) == last:
-            assert snapshot() == before, "A change was not recorded."
-            return
-        self.before_last = expected
-        self.seen.add(name)
-        if regret:
-            self.check_served()
-            if self.undo_last().keeps_edits:
-                self.undo_last()
-            assert snapshot() == before, "An action and its undo changed something."
-            self.seen.add(f"undo {name}")
+            self.seen.add(name)
 
     def undo_last(self):
         undone = undoing.undo_last(undoing.last_action(self.by), by=self.by)
         self.served, self.merged_away = deepcopy(self.before_last)
         return undone
 
-    @initialize(approved=st.sets(st.integers(0, 2)))
-    def start(self, approved):
+    @initialize(approved=st.sets(st.integers(0, 2)), merged_into=st.sampled_from([1, 2, None]))
+    def start(self, approved, merged_into):
         for number in (0, 2, 3, 1):
             self.fold(number)
-        for number in sorted(approved, reverse=True):
-            self.approve(number, with_edits=False, regret=False)
+        for number in approved:
+            self.approve(number, with_edits=False)
+        if merged_into:
+            self.merge(0, merged_into)
 
     @rule(number=PICK)
     def fold(self, number):
         taught(self.agent, *RUNS[number % len(RUNS)])
 
-    @rule(number=PICK, regret=YES_OR_NO)
-    def edit(self, number, regret):
+    @rule(number=PICK)
+    def edit(self, number):
         item = pick(unfolded(), number)
         text = item.current.lesson.changed(tips=[{"text": f"Tip {number % 2}."}])
-        self.act("edit", lambda: review.edit(item, text, by=self.by, seen=item.version), regret)
+        self.act("edit", lambda: review.edit(item, text, by=self.by, seen=item.version))
 
-    @rule(number=PICK, with_edits=YES_OR_NO, regret=YES_OR_NO)
-    def approve(self, number, with_edits, regret):
+    @rule(number=PICK, with_edits=st.booleans())
+    def approve(self, number, with_edits):
         item = pick(unfolded(), number)
         text = item.current.lesson
         if with_edits:
@@ -103,17 +103,15 @@ class Desk(RuleBasedStateMachine):
             review.approve(item, by=self.by, seen=item.version, edited=text)
             self.served[item.pk] = text.digest
 
-        self.act("approve", action, regret)
+        self.act("approve", action)
 
-    @rule(number=PICK, regret=YES_OR_NO)
-    def reject(self, number, regret):
+    @rule(number=PICK)
+    def reject(self, number):
         if item := pick(Experience.objects.in_queue(), number):
-            self.act(
-                "reject", lambda: review.reject(item, by=self.by, seen=item.version, reason="No"), regret
-            )
+            self.act("reject", lambda: review.reject(item, by=self.by, seen=item.version, reason="No"))
 
-    @rule(reason=st.sampled_from([None, "No"]), regret=YES_OR_NO)
-    def decide_all(self, reason, regret):
+    @rule(reason=st.sampled_from([None, "No"]))
+    def decide_all(self, reason):
         shown = {item.pk: (item.version, item.current.digest) for item in Experience.objects.in_queue()}
 
         def action():
@@ -121,10 +119,10 @@ class Desk(RuleBasedStateMachine):
             report = review.decide_many(pairs, by=self.by, reject_reason=reason)
             self.served |= {item.pk: shown[item.pk][1] for item in report.decided if reason is None}
 
-        self.act("bulk", action, regret)
+        self.act("bulk" if len(shown) > 1 else "bulk of one", action)
 
-    @rule(number=PICK, regret=YES_OR_NO)
-    def suspend(self, number, regret):
+    @rule(number=PICK)
+    def suspend(self, number):
         def action():
             review.suspend(item, by=self.by, reason="Harmful")
             del self.served[item.pk]
@@ -132,10 +130,10 @@ class Desk(RuleBasedStateMachine):
                 self.merged_away.pop(member.pk, None)
 
         if item := pick(Experience.objects.approved(), number):
-            self.act("suspend", action, regret)
+            self.act("suspend", action)
 
-    @rule(number=PICK, other=PICK, regret=YES_OR_NO)
-    def merge(self, number, other, regret):
+    @rule(number=PICK, other=PICK)
+    def merge(self, number, other):
         def action():
             folding.merge(item, into, by=self.by, seen=item.version)
             if item.pk in self.served:
@@ -143,20 +141,22 @@ class Desk(RuleBasedStateMachine):
 
         item = pick(unfolded(), number)
         if into := pick(unfolded().exclude(pk=item.pk), other):
-            self.act("merge", action, regret)
+            self.act("merge", action)
 
-    @rule(number=PICK, regret=YES_OR_NO)
-    def split(self, number, regret):
+    @rule(number=PICK)
+    def split(self, number):
         if member := pick(Experience.objects.exclude(folded_into=None), number):
-            self.act("split", lambda: self.is_back(folding.split(member, by=self.by)), regret)
+            self.act("split", lambda: self.is_back(folding.split(member, by=self.by)))
 
-    @rule(number=PICK, regret=YES_OR_NO)
-    def bring_back(self, number, regret):
+    @rule(number=PICK)
+    def bring_back(self, number):
         if link := pick(Evidence.objects.exclude(how="origin"), number):
-            self.act("bring back", lambda: self.is_back(folding.bring_back(link, by=self.by)), regret)
+            self.act("bring back", lambda: self.is_back(folding.bring_back(link, by=self.by)))
             summarise_all()
 
     def is_back(self, item):
+        if item and item.members.exists():
+            self.seen.add("a group came back")
         if item and item.pk in self.merged_away:
             self.served[item.pk] = self.merged_away.pop(item.pk)
 
@@ -182,8 +182,7 @@ class Desk(RuleBasedStateMachine):
 
     @invariant()
     def members_share_the_fate_of_their_group(self):
-        fates = {"merged", "pending"}, {"merged", "rejected"}
-        allowed = dict(zip(["pending", "rejected"], fates, strict=True))
+        allowed = {"pending": {"merged", "pending"}, "rejected": {"merged", "rejected"}}
         for state, mains in Experience.objects.exclude(folded_into=None).values_list(
             "state", "folded_into__state"
         ):
@@ -195,12 +194,22 @@ def test_only_approved_text_is_served_no_run_is_lost_and_undo_changes_nothing(ag
     seen = set()
     limits = settings(
         max_examples=10,
-        stateful_step_count=20,
+        stateful_step_count=14,
         deadline=None,
         database=None,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(seed(1)(lambda: Desk(agent, reviewer, seen)), settings=limits)
-    kinds = ["edit", "approve", "reject", "bulk", "suspend", "merge", "split", "bring back"]
-    assert seen >= {*kinds, *(f"undo {kind}" for kind in kinds)}, "The seed no longer reaches every action."
+    kinds = {
+        "edit",
+        "approve",
+        "reject",
+        "bulk",
+        "suspend",
+        "merge",
+        "split",
+        "bring back",
+        "a group came back",
+    }
+    assert seen >= kinds, "The seed no longer reaches every action."
