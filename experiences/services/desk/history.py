@@ -19,7 +19,7 @@ def latest(item: Experience, count: int) -> list[tuple[Revision, Revision | None
         return list(zip(shown, [*shown[1:], None], strict=False))
     bases = _bases(item)
     known: dict[int | None, Revision] = {revision.pk: revision for revision in shown}
-    older = {bases[revision.pk] for revision in shown} - {None, *known}
+    older = [pk for revision in shown if (pk := bases[revision.pk]) and pk not in known]
     known.update((revision.pk, revision) for revision in item.revisions.filter(pk__in=older))
     return [(revision, known.get(bases[revision.pk])) for revision in shown]
 

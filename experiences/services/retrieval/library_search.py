@@ -32,13 +32,15 @@ SHARE_OF_BEST = 0.7
 SHORT_LIST = 10
 MOST_MISSES = 6
 
-# Written as a negation, or SQLite would read nearly every row through the index of `folded_into`.
+# Both hold for most rows.
+# As negations, they keep SQLite from reading all of those through an index to sort them.
+_APPROVED = ~Q(state__in=[state for state in State if state != State.APPROVED])
 _UNFOLDED = ~Q(folded_into__isnull=False)
 _HAS_PROPOSAL = Q(waiting_since__isnull=False, live__isnull=False) & ~Q(head=F("live"))
 
 # Each tab's label and rows. "waiting" is Review's queue, so it has the changes proposed to approved ones too.
 TABS = {
-    "approved": ("Approved", Q(state=State.APPROVED)),
+    "approved": ("Approved", _APPROVED),
     "waiting": ("In review", Q(waiting_since__isnull=False)),
     "pending": ("Drafts", Q(state=State.PENDING) & _UNFOLDED),
     "suspended": ("Suspended", Q(state=State.SUSPENDED) & _UNFOLDED),
