@@ -6,6 +6,7 @@ import "./checks.js";
 import "./editor.js";
 import "./forms.js";
 import "./keys.js";
+import "./live.js";
 import "./stage.js";
 import "./unsaved.js";
 
@@ -29,8 +30,6 @@ on("change", "#bulk [type=checkbox]", (box) => {
   const count = items.filter((item) => item.checked).length;
   document.getElementById("selected").textContent = count ? `${count} selected` : "Select all";
 });
-// The queue refreshes itself while drafts arrive, but not while rows are selected.
-on("htmx:beforeSwap", "#queue", (queue, event) => queue.querySelector("[name=item]:checked") && event.preventDefault());
 
 on("submit", "form", (form, event) => {
   const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;

@@ -33,18 +33,18 @@ class Done:
 
 def save(item: Experience, edit: Edit, *, by: User, seen: int) -> Done:
     _refuse_faults(edit)
-    if item.version == seen and edit.typed == item.current.lesson:
-        return Done("No change.", item)  # A new version would give everybody else a conflict.
     saved = review.edit(item, edit.typed, by=by, seen=seen)
-    is_new = saved.head_id != item.head_id
-    return Done(f"Saved as revision {saved.current.number}." if is_new else "No change.", item)
+    if saved.head_id == item.head_id:
+        return Done("No change.", item)
+    return Done(f"Saved as revision {saved.current.number}.", item, can_undo=True)
 
 
 def propose_blanks(item: Experience, edit: Edit, *, by: User, seen: int) -> Done:
     if edit.is_changed:
         raise Refused("Save or drop your edits first: blanks are proposed for the saved text.")
     blanks = blank_proposals.propose(item, by=by, seen=seen).current.lesson.blanks
-    return Done(f"Proposed, and not yet approved: {', '.join(blank.in_braces for blank in blanks)}.", item)
+    names = ", ".join(blank.in_braces for blank in blanks)
+    return Done(f"Proposed, and not yet approved: {names}.", item, can_undo=True)
 
 
 def approve(item: Experience, edit: Edit, *, by: User, seen: int, receipt: str = "") -> Done:
@@ -53,8 +53,7 @@ def approve(item: Experience, edit: Edit, *, by: User, seen: int, receipt: str =
     # If somebody else has changed the experience, the reviewer is told that first.
     if item.version == seen and not (checks := checks_of(edit)).are_seen(receipt):
         raise UnseenProblem(checks.receipt)
-    still_waits = review.approve(item, by=by, seen=seen, edited=edit.typed).waiting_since
-    result = "Waits for a second reviewer" if still_waits else "Approved"
+    result = review.result_of_approval(item, review.approve(item, by=by, seen=seen, edited=edit.typed))
     return Done(f"{result}: {edit.typed.request}", _next_after(item, by), can_undo=True)
 
 
@@ -74,7 +73,7 @@ def suspend(item: Experience, edit: Edit, *, by: User, seen: int, reason: str) -
             )
         except Refused as refusal:
             return Done(message, item, edit_refusal=refusal)
-    return Done(message, item)
+    return Done(message, item, can_undo=True)
 
 
 def without_blank(edit: Edit, position: int) -> tuple[Lesson, Blank]:
