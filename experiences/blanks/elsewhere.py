@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from experiences.blanks.patterns import MOST_SLOTS
 from experiences.blanks.requests import CJK, Request, Span
 from experiences.blanks.steps import Use
-from experiences.blanks.values import Values, occurrences
-from experiences.language import VALUE
+from experiences.blanks.values import Value, Values, occurrences
+from experiences.language import VALUE, terms_of
 from experiences.lesson import SECRETS, application_key
 
 # More words than this, and the agent wrote the text itself.
@@ -16,6 +16,14 @@ LONGEST_FIXED_TEXT = 3
 _SECRET = re.compile("|".join(secret.replace(">", r"(?:0n\d+)?>") for secret in SECRETS))
 _LONG_NUMBER = re.compile(r"\d{3}|\d[.,/:-]\d")
 _NAMES_AT_THE_END = re.compile(r",? ([A-Z][\w ,'-]{0,80})\Z")
+_FINDS_AN_ITEM = re.compile(
+    r"search|filter|keyword|\b(?:name|customer|recipient|assignee)\b|\A(?:to|cc)\Z|搜索|筛选|姓名|收件人",
+    re.IGNORECASE,
+)
+_FOR_PROSE = re.compile(
+    r"\b(?:title|subject|summary|body|message|comment|review|description)\b|标题|主题|正文|评论",
+    re.IGNORECASE,
+)
 _ID_IN_ADDRESS = re.compile(r"://[^/]+/.*(?:\d|\?)")
 
 
@@ -33,6 +41,7 @@ def open_the_doubtful(
             continue
         known = values.inside.get(place, [])
         why = _doubt_about(use, rest, unused, bool(known), bool(values.found))
+        why = why or ("" if known else _follows_the_values(use, values, apps))
         spans = [span for span, _ in known]
         secrets = [Span(*found.span()) for found in _SECRET.finditer(use.text)]
         secrets = [span for span in secrets if not any(map(span.overlaps, spans))]
@@ -47,6 +56,9 @@ def open_the_doubtful(
         for span in [Span(start, len(use.text.rstrip()))] if why else seen:
             text = use.text[span.start : span.end]
             value = next((value for value in values.found if text in value.texts), None)
+            # A title and a body are two texts to write, even if one run wrote the same into both.
+            if why == "written" and value and not _was_typed_into(use.field, value, values, uses):
+                value = None
             if value or len(values.found) < MOST_SLOTS:
                 value = value or values.add(
                     text, use, None, taken, why or ("secret" if span in secrets else "screen")
@@ -82,6 +94,29 @@ def _doubt_about(use: Use, rest: str, unused: list[str], holds_values: bool, has
         return "written"
     # Among words, only the number is in doubt.
     return "request" if _LONG_NUMBER.search(rest) and " " not in text else ""
+
+
+def _follows_the_values(use: Use, values: Values, apps: Collection[str]) -> str:
+    """Why a short text, which no rule above doubts, would be wrong once the request has other values."""
+    text, asked = use.text.strip(), [value for value in values.found if value.span]
+    if use.how != "typed" or not asked or text.startswith("=") or application_key(text) in apps:
+        return ""
+    if next(occurrences(text, values.request.text), None):
+        return ""
+    own = [
+        term.text for term in terms_of(text) if term.role == "word" and not term.senses and len(term.text) > 2
+    ]
+    # "Alexander Lee" for Alex Lee is that value in another form.
+    if any(next(occurrences(word, value.blank.example), None) for word in own for value in asked):
+        return "request"
+    if _FINDS_AN_ITEM.search(use.field) and any(word[0].isupper() for word in own):
+        return "request"
+    return "written" if _FOR_PROSE.search(use.field) and " " in text else ""
+
+
+def _was_typed_into(field: str, value: Value, values: Values, uses: Sequence[Use]) -> bool:
+    places = (place for place, found in values.inside.items() if any(own is value for _, own in found))
+    return any(uses[place].field == field for place in places)
 
 
 def _seen_numbers(use: Use, known: list[Span]) -> list[Span]:

@@ -13,6 +13,7 @@ from experiences.blanks.values import MOST_VALUES, SHORTEST, Value, Values, occu
 from experiences.lesson import application_key
 
 _LONGEST_REQUEST = 600
+_SHORTEST_REPORT = 300
 _HOST = re.compile(r"\bhttps?://[^/\s]+")
 _FILE_NAME = re.compile(r".*\w\.[A-Za-z]\w{1,4}")
 _DIRECTIONS = {"on", "off", "in", "out", "up", "down", "开", "关", "开启", "关闭", "打开"}
@@ -31,6 +32,7 @@ def values_in_request(
     apps = {application_key(name) for name in applications}
     # A long brief, such as a bug report, names many things in passing. Only what was typed is a value there.
     is_a_brief = len(values.request.without(values.request.quotes)) > _LONGEST_REQUEST
+    is_a_brief |= _is_a_report(request) and all(use.how == "passed" for use in uses)
     # The longest first, so that "New York" is not taken out of "New York Times".
     order = sorted(enumerate(uses), key=lambda pair: (pair[1].how == "clicked", -len(pair[1].text)))
     for place, use in order:
@@ -70,6 +72,11 @@ def values_in_request(
             _find_inside(values, place, use, apps, taken)
     gather_lists(values, uses, steps, taken)
     return values
+
+
+def _is_a_report(request: str) -> bool:
+    """Code and quotations count here, as in a bug report that is mostly examples."""
+    return len(request) > _SHORTEST_REPORT and len(re.findall(r"\n\s*\n", request)) > 1
 
 
 def _take(values: Values, place: int, use: Use, inside: Span, span: Span, taken: Collection[str]) -> None:

@@ -1,5 +1,6 @@
 """Which of the routes that a task's runs took becomes its plan."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice, permutations
@@ -9,10 +10,15 @@ from experiences.blanks.steps import uses_in
 from experiences.lesson import Blank
 from experiences.likeness.routes import is_within
 from experiences.likeness.sketches import Way
+from experiences.summarizing.answers import is_question
 
 # A route needs this share of the successes behind it, so that one lucky run in many does not set the plan.
 LEAST_SUPPORT = 0.2
 MOST_WORDINGS_COMPARED = 8
+_ASKS_TO_HOLD_BACK = re.compile(
+    r"\b(?:draft|prepare|preview|fill (?:in|out)|without|not|don['’]t)\b|草稿|起草|预览|填写|不要",
+    re.IGNORECASE,
+)
 
 
 def best_way(ways: Sequence[Way]) -> Way:
@@ -21,6 +27,8 @@ def best_way(ways: Sequence[Way]) -> Way:
     if not good:
         return max(ways, key=lambda way: (bool(way.sketch.reason), way.trust, -way.episode_id))
     good = _those_with_most(good, lambda way: way.trust > 0)
+    # This comes before the risks, since a run that stops early also takes fewer of them.
+    good = _those_that_finish(good)
     good = _with_the_usual_risks(good)
     candidates = _the_most_general(good)
     candidates = _those_with_most(candidates, lambda way: _runs_on(way, good) >= _failures_on(way, ways))
@@ -38,6 +46,30 @@ def best_way(ways: Sequence[Way]) -> Way:
             way.episode_id,
         ),
     )
+
+
+def _those_that_finish(ways: list[Way]) -> list[Way]:
+    """Every longer run supports a route that is only its beginning, so support cannot tell."""
+    ways = _those_with_most(ways, lambda way: not way.sketch.stops_short)
+
+    def is_a_beginning(way: Way) -> bool:
+        # One run that went on to send does not show that the others should have.
+        return sum(other.count for other in ways if _completes(other, way)) >= _runs_on(way, ways)
+
+    return _those_with_most(ways, lambda way: not is_a_beginning(way))
+
+
+def _completes(longer: Way, way: Way) -> bool:
+    """Whether `longer` took the same steps, and then confirmed what `way` left unconfirmed."""
+    moves, rest = way.sketch.moves, longer.sketch.moves[len(way.steps) :]
+    if not (moves and rest) or longer.steps[: len(way.steps)] != way.steps or moves[-1].confirms:
+        return False
+    request = way.sketch.lesson.request
+    if is_question(request) or _ASKS_TO_HOLD_BACK.search(request):
+        return False
+    # "Fork", then "Fork project".
+    name, last = (each.steps[-1].split("|")[1] for each in (way, longer))
+    return rest[-1].confirms or (bool(name) and last.startswith(f"{name} "))
 
 
 def _the_most_general(ways: list[Way]) -> list[Way]:

@@ -12,10 +12,12 @@ from experiences.likeness.routes import Route, acts_of, signature
 from experiences.readers.records import Action
 from experiences.summarizing import describe_action, draft_builtin, language_of
 from experiences.summarizing.actions import is_refusal, sort_of, texts_used
+from experiences.summarizing.endings import stops_short
 from experiences.summarizing.episodes import Attempt, admitted_reason, attempts_of, is_cut_off
 from experiences.summarizing.marking import MARK, Marked
-from experiences.summarizing.moves import clicked, may_be_on_each_row, only_goes
+from experiences.summarizing.moves import clicked, confirms, may_be_on_each_row, only_goes
 from experiences.summarizing.paging import turns_to_a_number
+from experiences.summarizing.routes import route_of
 from experiences.summarizing.run_tips import told_reason
 from experiences.summarizing.text import one_line
 
@@ -39,6 +41,8 @@ class Move(Frozen):
     is_incidental: bool = False
     # It opened another page, and changed nothing.
     only_leads_on: bool = False
+    # It saves or sends what the steps before it prepared.
+    confirms: bool = False
 
     @property
     def is_general(self) -> bool:
@@ -59,6 +63,8 @@ class Sketch(Frozen):
     is_pictured: bool
     # For a failed run, the signs of all that it did, on detours too.
     tried: list[str] = []
+    # It counts as a success, but never made the change that it was asked for.
+    stops_short: bool = False
 
     @classmethod
     def of(cls, marked: Marked) -> "Sketch":
@@ -76,6 +82,7 @@ class Sketch(Frozen):
             reason="" if is_own else one_line(reason, 300),
             is_pictured=any(step.screenshot for step in record.steps),
             tried=sorted({_sign(each.action) for each in attempts_of(record) if has_failed and each.worked}),
+            stops_short=stops_short(record, route_of(record)),
         )
 
     @property
@@ -130,6 +137,7 @@ def _move(attempt: Attempt, marked: Marked, lesson: Lesson) -> Move:
         only_points=sort_of(action) in ("hover", "focus"),
         is_incidental=_is_incidental(attempt),
         only_leads_on=attempt.changed_page and only_goes(attempt),
+        confirms=confirms(attempt),
     )
 
 

@@ -13,6 +13,7 @@ from experiences.summarizing.actions import (
     own_arguments,
 )
 from experiences.summarizing.answers import gives_answer_away
+from experiences.summarizing.caution_tips import caution_tips
 from experiences.summarizing.choice_tips import choice_tips
 from experiences.summarizing.episodes import Attempt, attempts_of, is_cut_off, kind_of, other_wordings
 from experiences.summarizing.moves import with_field_named
@@ -38,7 +39,7 @@ def draft_builtin(episode: EpisodeRecord) -> Lesson:
     if ending := ending_tip(episode, plan, language):
         tips.insert(0, ending)
     else:
-        tips += choice_tips(episode, route, language)
+        tips += [*caution_tips(episode, route, language), *choice_tips(episode, route, language)]
     goes_on = len(route) > 1 or is_cut_off(episode)
     status = "CONTINUE" if goes_on else "FINISH" if kind == "procedure" else "FAIL"
     return Lesson(

@@ -42,8 +42,18 @@ def shorten_rows(values: Values, uses: Sequence[Use], titles: Sequence[str]) -> 
             # In "Edit Blue kettle" and "Order 12", the other words are the same for every item.
             is_command = any(term.role == "verb" for term in terms_of(use.text[: span.start])[:1])
             is_a_name = value.span and any(map(str.isalpha, use.text[span.start :]))
-            if is_row and is_a_name and span.start and span.end == len(use.text) and not is_command:
+            # "Ann / notes.org" is the row for "notes", and "Ann Lee annl" the suggestion for "ann".
+            ends_it = span.end == len(use.text) or (has_an_owner and " " not in use.text[span.end :])
+            is_suggested = (
+                not span.start and any(value is other for _, other in typed) and _opens_a_name(use, span)
+            )
+            if is_a_name and (is_suggested or (is_row and span.start and ends_it and not is_command)):
                 values.inside[place] = [(Span(0, len(use.text)), value)]
+
+
+def _opens_a_name(use: Use, span: Span) -> bool:
+    """After a search for "new", 'New project' is still a button."""
+    return all(term.role == "word" and not term.senses for term in terms_of(use.text[: span.end]))
 
 
 def open_found_items(values: Values, uses: Sequence[Use], titles: Sequence[str]) -> None:

@@ -17,6 +17,13 @@ _COMMITS = re.compile(
     r"|收藏|安装|下载|上传|[启禁]用|开启|登录|完成",
     re.IGNORECASE,
 )
+_SENDS = re.compile(
+    r"(?:submit|send|post|publish|create|pay|buy|book|place|invite)(?: \S+){0,2}"
+    r"|(?:提交|发送|发布|发表|支付|下单|创建).{0,4}"
+)
+_SAVES = re.compile(r"(?:save|apply|update|commit)(?: (?!as\b|filters?\b)\S+){0,2}|保存|应用")
+_AGREES = re.compile(r"ok|yes|finish|confirm(?: \S+)?|确[定认]|完成")
+_SEARCHES = re.compile(r"search|apply filters?|搜索|查询|筛选")
 _SWITCHES = ("checkbox", "radiobutton", "radio", "togglebutton", "switch")
 _REGRET = re.compile(
     r"\b(?:wrong|by mistake|mistakenly|accidentally|by accident|not the right|not what)\b|\AFailed\b"
@@ -71,6 +78,23 @@ def may_be_on_each_row(attempt: Attempt) -> bool:
 
 def is_switch(attempt: Attempt) -> bool:
     return attempt.action.control_type.casefold() in _SWITCHES
+
+
+def sends(attempt: Attempt) -> bool:
+    """Whether it clicks a button that makes one more of something each time."""
+    return bool(_SENDS.fullmatch(clicked(attempt)))
+
+
+def saves(attempt: Attempt) -> bool:
+    return bool(_SAVES.fullmatch(clicked(attempt)))
+
+
+def confirms(attempt: Attempt) -> bool:
+    return sends(attempt) or saves(attempt) or bool(_AGREES.fullmatch(clicked(attempt)))
+
+
+def searches(attempt: Attempt) -> bool:
+    return bool(_SEARCHES.fullmatch(clicked(attempt)))
 
 
 def only_goes(attempt: Attempt) -> bool:

@@ -110,6 +110,31 @@ _PHRASES = {
         "The range {} fitted an earlier run's sheet. Check where this sheet's data starts and ends.",
         "区域 {} 来自以前一次运行的工作表。请先确认当前工作表中数据的起止位置。",
     ),
+    "own_choice": (
+        "{} fitted an earlier run's request. Choose what fits this one, if it needs that step at all.",
+        "{}适用于以前一次运行的请求。如果本次请求需要这一步，请选择与之相符的一项。",
+    ),
+    "check_switch": (
+        "A run needed several tries at {}, and each try may flip it. "
+        "Check that it shows what the request asks for before you go on.",
+        "一次运行在{}上尝试了多次，而每次尝试都可能切换它。请先确认它的状态符合请求，再继续。",
+    ),
+    "send_once": (
+        "A run clicked {} more than once. Click it again only if the page shows that it did not go through.",
+        "一次运行多次点击了{}。只有页面显示未成功时才可再次点击。",
+    ),
+    "workaround": (
+        "A run took these steps only after trouble: {}. Leave them out unless this request needs them.",
+        "一次运行在遇到问题后才执行了以下步骤：{}。除非本次请求需要，否则请跳过。",
+    ),
+    "stops_short": (
+        "The steps stop before the change that the request asks for. Go on until it is made and confirmed.",
+        "这些步骤尚未完成请求所要求的更改。请继续操作，直到更改完成并得到确认。",
+    ),
+    "may_need_confirming": (
+        "The log ends at {} and does not show what came of it. If a form or a question follows, complete it.",
+        "日志在{}处结束，未显示其结果。如果随后出现表单或确认提示，请完成它。",
+    ),
     "needed": ("Do not leave out this step: {}", "不要漏掉这一步：{}"),
     "failed_without": ("A run without it failed", "没有这一步的运行失败了"),
     "failed_instead": ("A run that did this in its place failed: {}", "改用以下操作的运行失败了：{}"),

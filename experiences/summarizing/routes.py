@@ -14,6 +14,7 @@ from experiences.summarizing.second_tries import (
     without_reverted_files,
     without_undone,
 )
+from experiences.summarizing.struggles import without_struggles
 from experiences.summarizing.tools import ToolUse, tool_use
 
 # A longer route is condensed, if it is mostly shell, file and web tools.
@@ -50,6 +51,7 @@ def straight_way(episode: EpisodeRecord) -> list[Attempt]:
         and (attempt.worked or not is_procedure)
     ]
     if is_procedure:
+        route = without_struggles(route, episode)
         for shortened in (without_undone, without_reverted_files, without_retyping):
             route = shortened(route, request)
     route = without_detours(without_paging(route, request), request)

@@ -33,7 +33,12 @@ _CODE_OR_PATH = re.compile(
 
 
 def shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    if len(text) <= limit:
+        return text
+    # Half of a mark would never become a blank.
+    start = text.rfind("<blank-", 0, limit + 5)
+    is_cut = 0 <= start < limit - 1 <= text.find(">", start, start + 12)
+    return text[: start if is_cut else limit - 1].rstrip() + "…"
 
 
 def one_line(text: str, limit: int) -> str:
