@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time
 from django.db.models import Max, Q, QuerySet
 
 from experiences.models import Event
+from experiences.search.typed import Typed
 from experiences.services.retrieval import listing
 
 # How many of the latest events `recent` searches for words.
@@ -30,8 +31,12 @@ class RecentEvents:
 
 def matching(query: Query) -> QuerySet[Event]:
     events = Event.objects.order_by("-pk")
-    for word in listing.words_of(query.text):
-        in_line = Q(detail__icontains=word) | Q(actor__icontains=word) | Q(session__request__icontains=word)
+    for word in (word for term in Typed(query.text).terms for word in term.words):
+        in_line = Q()
+        # SQLite folds the case of ASCII letters alone.
+        for spelling in [word] if word.isascii() else {word, word.capitalize(), word.upper()}:
+            for field in ("detail", "actor", "session__request"):
+                in_line |= Q(**{f"{field}__icontains": spelling})
         then_or_now = Q(revision__search_text__contains=word) | Q(experience__search_text__contains=word)
         events = events.filter(in_line | then_or_now)
     if query.actor:

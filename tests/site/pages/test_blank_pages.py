@@ -160,7 +160,7 @@ def test_the_queue_points_out_a_draft_with_a_blank_that_nothing_fills(desk):
 
 def test_a_blank_that_was_edited_out_is_dropped_with_a_note_and_stops_no_approval(desk):
     item = draft(**with_blanks())
-    edits = {"request": 'Delete every "{old text}"', "plan": item.current.lesson.plan[::2]}
+    edits = {"request": 'Find every "{old text}"', "plan": item.current.lesson.plan[::2]}
     assert (
         "{new text} is not used anywhere, so saving drops it."
         in ask_editor(desk, "check", item, **edits).text

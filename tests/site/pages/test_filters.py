@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from experiences.models import Event
+from experiences.services import activity
 from experiences.services.operations import activity_search
 from tests.site.helpers import approved, draft, taught
 
@@ -72,3 +73,12 @@ def test_the_form_shows_what_the_url_chose(desk):
     page = desk.get("/library/", {"q": '"><b>', "app": "excel", "kind": "pitfall"}).text
     for text in ('value="&quot;&gt;&lt;b&gt;"', 'value="excel" selected', 'value="pitfall" selected'):
         assert text in page
+
+
+@pytest.mark.parametrize("typed", ["создать", '"Änderungen prüfen"?'])
+def test_activity_is_searched_in_any_alphabet_and_with_quotes(desk, reviewer, typed):
+    item = draft()
+    activity.comment(item, "Создать. Änderungen prüfen", by=reviewer)
+    assert [event.verb for event in desk.get("/review/activity/", {"q": typed}).context["page"]] == [
+        "commented"
+    ]
