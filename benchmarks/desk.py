@@ -1,6 +1,6 @@
 """From the approve key to the next draft on screen, in Chromium: python -m benchmarks.desk
 
-The baseline is the same key on drafts of 5 steps.
+The baseline is the same key with nothing fetched ahead, on every other draft.
 """
 
 import io
@@ -13,9 +13,16 @@ from PIL import Image
 
 from benchmarks import scratch
 
-DRAFTS = 21
+DRAFTS = 41
+READING_MS = 1000
+# While `window.isBaseline` is set, fetching ahead fails, so the page is loaded when the key is pressed.
+BASELINE_SWITCH = """{
+  const send = window.fetch;
+  window.fetch = (...given) => (window.isBaseline ? Promise.reject(new Error("off")) : send(...given));
+}"""
 # Resolves once the next heading is there and its screenshot has been decoded and painted.
-TIME_ONE = """() => new Promise((done) => {
+TIME_ONE = """(nextIsBaseline) => new Promise((done) => {
+  window.isBaseline = nextIsBaseline;
   const before = document.querySelector("h1").textContent, start = performance.now();
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
   const look = () => {
@@ -71,18 +78,21 @@ def main() -> None:
     with scratch.serving() as url, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.add_init_script(BASELINE_SWITCH)
         page.goto(url + link)
         time.sleep(20)  # Both processes load the embedding model.
         page.goto(f"{url}/review/next/")
-        print("| Steps | Median | Slowest |\n|---|---|---|")
+        print("| Steps | Median | Slowest | Median, nothing fetched ahead |\n|---|---|---|---|")
         for steps in (5, 200):
             times = []
-            for _ in range(DRAFTS - 1):
-                page.wait_for_timeout(700)
-                times.append(page.evaluate(TIME_ONE))
-            print(f"| {steps} | {statistics.median(times):.0f} ms | {max(times):.0f} ms |", flush=True)
+            for number in range(DRAFTS - 1):
+                page.wait_for_timeout(READING_MS)
+                times.append(page.evaluate(TIME_ONE, number % 2 == 0))
+            ahead, baseline = times[::2], times[1::2]
+            figures = (statistics.median(ahead), max(ahead), statistics.median(baseline))
+            print(f"| {steps} | {' | '.join(f'{figure:.0f} ms' for figure in figures)} |", flush=True)
             if steps == 5:
-                page.evaluate(TIME_ONE)
+                page.evaluate(TIME_ONE, False)
 
 
 if __name__ == "__main__":
