@@ -229,3 +229,42 @@ def test_a_vague_request_does_not_bring_opposites_together():
 def test_empty_and_huge_requests_match_only_themselves(text):
     assert agreement_with(Task(text), [Task(text)]) == 1
     assert agreement_with(Task(text), [Task(f"{text} and print it")]) == 0
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Go to Step #1. | Step #1", "Go to Step #4. | Step #4"),
+        ('Press the "Apply" button. | Apply', 'Press the "Details" button. | Details'),
+        (
+            "Tick x7Q and press Done. | x7Q > Done",
+            "Tick k2P, m9Z, b4R and press Done. | k2P > m9Z > b4R > Done",
+        ),
+    ],
+)
+def test_the_same_template_and_steps_are_one_task_however_short(first, second):
+    assert verdicts(first, second) == {True}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Click the On button | On", "Click the Off button | Off"),
+        ('Press the "On" button. | On', 'Press the "Off" button. | Off'),
+        ('Press the "Lock" button. | Lock', 'Press the "Unlock" button. | Unlock'),
+        ("Open Budget | Budget", "Open Calendar | Start > Programs > Calendar"),
+    ],
+)
+def test_a_short_template_folds_neither_opposites_nor_other_steps(first, second):
+    assert verdicts(first, second) == {False}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Tell me my new car loan account fee", "Tell me if my new car loan account form has been signed"),
+        ("I need to know my car loan rate", "I need to know the term on my car loan"),
+    ],
+)
+def test_neither_an_opening_nor_a_subject_makes_two_questions_one(first, second):
+    assert verdicts(f"{first} | Menu", f"{second} | Help > Topics") == {False}

@@ -5,7 +5,7 @@ import re
 
 from experiences.blanks.patterns import Slot
 from experiences.blanks.requests import APPLICATION, CJK
-from experiences.language import NOTHING, items_of
+from experiences.language import NOTHING, items_of, terms_of
 
 IMPOSSIBLE = math.inf
 # The start of a value says enough about its kind.
@@ -35,6 +35,7 @@ _PHRASE = re.compile(
     rf" (?:in|into|on|from|of|for|with|to|at|as|using|under) {_DETERMINER} "
     r"| (?:that|which|whose|if|so|but|except|every) "
 )
+_PLACE = re.compile(r" (?:from|in|on|under) the [a-z -]+\Z")
 _GOES_ON = re.compile(r" and .*\w[.@]\w")
 _IN_APPLICATION = re.compile(rf" (?:in|using|with) (?:Microsoft )?{APPLICATION.pattern}\Z")
 
@@ -45,6 +46,8 @@ def kind_of(value: str) -> str:
 
 def doubt(value: str, slot: Slot, *, is_quoted: bool, is_clicked: bool) -> float:
     """0 for a value just like the example, and over 1 for one that is probably something else."""
+    if is_clicked and not is_quoted and _ends_in_a_place(value) and not _PHRASE.search(slot.example):
+        return IMPOSSIBLE
     if slot.blank and slot.blank.is_list and not is_quoted:
         examples = items_of(slot.example) or [""]
         items = items_of(value[: 10 * _ENOUGH])
@@ -71,6 +74,12 @@ def doubt(value: str, slot: Slot, *, is_quoted: bool, is_clicked: bool) -> float
     # Whoever quoted the example may leave the marks out, but not around a whole phrase.
     is_phrase = slot.is_quoted and bool(_DESCRIPTION.match(value) or _PHRASE.search(value[:_ENOUGH]))
     return _unlike(value[:_ENOUGH], slot.example[:_ENOUGH]) + 0.7 * is_phrase
+
+
+def _ends_in_a_place(value: str) -> bool:
+    """In "Peru from the list", the last words say where the control is, and are no part of its name."""
+    place = _PLACE.search(value[-_ENOUGH:])
+    return place is not None and terms_of(place[0])[-1].role == "thing"
 
 
 def _unlike(value: str, example: str) -> float:

@@ -35,7 +35,7 @@ def clicked_value(span: Span, values: Values, apps: Collection[str], varying: Co
     terms = _words(request, span.start, span.end)
     # Of "Tab #2", only the number changes.
     number = re.search(r"(?<=[^\W\d])[ #]+(\d+)\Z", request[span])
-    if number and terms and terms[0].role == "thing":
+    if number and terms and (terms[0].role == "thing" or ("#" in number[0] and len(terms) == 2)):
         return Span(span.start + number.start(1), span.end, "code")
     if request[span].casefold() in varying:
         return span if may_be_a_value(span, values) else None

@@ -216,7 +216,7 @@ def _object(lead: list[Term], rest: list[Term]) -> Term | None:
         if term.after_pause or (term.role == "filler" and term.concept != "the" and term.text != "的"):
             break
         last = last if term.role == "filler" or (term.text[0].isupper() and last) else term
-    return last if last and last.role == "thing" else None
+    return last if last and last.is_a_thing else None
 
 
 def _act_without_verb(clause: list[Term], text: str) -> Act | None:

@@ -210,7 +210,7 @@ def _other_thing(asked: Reading, taught: Reading) -> Conflict | None:
         one, other = asked.main_acts[0].object, taught.main_acts[0].object
     else:
         return None
-    if not one or not other or one.role != "thing" or other.role != "thing":
+    if not (one and other and one.is_a_thing and other.is_a_thing):
         return None
     for thing, side in ((one, taught), (other, asked)):
         if not side.about.keys().isdisjoint(lexicon.LOOSELY_ALIKE.get(thing.concept, [thing.concept])):

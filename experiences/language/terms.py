@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiences.language.lexicon import ENTRIES, FEATURES, NAMED_BY_NOUN, TAKING
+from experiences.language.lexicon import ENTRIES, FEATURES, NAMED_BY_NOUN, TAKING, THINGS_AMONG_CHOICES
 from experiences.language.remembering import remembered
 from experiences.language.tokens import Token, tokens_of
 
@@ -21,6 +21,10 @@ class Term:
     is_quoted: bool = False
     # Whether punctuation stands before it.
     after_pause: bool = False
+
+    @property
+    def is_a_thing(self) -> bool:
+        return self.role == "thing" or (self.role == "choice" and self.concept in THINGS_AMONG_CHOICES)
 
 
 _BEFORE_A_VERB = frozenset(["and", "then", "want", "not", "i", "if", "or"])

@@ -35,6 +35,10 @@ class Controls:
         """Two runs that name no control may have clicked anywhere."""
         return self.steps == other.steps and any(map(_control, self.steps))
 
+    def repeat(self, other: "Controls") -> bool:
+        """Whether they took the same steps, perhaps for more items of a list."""
+        return bool(self.steps) and list(dict.fromkeys(self.steps)) == list(dict.fromkeys(other.steps))
+
     def resemble(self, other: "Controls") -> bool:
         """One may have a few more steps, but none in place of another."""
         shorter, longer = sorted([self.steps, other.steps], key=len)

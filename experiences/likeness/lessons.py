@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from experiences.blanks import Fit, Request, example_wordings, names_in, pieces_of
 from experiences.blanks.steps import uses_in
 from experiences.lesson import Lesson
+from experiences.likeness.composing import wordings_from
 from experiences.likeness.controls import Controls
 from experiences.likeness.requests import same_task
 from experiences.likeness.slots import Place
 from experiences.likeness.tasks import CONFIRMED, Comparison, Task
+from experiences.summarizing.outlines import Source, refusal
 
 WORDINGS_COMPARED = 6
 
@@ -53,3 +55,19 @@ def agreement_with(task: Task, group: Sequence[Task]) -> float:
     # A vague request must not bring two opposites together.
     is_opposed = best and any(each.agreement >= CONFIRMED and each.are_opposites for each in comparisons)
     return 0.0 if is_opposed else best
+
+
+def would_serve(lesson: Lesson, run: Lesson) -> bool:
+    """Whether both requests would still get a plan, were the run folded into the lesson."""
+    if not all(each.kind == "procedure" and each.plan for each in (lesson, run)):
+        return True
+    # A shorter route may take the place of the lesson's own.
+    return _serves(lesson, run) and (len(run.plan) >= len(lesson.plan) or _serves(run, lesson))
+
+
+def _serves(lesson: Lesson, other: Lesson) -> bool:
+    """The other's request must become one of its wordings, or get its plan without that."""
+    if wordings_from(lesson, other):
+        return True
+    fit = Fit(Request(example_wordings(other)[0]), lesson)
+    return not (fit.difference or refusal(Source(0, fit)))

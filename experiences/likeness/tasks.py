@@ -7,10 +7,11 @@ two if a verb, a direction or a word that picks a control differs. Between those
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import dropwhile
 
 from experiences.language import are_opposites, differ_by_contraries, parts_of
 from experiences.likeness.controls import Controls
-from experiences.likeness.requests import are_opposed
+from experiences.likeness.requests import WORD, are_opposed
 from experiences.likeness.slots import (
     Place,
     Slot,
@@ -38,7 +39,10 @@ BESIDE_A_VALUE = 0.3
 MOST_WORDS, MOST_CHARACTERS = 300, 10_000
 _LOOKING = frozenset(["view", "show", "find", "tell", "get", "count", "what"])
 # Each asks for its own kind of answer, while "what", "which" and "how" can ask for any.
-_QUESTIONS = frozenset(["when", "where", "why", "who"])
+_QUESTIONS = frozenset(["when", "where", "why", "who", "whether"])
+# After these, "if" asks a question and sets no condition.
+_BEFORE_WHETHER = frozenset(["know", "see", "check", "me", "us", "out", "ask", "wonder", "wondering"])
+_OPENING = frozenset(["i", "want", "please", "to"])
 _SETTING = frozenset(["set", "change", "make", "convert"])
 
 
@@ -55,6 +59,13 @@ class Task:
         return words_of(self.request, self.blanks) if len(self.request) <= MOST_CHARACTERS else ()
 
     @cached_property
+    def template(self) -> list[list[str]]:
+        """The words before, between and after its blanks."""
+        edges = [0, *(edge for start, end, _ in self.blanks for edge in (start, end)), len(self.request)]
+        stretches = zip(edges[::2], edges[1::2], strict=True)
+        return [WORD.findall(self.request[start:end].casefold()) for start, end in stretches]
+
+    @cached_property
     def verb(self) -> Word | None:
         """The first verb or question word. Failing that, the first word may be a verb that the lists lack."""
         known = (word for word in self.words if word.role == "verb" or word.concept == "what")
@@ -63,8 +74,15 @@ class Task:
     @cached_property
     def question(self) -> str:
         """Its first question word, if that says what kind of answer is wanted."""
-        first = next((word.text.casefold() for word in self.words if word.concept == "what"), "")
-        return first if first in _QUESTIONS else ""
+        before = ""
+        for word in self.words:
+            said = word.text.casefold()
+            if word.concept == "what":
+                return said if said in _QUESTIONS else ""
+            if said == "if" and before in _BEFORE_WHETHER:
+                return "whether"
+            before = said.rpartition(" ")[2]
+        return ""
 
     @cached_property
     def object(self) -> Word | None:
@@ -102,12 +120,16 @@ class Comparison:
         """From 0 to 1: how far their words agree, values aside."""
         if not self._is_comparable:
             return 0.0
+        if self._is_repeat:
+            return 1.0
         return self._fixed / (self._fixed + sum(map(self._cost, self._slots)) or 1)
 
     @cached_property
     def is_one_task(self) -> bool:
         if self.agreement < CONFIRMED:
             return False
+        if self._is_repeat:
+            return not self.are_opposites
         is_sure = self.agreement >= SURE and not self._is_in_doubt
         return (is_sure or self._is_confirmed) and not self.are_opposites and not self._are_two_tasks
 
@@ -121,9 +143,18 @@ class Comparison:
             or any(slot.holds_opposites for slot in self._slots)
         )
 
+    @cached_property
+    def _is_repeat(self) -> bool:
+        """The same template and the same steps make the same lesson, however few its fixed words are."""
+        ours, theirs = self.ours, self.theirs
+        is_same_template = bool(ours.blanks) and ours.template == theirs.template
+        return is_same_template and ours.controls.repeat(theirs.controls)
+
     @property
     def _fixed(self) -> float:
-        return sum(word.weight for word in self._aligned[0])
+        """An opening such as "I want to" suits any task, so it does not count."""
+        words = dropwhile(lambda word: word.concept in _OPENING, self._aligned[0])
+        return sum(word.weight for word in words)
 
     def _cost(self, slot: Slot) -> float:
         plain = [sum(word.weight for word in side if self._is_own(word)) for side in slot.sides]

@@ -99,6 +99,13 @@ def test_a_lists_step_is_repeated_for_each_item(request_, items):
     assert blanks.fill(request_, TICK).lesson.plan == [f"Click '{item}'" for item in [*items, "Submit"]]
 
 
+@pytest.mark.parametrize("name", ["item", "items"])
+def test_the_place_of_a_control_is_no_part_of_its_name(name):
+    known = lesson(f"Tick {{{name}}} and click Submit", f"Click '{{{name}}}'", **{name: "fig"})
+    assert blanks.fill("Tick Kiwi from the menu and click Submit", known).open == [name]
+    assert blanks.fill("Tick Man in the moon and click Submit", known).values == {name: "Man in the moon"}
+
+
 def test_a_value_inside_an_address_cannot_change_the_rest_of_it():
     known = lesson('Look up "{words}"', "Open https://shop.test/find?q={words}&page=1", words="tea")
     plan = blanks.fill('Look up "a&b #1"', known).lesson.plan

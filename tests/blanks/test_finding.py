@@ -12,6 +12,7 @@ FOUND = [
         'Tell {name} "{message}"',
         ["Click '{name}'", "Type '{message}' into 'Message'", "Click 'Send'"],
     ),
+    (["Go to Step #4", "Step #4"], "Go to Step #{number}", ["Click 'Step #{number}'"]),
     (["Mute the user @ann", "@ann", "Mute"], "Mute the user {user}", ["Click '{user}'", "Click 'Mute'"]),
     (
         ["Find the way to Leeds", typed("Leeds, West Yorkshire", "Place")],

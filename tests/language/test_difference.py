@@ -25,6 +25,11 @@ Copy the photos from the camera | Copy the photos to the camera; Move the photos
 Dock the panel | Undock the panel; Stop docking the panel; Don't dock the panel | Please dock this panel
 Add Map to the list | Remove Map from the list; Take Map off the list | Put Compass on the list
 Insert a chart | Insert a table; Delete the chart; 插入表格 | Add a graph; Plot the data; 插入图表
+Add slide numbers to every slide
+    | Add a footer to the deck; 给演示文稿添加页脚; 给幻灯片添加切换效果
+    | Add page numbers to the deck; 给所有幻灯片加上页码; Number the slides
+Insert a header | Insert a watermark; 插入图表 | 添加页眉; Add a heading
+Delete the row | Delete the chart; 删除图片 | Delete the cells; 删除这一行
 Click on the _ button | Click on the link _; Double-click the _ button | Press _; 点击_按钮
 Enter _ into the text field and press Submit
     | Enter _ into both text fields and press Submit; Enter _ as the date and hit submit

@@ -131,6 +131,8 @@ NAMED_BY_NOUN = frozenset(_names(relations.NAMED_BY_NOUN))
 
 ITEMS = frozenset(concept for concept, _ in _lines(things.ITEMS)) | {"row", "column"}
 FEATURES = frozenset(concept for concept, _ in _lines(things.FEATURES))
+# These exclude each other as choices do, and are things as well.
+THINGS_AMONG_CHOICES = frozenset(["row", "column", "header", "footer"])
 LOOSELY_ALIKE = _alike(things.LOOSELY_ALIKE)
 OPPOSITE_CHARACTERS = _related(
     [([one], [other]) for one, other in map(list, choices.OPPOSITE_CHARACTERS.split())]

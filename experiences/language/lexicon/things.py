@@ -126,7 +126,7 @@ theme: theme | 主题
 watermark: watermark | 水印
 border: border | 边框
 margin: margin | 页边距 边距
-page number: page number | 页码
+page number: page number, slide number | 页码 幻灯片编号
 line number: line number | 行号
 page break: page break | 分页符
 table of contents: table of contents
@@ -155,6 +155,8 @@ mouse: mouse | 鼠标
 LOOSELY_ALIKE = """
 file, document, workbook, presentation, report, picture, video, attachment
 workbook, sheet, table, list, cell
+row, column, cell, table, list
+header, title, row
 presentation, slide
 folder, table of contents
 file, invoice, attachment, report

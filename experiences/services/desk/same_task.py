@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from experiences.lesson import Lesson, application_key
 from experiences.likeness import Route
-from experiences.likeness.lessons import agreement_with, tasks_of
+from experiences.likeness.lessons import agreement_with, tasks_of, would_serve
 from experiences.likeness.tasks import Task
 from experiences.models import EpisodeSketch, Experience, Revision
 from experiences.readers.records import EpisodeRecord
@@ -22,9 +22,10 @@ def look_alikes(record: EpisodeRecord, route: Route, draft: Lesson | None = None
     vector = vectors.for_texts([record.request], vectors.search_embedder())[record.request]
     review_index.embed_missing()
     nearest = review_index.nearest(vector, next(iter(record.applications), ""))
-    task = tasks_of(draft or Lesson(request=record.request), route.steps)[0]
+    draft = draft or Lesson(request=record.request)
+    task = tasks_of(draft, route.steps)[0]
     scored = [
-        (agreement_with(task, _requests_of(experience, with_runs=place < GROUPS_OPENED)), experience)
+        (_agreement(task, draft, experience, with_runs=place < GROUPS_OPENED), experience)
         for place, experience in enumerate(_in_same_applications(record, nearest))
     ]
     # Among equals the nearest in meaning stays first.
@@ -52,6 +53,14 @@ def _in_same_applications(record: EpisodeRecord, experiences: Iterable[Experienc
         if ours == set(map(application_key, head.lesson.applications))
         or (head.route and ours == set(head.route.applications))
     ]
+
+
+def _agreement(task: Task, draft: Lesson, experience: Experience, *, with_runs: bool) -> float:
+    """It is 0 if folding would leave the run's request with no plan."""
+    group = _requests_of(experience, with_runs=with_runs)
+    score = agreement_with(task, group)
+    is_known = any(task.request == other.request for other in group)
+    return score if score and (is_known or would_serve(experience.current.lesson, draft)) else 0.0
 
 
 def _requests_of(experience: Experience, *, with_runs: bool) -> list[Task]:

@@ -2,9 +2,11 @@ import pytest
 
 from experiences.lesson import Lesson
 from experiences.likeness import Route
+from experiences.models import Experience
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
 from experiences.services.desk import changes, same_task
 from experiences.services.desk.changes import Authorship
+from tests.site.helpers import summarise_all
 
 pytestmark = pytest.mark.usefixtures("embedder")
 
@@ -45,3 +47,28 @@ def test_an_edit_moves_an_experience_in_the_index(reviewer):
     moved = item.current.lesson.changed(applications=["word"])
     changes.propose(item, moved, Authorship.of_person(reviewer), seen=item.version)
     assert (look_alikes(run(REQUEST, "excel")), look_alikes(run(REQUEST, "word"))) == ([], [item])
+
+
+def typed(agent, request, **values):
+    steps = [
+        {"action": "type", "control": name, "arguments": {"text": text}} for name, text in values.items()
+    ]
+    agent.post("sessions", request=request, steps=steps, outcome="success", app="shop", save=True)
+    summarise_all()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_run_that_would_get_no_plan_from_a_draft_keeps_its_own(agent, order):
+    runs = [
+        ("Get the total weight of the last 3 delayed parcels", {"Count": "3", "State": "delayed"}),
+        ("Get the sender name of the oldest lost parcel", {"Column": "sender name", "Filter": "oldest lost"}),
+    ]
+    for request, values in runs[::order]:
+        typed(agent, request, **values)
+    assert Experience.objects.in_queue().count() == 2
+
+
+def test_a_run_that_typed_elsewhere_is_folded_if_the_draft_fits_its_request(agent):
+    typed(agent, "Get the weight of the parcel for Ann", Search="Ann")
+    typed(agent, "Get the weight of the parcel for Bob", Receiver="Bob")
+    assert Experience.objects.in_queue().count() == 1
