@@ -1,11 +1,12 @@
 // What every guarded form shares: typed text and the place on the page outlast a reload or a refusal, and one press sends it once.
 import { on, toast } from "./dom.js";
 
-const FORMS = "form:has([name=once]):not(#lesson)";
+const FORMS = "form:has([name=once])";
 const TYPED = "typed ", PLACE = "experience-place";
 
 const slot = (form) => `${TYPED}${document.querySelector(".shell").dataset.user} ${location.pathname} ${form.getAttribute("action")}`;
-const isKept = (field) => field.name && field.matches("textarea, select, input:not([type=hidden], [type=password], [type=file])");
+// unsaved.js keeps the editor's text.
+const isKept = (field) => field.name && !field.closest("#lesson fieldset") && field.matches("textarea, select, input:not([type=hidden], [type=password], [type=file])");
 const isBox = (field) => field.type === "checkbox";
 const nameOf = (field) => (isBox(field) ? `${field.name}=${field.value}` : field.name);
 const valueOf = (field) => (isBox(field) ? field.checked : field.value);
@@ -39,7 +40,7 @@ function restoreTyped() {
     for (const field of back) field[isBox(field) ? "checked" : "value"] = fields[nameOf(field)][1];
     if (!back.length) continue;
     back.at(0).dispatchEvent(new Event("change", { bubbles: true }));
-    form.closest("details")?.setAttribute("open", "");
+    back.at(0).closest("details")?.setAttribute("open", "");
     if (!document.querySelector(".toast")) toast("What you had entered here is back. It has not been sent.");
   }
 }
@@ -59,15 +60,18 @@ function restorePlace() {
 for (const type of ["input", "change"]) on(type, FORMS, (form) => setTimeout(() => form.isConnected && keep(form)));
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (event.defaultPrevented || !form.matches(FORMS)) return;
+  if (!form.matches(FORMS)) return;
+  // htmx sends the editor's form by itself, and only once.
+  if (event.defaultPrevented) return form.id === "lesson" && keep(form, form.elements.once.value);
   if (form.ariaBusy) return event.preventDefault();
   form.ariaBusy = "true";
   // The person may stop the browser, and then wants to press again.
   setTimeout(() => { form.ariaBusy = null; }, 10_000);
   setTimeout(() => keep(form, form.elements.once.value));
 });
-on("submit", "form:has([name=once])", () => {
-  const open = [...document.querySelectorAll("details.fold[open]")].map(nameOfFold);
+on("submit", FORMS, () => {
+  // The preview takes the focus when it opens, and with it the keys.
+  const open = [...document.querySelectorAll("details.fold[open]:not(#preview)")].map(nameOfFold);
   sessionStorage[PLACE] = JSON.stringify({ path: location.pathname, top: scrollY, open });
 });
 

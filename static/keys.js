@@ -3,7 +3,8 @@ import { on, toast } from "./dom.js";
 
 const OFF = "experience-keys-off";
 const $ = (selector) => document.querySelector(selector);
-let confirmed = null;
+const DOUBLE_TAP_MS = 350;
+let confirmed = null, approvedAt = -Infinity;
 
 const isTyping = (target) => target.matches("textarea, select, input:not([type=checkbox]), [contenteditable]");
 
@@ -44,12 +45,14 @@ function press(key, isHeld) {
     return Boolean(box);
   }
   const target = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key);
-  if (key === "a" && target?.offsetParent === null) return false;
+  // The next draft can be there before the second half of a double tap.
+  if (key === "a" && (target?.offsetParent === null || performance.now() - approvedAt < DOUBLE_TAP_MS)) return false;
   if (key === "a" && target && $("[data-caution]") && confirmed !== target) {
     confirmed = target;
     toast("This draft has a warning. Press a again to approve it.");
     return true;
   }
+  if (key === "a") approvedAt = performance.now();
   target?.click();
   if (key === "r") $(".popover[open] #reason")?.focus();
   return Boolean(target);

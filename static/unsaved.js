@@ -9,10 +9,19 @@ const MERGING = "experience-merging";
 const slot = (form) => `experience-edits ${document.querySelector(".shell").dataset.user} ${form.dataset.keeps}`;
 // Each tab has its own copy, so that two tabs do not overwrite each other. The shared one outlasts the tab.
 const keptIn = (name) => sessionStorage[name] ?? localStorage[name];
+let isPuttingBack = false;
 
 function keep(form) {
   const text = JSON.stringify(fieldsOf(form).filter(([name]) => !SKIPPED.includes(name)));
-  sessionStorage[slot(form)] = localStorage[slot(form)] = text;
+  localStorage[slot(form)] = text;
+  // A tab that only shows another's edits takes no copy, so they are gone here too once that one saves them.
+  if (!isPuttingBack || sessionStorage[slot(form)]) sessionStorage[slot(form)] = text;
+}
+
+function puttingBack(work) {
+  isPuttingBack = true;
+  work();
+  isPuttingBack = false;
 }
 
 function forget(name) {
@@ -42,7 +51,7 @@ function restore() {
 function putBack(form, fields) {
   fill(form, fields);
   document.getElementById("restored").hidden = false;
-  markEdited();
+  puttingBack(markEdited);
 }
 
 function settle(form) {
@@ -62,17 +71,18 @@ async function carryOver(form, fields, name) {
   if (!editor) return name === slot(form) && putBack(form, fields);
   form.closest(".editor").replaceWith(editor);
   htmx.process(editor);
-  forget(name);
   const carried = document.getElementById("lesson");
-  settle(carried);
-  if ("edited" in carried.dataset) markEdited();
+  puttingBack(() => settle(carried));
+  if ("edited" in carried.dataset) puttingBack(markEdited);
   else carried.dispatchEvent(new Event("redrawn"));
 }
 
 on("edited", "#lesson", keep);
 on("click", "[data-discard]", (link) => forget(slot(link.closest("form"))));
-on("submit", "form:has(button[name=into])", (form, { submitter }) => {
-  sessionStorage[MERGING] = JSON.stringify({ into: submitter?.value, slot: slot(document.getElementById("lesson")) });
+// The edits stay with this text, in case the merge is undone. The other experience's page lists them.
+document.addEventListener("submit", ({ submitter, defaultPrevented }) => {
+  if (submitter?.name !== "into" || defaultPrevented) return;
+  sessionStorage[MERGING] = JSON.stringify({ into: submitter.value, slot: slot(document.getElementById("lesson")) });
 });
 on("htmx:beforeOnLoad", "#lesson", (form, { detail }) => {
   // A rejection saves no edits, so they are kept for whoever undoes it.

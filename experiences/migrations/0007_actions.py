@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
             name='Action',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('edit', 'edit'), ('approval', 'approval'), ('first_approval', 'first approval'), ('reinstatement', 'reinstatement'), ('rejection', 'rejection'), ('suspension', 'suspension'), ('merge', 'merge'), ('return', 'bringing back'), ('return_of_a_run', 'bringing back of a run'), ('suggestion', 'suggestion of a wording'), ('acceptance', 'acceptance of a wording'), ('dismissal', 'dismissal of a wording')], max_length=20)),
+                ('kind', models.CharField(choices=[('edit', 'edit'), ('approval', 'approval'), ('first_approval', 'first approval'), ('reinstatement', 'reinstatement'), ('rejection', 'rejection'), ('suspension', 'suspension'), ('merge', 'merge'), ('return', 'return'), ('return_of_a_run', 'return of a run'), ('suggestion', 'suggestion of a wording'), ('acceptance', 'acceptance of a wording'), ('dismissal', 'dismissal of a wording')], max_length=20)),
                 ('count', models.PositiveIntegerField(default=1)),
                 ('is_undone', models.BooleanField(default=False)),
                 ('finished_at', models.DateTimeField(default=django.utils.timezone.now)),

@@ -31,6 +31,8 @@ def agents(request: Request) -> HttpResponse:
             context["new_key"], context["secret"] = accounts.add_key(
                 request.POST.get("name", ""), by=request.user
             )
+            if AgentKey.objects.active().filter(name=context["new_key"].name).count() > 1:
+                messages.warning(request, "Another key has this name. Revoke it if this one replaces it.")
         except Refused as refusal:
             context["refusal"] = refusal
     context["keys"] = AgentKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "name")

@@ -1,5 +1,6 @@
 """The next draft is fetched while a reviewer reads this one. See static/ahead.js."""
 
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import add_never_cache_headers
@@ -23,7 +24,8 @@ def is_fetched_ahead(request: HttpRequest) -> bool:
 
 def stamp_of(item: Experience) -> str:
     """A page that was fetched ahead is used only while this is the same."""
-    return f"{item.pk} {item.version} {item.session_count} {item.resembles_id}"
+    last_event = item.events.aggregate(last=Max("pk"))["last"]
+    return f"{item.pk} {item.version} {item.session_count} {item.resembles_id} {last_event}"
 
 
 def is_held(request: HttpRequest, item: Experience) -> bool:

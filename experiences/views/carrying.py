@@ -7,7 +7,7 @@ from django.http import QueryDict
 from django.utils.http import urlencode
 
 from experiences.lesson import Lesson
-from experiences.lib.three_way import combined
+from experiences.lib.three_way import Clash, combined
 from experiences.views import blank_rows
 from experiences.views.lesson_form import LessonForm
 
@@ -35,7 +35,7 @@ def carried(typed: LessonForm, newer: Lesson, *, typed_wins: bool) -> Carried:
     for part, names in PARTS.items():
         result = combined(base[part], mine[part], theirs[part], mine_wins=typed_wins)
         fields += [pair for row in result.items for pair in zip(names, row, strict=True)]
-        clashes += [_in_words(part, row) for row in result.clashes if row or typed_wins]
+        clashes += [_clash_in_words(part, clash) for clash in result.clashes]
     form = LessonForm(newer, QueryDict(urlencode(fields)))
     return Carried(form if form.is_edited else LessonForm(newer), clashes)
 
@@ -61,7 +61,13 @@ def _tidy(text: str) -> str:
     return text.replace("\r\n", "\n").strip()
 
 
-def _in_words(part: str, row: Row | None) -> str:
-    if row is None:
-        return f"{part}: (deleted)"
+def _clash_in_words(part: str, clash: Clash[Row]) -> str:
+    return (
+        f"{_in_words(part, clash.old)} (you deleted it)"
+        if clash.mine is None
+        else _in_words(part, clash.mine)
+    )
+
+
+def _in_words(part: str, row: Row) -> str:
     return f"{part}: {', '.join(dict.fromkeys(filter(None, row))) if part == 'Blank' else row[0]}"

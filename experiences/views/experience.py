@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
 from experiences.lesson import Lesson, Tip
-from experiences.models import Experience, Role
+from experiences.models import Event, Experience, Role
 from experiences.services.desk import editor, queue, review
 from experiences.services.desk.checks import Edit, checks_of
 from experiences.services.desk.details import details_of
@@ -80,7 +80,10 @@ def _resume(request: Request, item: Experience) -> HttpResponse:
     typed_on = Experience.objects.filter(pk=number(request.POST.get("experience"))).first() or item
     typed, newer = LessonForm(revision_shown(request, typed_on).lesson, request.POST), item.current.lesson
     result = carried(typed, newer, typed_wins=False)
-    if item.folded_into_id:
+    if typed_on != item:
+        lines = [f"{line} (on experience {typed_on.pk})" for line in newly_typed(typed)]
+        result = Carried(LessonForm(newer), lines)
+    elif item.folded_into_id:
         result = Carried(LessonForm(newer), newly_typed(typed))
     aside = list(dict.fromkeys([*request.POST.getlist("aside"), *result.clashes]))
     theirs = diffs.changes(typed.shown, newer)
@@ -111,6 +114,7 @@ def _refusal_page(
         theirs = diffs.changes(form.shown, item.current.lesson)
         result = carried(form, item.current.lesson, typed_wins=True)
         extra = {"conflict": True, "their_changes": theirs, "clashes": result.clashes}
+        extra["last_event"] = item.events.exclude(verb=Event.Verb.COMMENTED).order_by("pk").last()
         return _page(request, item, result.form, 409, **extra)
     why = {"warned": refusal.receipt} if isinstance(refusal, editor.UnseenProblem) else {"refusal": refusal}
     # The form keeps the version that was seen, so that the next press still notices a conflict.

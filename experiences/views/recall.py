@@ -20,6 +20,7 @@ from experiences.views.common import (
 )
 from experiences.views.filter_forms import SuspendFilters
 from experiences.views.lists import csv_download, page_of
+from experiences.views.undoable import announce
 
 
 @require_safe
@@ -69,7 +70,10 @@ def _suspend_listed(request: Request, matching: list[Experience]) -> HttpRespons
         words.append(f"{gone:,} on your list had been suspended or changed since.")
     if new := len(matching) - len(listed):
         words.append(f"Still served, and listed below: {new:,} that your page did not show.")
-    messages.add_message(request, messages.WARNING if words[1:] else messages.SUCCESS, " ".join(words))
+    if listed:
+        announce(request, " ".join(words), messages.WARNING if words[1:] else messages.SUCCESS)
+    else:
+        messages.warning(request, " ".join(words))
     return redirect(request.get_full_path() if new else reverse("library") + "?state=suspended")
 
 

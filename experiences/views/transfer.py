@@ -30,7 +30,9 @@ def import_page(request: Request) -> HttpResponse:
         return render(request, "library/import.html", {"report": report}, status=422)
     approve_as = request.user if request.POST.get("approve") else None
     with closing(files.on_disk(request.FILES.getlist("file"))) as copies:
-        report = transfer.import_experiences(copies, approve_as=approve_as, encoding=encoding)
+        report = transfer.import_experiences(
+            copies, approve_as=approve_as, encoding=encoding, by=request.user
+        )
     return render(request, "library/import.html", {"report": report})
 
 

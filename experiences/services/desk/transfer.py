@@ -12,7 +12,7 @@ from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
 from experiences.models import Experience, Library, Revision, User
 from experiences.readers.records import Unreadable
-from experiences.services import configuration
+from experiences.services import activity, configuration
 from experiences.services.desk import changes, review
 from experiences.services.errors import Refused
 from experiences.ufo import read_store
@@ -45,13 +45,19 @@ class Report:
 
 
 def import_experiences(
-    files: Iterable[tuple[Path, str | None]], *, approve_as: User | None = None, encoding: str = ""
+    files: Iterable[tuple[Path, str | None]],
+    *,
+    approve_as: User | None = None,
+    encoding: str = "",
+    by: User | None = None,
 ) -> Report:
     """`files` are paths, each with the name it was uploaded under, if it was.
 
     They arrive as drafts unless a reviewer vouches for them.
     """
     report = Report()
+    if by:
+        activity.record(by, activity.Verb.ADMINISTERED, detail="Imported experiences from a file.")
     for path, name in files:
         read = exchange.read_jsonl if exchange.is_jsonl(path) else read_store
         for item in read(path, configuration.current().limits, name=name, encoding=encoding):

@@ -50,6 +50,10 @@ class _Step:
     def model(self) -> type[Model]:
         return actions.TABLES[self.table]
 
+    @property
+    def changes_the_text(self) -> bool:
+        return bool(self.before and self.after and self.before.get("head_id") != self.after.get("head_id"))
+
 
 def last_action(by: User) -> Action | None:
     return Action.objects.filter(by=by).select_related("experience__head").order_by("-pk").first()
@@ -88,6 +92,10 @@ def undo(action: Action, *, by: User) -> Undone:
         _restore_other_rows([step for step in steps if step.model is not Experience])
     except IntegrityError:
         raise Refused(f"Cannot undo {name}: {_CHANGED_SINCE['evidence']}.") from None
+    # Which runs confirm an experience depends on its route.
+    for step in steps:
+        if step.changes_the_text:
+            changes.recount(Experience(pk=step.row))
     Action.objects.filter(pk=action.pk).update(is_undone=True)
 
     subject = Experience.objects.get(pk=action.experience_id or 0)
@@ -210,7 +218,7 @@ def _restore_other_rows(steps: list[_Step]) -> None:
 def _typed_with(action: Action, steps: list[_Step]) -> Revision | None:
     if action.kind in _SAVE_EDITS and action.count == 1:
         step = next(step for step in steps if step.model is Experience and step.row == action.experience_id)
-        if step.before and step.after and step.before["head_id"] != step.after["head_id"]:
+        if step.after and step.changes_the_text:
             return Revision.objects.get(pk=step.after["head_id"])
     return None
 

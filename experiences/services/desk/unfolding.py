@@ -65,7 +65,9 @@ def _group_of(member: Experience) -> list[int]:
 
 def _was_recalled(main: Experience, since: Decision) -> bool:
     suspensions = Decision.objects.standing().filter(verdict=Decision.Verdict.SUSPENDED, pk__gt=since.pk)
-    return main.state == State.SUSPENDED or suspensions.filter(revision__experience=main).exists()
+    # The one that it was merged into may itself have been merged since.
+    holders = Q(revision__experience=main) | Q(revision__experience__folded_into=main)
+    return main.state == State.SUSPENDED or suspensions.filter(holders).exists()
 
 
 def _take_back(

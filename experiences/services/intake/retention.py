@@ -25,8 +25,8 @@ from experiences.services.intake import files
 SECONDS_BETWEEN_SWEEPS = 3600
 RETRIEVALS_AT_ONCE = 500
 SCREENSHOTS_AT_ONCE = 100
-# An import stores screenshots before its rows use them, so unused ones are kept this long.
 FORMS_REMEMBERED = timedelta(days=14)
+# An import stores screenshots before its rows use them, so unused ones are kept this long.
 UNUSED_FOR = timedelta(days=1)
 
 

@@ -83,13 +83,14 @@ def search(text: str = "", *, app: str = "", kind: str = "", state: str = "") ->
     undercounted = set(tabs) - {tab} if listing.is_cut_short(elsewhere) else set()
     if is_cut_short:
         undercounted |= {name for name, (_, count) in tabs.items() if count >= len(ranked)}
-    near = []
+    near, scored = [], []
     if len(ranked) < SHORT_LIST and not (ranked and typed.has_phrase):
         scored = _near(found.filter(in_tab).exclude(pk__in=ranked), typed, app)
         near = [one.id for one in scored if one.fits or not ranked][: SHORT_LIST - len(ranked)]
     near_in_review = 0
     if tab == "approved" and not (ranked or elsewhere):
-        near_in_review = sum(one.fits for one in _near(found.filter(TABS["pending"][1]), typed, app))
+        drafts = _near(found.filter(TABS["pending"][1]), typed, app)
+        near_in_review = sum(one.fits or any(one.score > best.score for best in scored[:1]) for one in drafts)
     listed = [*ranked, *near]
     rows = Experience.objects.filter(pk__in=listed).order_by("-version")
     return Results(rows, len(listed), tabs, is_cut_short, listed, near, near_in_review, undercounted)

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from experiences.models import Experience
+from experiences.services import activity
 from experiences.services.desk import queue, review
 from tests.site.helpers import draft, lesson
 
@@ -40,6 +41,24 @@ def test_a_draft_that_was_edited_meanwhile_is_loaded_again(page, admin):
     page.keyboard.press("a")
     expect(page.get_by_label("Tip", exact=True)).to_have_value("Newer")
     assert used == []
+
+
+def test_a_comment_that_came_meanwhile_is_shown(page, admin):
+    items, _ = open_first(page)
+    activity.comment(items[1], "Do not approve", by=admin)
+    page.keyboard.press("j")
+    expect(page.get_by_text("Do not approve")).to_be_visible()
+
+
+def test_a_double_tap_approves_one_draft(page):
+    open_first(page)
+    page.evaluate("() => { performance.now = () => 0; }")
+    page.keyboard.press("a")
+    expect(page.locator("h1")).to_contain_text("Two")
+    page.keyboard.press("a")
+    page.keyboard.press("j")
+    expect(page.locator("h1")).to_contain_text("Three")
+    assert Experience.objects.approved().count() == 1
 
 
 def test_a_draft_that_somebody_took_meanwhile_is_passed_over(page, admin):

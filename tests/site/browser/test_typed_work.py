@@ -31,7 +31,10 @@ def test_a_typed_tip_outlasts_restore_reject_undo_and_merge(page, reviewer):
 
     page.get_by_text("Reject…").click()
     page.get_by_label("Why reject it?").fill("A slip")
-    page.keyboard.press("Enter")
+    page.wait_for_function("() => JSON.stringify(sessionStorage).includes('A slip')")
+    page.reload()
+    expect(page.get_by_label("Why reject it?")).to_have_value("A slip")
+    page.get_by_label("Why reject it?").press("Enter")
     expect(page.locator("h1")).to_contain_text("Lock the header")
     page.keyboard.press("u")
     expect_rows(page, "Tip", ["First", "Mine"])
@@ -41,10 +44,9 @@ def test_a_typed_tip_outlasts_restore_reject_undo_and_merge(page, reviewer):
     page.keyboard.press("Enter")
     page.locator("#more").get_by_role("button", name="Merge into it").click()
     expect(page.locator("h1")).to_contain_text("Lock the header")
-    expect(page.get_by_text("Your unsaved edits are back")).to_be_visible()
-    page.get_by_role("button", name="Approve with edits").click()
-    expect(page.get_by_text("Nothing to review")).to_be_visible()
-    assert sorted(Experience.objects.approved().get().live.lesson.tip_texts) == ["First", "Kept", "Mine"]
+    expect(page.locator("#aside")).to_contain_text(f"Tip: Mine (on experience {item.pk})")
+    page.keyboard.press("u")
+    expect_rows(page, "Tip", ["First", "Mine"])
 
 
 def test_after_a_reload_the_newer_text_stands_and_the_typed_one_is_beside_it(page, admin):
@@ -69,6 +71,20 @@ def test_two_tabs_keep_their_own_edits(page):
         tab.get_by_label("Tip", exact=True).fill(text)
     page.reload()
     expect_rows(page, "Tip", ["One"])
+
+
+def test_a_tab_that_only_showed_edits_does_not_bring_them_back_after_they_were_saved(page):
+    url, second = draft(tips=["First"]).get_absolute_url(), page.context.new_page()
+    page.goto(url)
+    add_tip(page, "Use tray 1")
+    second.goto(url)
+    expect_rows(second, "Tip", ["First", "Use tray 1"])
+    page.get_by_label("Tip", exact=True).last.fill("Never")
+    page.get_by_role("button", name="Save edits").click()
+    expect(page.get_by_text("Saved as revision 2.")).to_be_visible()
+    second.reload()
+    expect_rows(second, "Tip", ["First", "Never"])
+    expect(second.locator("#restored")).to_be_hidden()
 
 
 def test_an_abandoned_text_does_not_replace_the_request_that_was_asked_for(page):

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from experiences.models import Action, Change, Decision, Event, Evidence, Experience, Library, Suggestion
-from experiences.services.desk import folding, review, undoing, wordings
+from experiences.services.desk import folding, improving, review, undoing, wordings
 from experiences.services.errors import Refused
 from experiences.services.feedback import recall
 from experiences.services.intake import erasing
@@ -348,3 +348,28 @@ def test_the_same_text_again_changes_nothing(desk, reviewer):
     page = desk.post(f"/experiences/{item.pk}/restore/", {"number": 1, "version": item.version}, follow=True)
     assert "No change" in page.text
     assert (Library.get().version, Action.objects.count()) == (version, 0)
+
+
+def test_a_suspension_still_counts_after_the_suspended_one_was_merged_on(reviewer):
+    first, second, third = (approved(reviewer, name, tips=[name]) for name in ("One", "Two", "Three"))
+    approve(merge(first, second, reviewer), reviewer)
+    review.suspend(second, by=reviewer, reason="One's tip is harmful")
+    merge(second, third, reviewer)
+    assert folding.split(first, by=reviewer).served_id is None
+
+
+def test_u_does_not_reach_past_an_import(desk, reviewer):
+    item = approved(reviewer)
+    desk.post("/library/import/")
+    desk.post(undo_route(desk))
+    assert fresh(item).state == "approved"
+
+
+def test_undoing_a_change_of_route_counts_its_runs_again(agent, reviewer):
+    for _ in range(3):
+        taught(agent)
+    risky = taught(agent, controls=("View", "Delete all", "Freeze Panes")).episodes.get()
+    [item] = queue()
+    assert fresh(improving.take_route(item, risky.pk, by=reviewer, seen=item.version)).session_count == 1
+    undoing.undo(undoing.last_action(reviewer), by=reviewer)
+    assert fresh(item).session_count == 3
