@@ -92,6 +92,7 @@ def main() -> None:
             figures = (statistics.median(ahead), max(ahead), statistics.median(baseline))
             print(f"| {steps} | {' | '.join(f'{figure:.0f} ms' for figure in figures)} |", flush=True)
             if steps == 5:
+                page.wait_for_timeout(READING_MS)
                 page.evaluate(TIME_ONE, False)
 
 
