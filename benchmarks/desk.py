@@ -6,8 +6,8 @@ The baseline is the same key with nothing fetched ahead, on every other draft.
 import io
 import os
 import shutil
-import statistics
 import time
+from statistics import median
 
 from PIL import Image
 
@@ -18,20 +18,23 @@ READING_MS = 1000
 # While `window.isBaseline` is set, fetching ahead fails, so the page is loaded when the key is pressed.
 BASELINE_SWITCH = """{
   const send = window.fetch;
-  window.fetch = (...given) => (window.isBaseline ? Promise.reject(new Error("off")) : send(...given));
+  window.fetch = (url, options) => (
+    window.isBaseline && url.includes("/ahead/") ? Promise.reject(new Error("off")) : send(url, options)
+  );
 }"""
-# Resolves once the next heading is there and its screenshot has been decoded and painted.
-TIME_ONE = """(nextIsBaseline) => new Promise((done) => {
+# Two times: until the next heading and its screenshot are painted, and until the approval is confirmed too.
+TIME_ONE = """async (nextIsBaseline) => {
+  const $ = (selector) => document.querySelector(selector), frame = () => new Promise(requestAnimationFrame);
   window.isBaseline = nextIsBaseline;
-  const before = document.querySelector("h1").textContent, start = performance.now();
+  const before = $("h1").textContent, start = performance.now();
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
-  const look = () => {
-    const moved = document.querySelector("h1").textContent !== before;
-    const ready = moved && document.querySelector(".screen img").complete;
-    requestAnimationFrame(ready ? () => done(performance.now() - start) : look);
-  };
-  look();
-})"""
+  while ($("h1").textContent === before || !$(".screen img").complete) await frame();
+  await frame();
+  await new Promise((done) => setTimeout(done));
+  const painted = performance.now() - start;
+  while (!$(".toast.success")) await frame();
+  return [painted, performance.now() - start];
+}"""
 
 
 def fill_queue(steps: int) -> None:
@@ -82,14 +85,15 @@ def main() -> None:
         page.goto(url + link)
         time.sleep(20)  # Both processes load the embedding model.
         page.goto(f"{url}/review/next/")
-        print("| Steps | Median | Slowest | Median, nothing fetched ahead |\n|---|---|---|---|")
+        print("| Steps | Median | Slowest | Confirmed | Nothing fetched ahead |\n|---|---|---|---|---|")
         for steps in (5, 200):
             times = []
             for number in range(DRAFTS - 1):
                 page.wait_for_timeout(READING_MS)
                 times.append(page.evaluate(TIME_ONE, number % 2 == 0))
-            ahead, baseline = times[::2], times[1::2]
-            figures = (statistics.median(ahead), max(ahead), statistics.median(baseline))
+            painted, confirmed = zip(*times[::2], strict=True)
+            baseline = [each for each, _ in times[1::2]]
+            figures = (median(painted), max(painted), median(confirmed), median(baseline))
             print(f"| {steps} | {' | '.join(f'{figure:.0f} ms' for figure in figures)} |", flush=True)
             if steps == 5:
                 page.wait_for_timeout(READING_MS)

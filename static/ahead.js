@@ -1,14 +1,18 @@
-// The next draft's page is fetched ahead. The server still decides what comes next, claims it, and says whether this copy will do.
+// The next draft's page is fetched ahead, and shown while the decision is on its way. It takes no input until the server has
+// agreed that this draft is next and unchanged, and has claimed it. Any other answer, such as a conflict, replaces it.
+import { toast } from "./dom.js";
+
 const REFRESH_MS = 30_000;
 const MOMENT_MS = 150;
-let held = null, fetching = null, timer = null, arriving = null;
+const KEYS_THAT_WAIT = ["u", "j", "k", "e", "t", "r"];
+let held = null, fetching = null, timer = null;
 
 const byId = (id) => document.getElementById(id);
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
 async function pageAt(url, signal) {
   const reply = await fetch(url, { headers: { "Fetch-Ahead": "yes" }, cache: "no-store", signal });
-  const html = reply.ok ? await reply.text() : "";
-  return { html, page: new DOMParser().parseFromString(html, "text/html") };
+  return parsed(reply.ok ? await reply.text() : "");
 }
 
 async function fetchAhead() {
@@ -17,59 +21,105 @@ async function fetchAhead() {
   timer = setTimeout(fetchAhead, REFRESH_MS);
   if (document.hidden) return;
   try {
-    const { html, page } = await pageAt(url, (fetching = new AbortController()).signal);
+    const page = await pageAt(url, (fetching = new AbortController()).signal);
     const stamp = page.querySelector("[data-stamp]")?.dataset.stamp;
-    const images = [...page.querySelectorAll(".stage img[src]")].map((each) => Object.assign(new Image(), { src: each.getAttribute("src") }));
     const namesThisOne = Boolean(page.querySelector(`main a[href="${location.pathname}"]`));
-    held = stamp ? { html, stamp, images, namesThisOne, until: Date.now() + 2 * REFRESH_MS } : null;
+    // Moving the page into this document makes its screenshot load.
+    const body = document.adoptNode(page.body);
+    held = stamp ? { body, title: page.title, stamp, namesThisOne, until: Date.now() + 2 * REFRESH_MS } : null;
   } catch {
     held = null; // The page is then loaded when it is needed.
   }
 }
 
-function restart() {
+function drop() {
   fetching?.abort();
   clearTimeout(timer);
   held = null;
+}
+
+function restart() {
+  drop();
   timer = setTimeout(fetchAhead, MOMENT_MS);
 }
 
-document.addEventListener("htmx:configRequest", ({ detail }) => {
-  if (!held || !detail.boosted || held.until < Date.now()) return;
-  const action = detail.formData.get("action");
+function movesOn({ elt, formData }) {
+  // Edits may be refused, so the page waits for the answer.
+  if (document.querySelector("#lesson[data-edited], #aside")) return false;
+  const action = formData.get("action");
   // A draft that is like the one being rejected must come with its warning.
-  const movesOn = detail.verb === "get" || action === "approve" || (action === "reject" && !held.namesThisOne);
-  if (!movesOn) return;
-  detail.headers["Holds-Page"] = held.stamp;
-  arriving = { ...held };
-  fetching.abort();
+  if (action === "reject") return Boolean(formData.get("reason").trim()) && !held.namesThisOne;
+  return action === "approve" || elt.dataset.key === "j";
+}
+
+document.addEventListener("htmx:configRequest", (event) => {
+  if (!event.detail.boosted || !held || held.until < Date.now() || !movesOn(event.detail)) return;
+  event.preventDefault();
+  const { verb, path, formData } = event.detail, next = held;
+  const headers = { "HX-Request": "true", "HX-Boosted": "true", "Holds-Page": next.stamp };
+  drop();
+  moveOn(next, fetch(path, { method: verb, headers, body: verb === "get" ? null : new URLSearchParams(formData) }));
 });
 
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (!detail.xhr?.getResponseHeader("Use-Held-Page")) return;
-  arriving.parts = detail.serverResponse;
-  detail.serverResponse = arriving.html;
-});
-
-document.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target !== document.body) return;
-  if (arriving?.parts) {
-    for (const part of [...new DOMParser().parseFromString(arriving.parts, "text/html").body.children]) {
-      byId(part.id).replaceWith(part);
-      htmx.process(part);
+async function moveOn(next, answer) {
+  const before = [...document.body.childNodes], letInputIn = holdInput();
+  document.body.replaceChildren(...next.body.childNodes);
+  byId("lesson").dispatchEvent(new Event("redrawn"));
+  scrollTo(0, 0);
+  try {
+    const reply = await answer, html = await reply.text();
+    if (!reply.ok && reply.status !== 409 && reply.status !== 422) throw new Error(causeOf(reply, html));
+    if (reply.redirected) {
+      // With this mark, htmx loads the page again on Back and Forward.
+      history.replaceState({ htmx: true }, "");
+      history.pushState({ htmx: true }, "", reply.url);
     }
-    if (arriving.namesThisOne) refreshRelated();
+    if (reply.headers.has("Use-Held-Page")) keepHeld(next, parsed(html));
+    else htmx.swap(document.body, html, { swapStyle: "innerHTML", settleDelay: 0 });
+  } catch (error) {
+    document.body.replaceChildren(...before);
+    toast(error instanceof TypeError ? "The server cannot be reached. Reload to see whether that was done." : error.message, "error");
   }
-  arriving = null;
-  restart();
-});
+  letInputIn();
+}
+
+function causeOf(reply, text) {
+  try { return JSON.parse(text).detail; } catch { return `The server answered ${reply.status}. Nothing was changed.`; }
+}
+
+function keepHeld(next, freshParts) {
+  for (const part of [...freshParts.body.children]) byId(part.id).replaceWith(part);
+  document.title = next.title;
+  htmx.process(document.body);
+  htmx.trigger(document.body, "htmx:afterSettle");
+  if (next.namesThisOne) refreshRelated();
+}
+
+// A key that decides nothing is not lost: it is pressed again when the page is ready.
+function holdInput() {
+  const holding = new AbortController();
+  let key = null;
+  for (const type of ["click", "keydown", "beforeinput"]) {
+    addEventListener(type, (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey || event.key === "F5") return;
+      if (KEYS_THAT_WAIT.includes(event.key) && !event.repeat) key = event.key;
+      event.preventDefault();
+      event.stopPropagation();
+    }, { capture: true, signal: holding.signal });
+  }
+  return () => {
+    holding.abort();
+    if (key) document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  };
+}
 
 // The copy shows the draft that was just decided as still waiting.
 async function refreshRelated() {
   const stale = byId("related");
   await new Promise((resume) => setTimeout(resume, MOMENT_MS));
-  const fresh = await pageAt(location.href).then(({ page }) => page.getElementById("related"), () => null);
+  const fresh = await pageAt(location.href).then((page) => page.getElementById("related"), () => null);
   if (fresh && stale.isConnected && !stale.contains(document.activeElement)) stale.replaceWith(fresh);
 }
 
+document.addEventListener("htmx:afterSettle", ({ target }) => target === document.body && restart());
 restart();

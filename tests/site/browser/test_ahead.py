@@ -67,3 +67,25 @@ def test_a_draft_that_somebody_took_meanwhile_is_passed_over(page, admin):
     page.keyboard.press("j")
     expect(page.locator("h1")).to_contain_text("Three")
     assert used == []
+
+
+def test_a_conflict_takes_the_place_of_the_held_page(page, admin):
+    items, _ = open_first(page)
+    review.edit(items[0], lesson("One", tips=["Newer"]), by=admin, seen=items[0].version)
+    page.keyboard.press("a")
+    expect(page.get_by_role("alert")).to_contain_text("Newer")
+    expect(page.locator("h1")).to_contain_text("One")
+    assert page.url.endswith(items[0].get_absolute_url()) and not Experience.objects.approved().exists()
+
+
+def test_a_failure_puts_the_draft_back_and_back_loads_it_afresh(page):
+    open_first(page)
+    page.context.set_offline(True)
+    page.keyboard.press("a")
+    expect(page.get_by_text("The server cannot be reached")).to_be_visible()
+    expect(page.locator("h1")).to_contain_text("One")
+    page.context.set_offline(False)
+    page.locator("#approve").click()
+    expect(page.locator("#toasts")).to_contain_text("Approved: One")
+    page.go_back()
+    expect(page.locator("h1")).to_contain_text("One Approved")
