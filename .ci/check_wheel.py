@@ -65,8 +65,8 @@ def use(command: Path, url: str, link: str) -> None:
         urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
     )
 
-    def get(address: str, content_type: str) -> bytes:
-        with browser.open(address, timeout=60) as response:
+    def get(address: str, content_type: str, form: bytes | None = None) -> bytes:
+        with browser.open(address, form, timeout=60) as response:
             assert "/login/" not in response.url, f"{address} did not let us in"
             assert response.headers.get_content_type().startswith(content_type), address
             return response.read()
@@ -76,7 +76,9 @@ def use(command: Path, url: str, link: str) -> None:
         assert match, f"The page has no address like {pattern}"
         return url + match[1]
 
-    overview = get(link, "text/html")
+    with browser.open(link, timeout=60) as response:
+        (token,) = re.findall(rb'name="csrfmiddlewaretoken" value="(\w+)"', response.read())
+    overview = get(link, "text/html", b"csrfmiddlewaretoken=" + token)
     assert get(find(r'/static/[^"]+\.css', overview), "text/css")
     session = get(find(r"/sessions/\d+/", get(f"{url}/sessions/", "text/html")), "text/html")
     assert get(find(r"/screenshots/\w+/", session), "image/")

@@ -83,6 +83,7 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.add_init_script(BASELINE_SWITCH)
         page.goto(url + link)
+        page.get_by_role("button", name="Log in as").click()
         time.sleep(20)  # Both processes load the embedding model.
         page.goto(f"{url}/review/next/")
         print("| Steps | Median | Slowest | Confirmed | Nothing fetched ahead |\n|---|---|---|---|---|")

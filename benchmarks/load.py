@@ -103,6 +103,12 @@ def run(url: str, people: list[tuple[Callable[..., None], Any]], seconds: float)
     return tally
 
 
+def log_in(browser: urllib.request.OpenerDirector, link: str) -> None:
+    with browser.open(link) as page:
+        (token,) = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', page.read().decode())
+    browser.open(link, f"csrfmiddlewaretoken={token}".encode()).close()
+
+
 def main(seconds: float = 600) -> None:
     scratch.set_up()
     from experiences.models import Episode, Session
@@ -115,7 +121,7 @@ def main(seconds: float = 600) -> None:
             browser = urllib.request.build_opener(
                 urllib.request.HTTPCookieProcessor(http.cookiejar.CookieJar())
             )
-            browser.open(url + accounts.make_link(accounts.add_user(f"reviewer{number}", "reviewer"))).close()
+            log_in(browser, url + accounts.make_link(accounts.add_user(f"reviewer{number}", "reviewer")))
             reviewers.append((reviewer, browser))
         alone, together = run(url, [agents[0], reviewers[0]], 30), run(url, [*agents, *reviewers], seconds)
         time.sleep(5)

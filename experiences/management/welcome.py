@@ -31,8 +31,8 @@ def welcome(address: Address) -> str:
         parts.append(NO_TLS)
     if settings.DEMO:
         user = demo.load()
+        password = demo.password(user) or "that you chose"  # Setting one would end a link made before it.
         link, key = accounts.make_link(user), demo.terminal_key()
-        password = demo.password(user) or "that you chose"
         parts += [
             f"Play an agent from another terminal. Its key is {key}",
             "Upload a session, which then shows under Review:",

@@ -1,6 +1,9 @@
+from typing import Any
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 
 class Role(models.TextChoices):
@@ -13,6 +16,20 @@ class Role(models.TextChoices):
 
 class User(AbstractUser):
     role = models.CharField(max_length=10, choices=Role, default=Role.VIEWER)
+    # Raising this ends every browser session that the person has.
+    login_generation = models.PositiveIntegerField(default=0, db_default=0)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # This is here, and not in a service, because Django's forms and commands also set passwords.
+        if self.pk and getattr(self, "_password", None) is not None:
+            self.loginlink_set.all().delete()
+        super().save(*args, **kwargs)
+
+    def get_session_auth_hash(self) -> str:
+        of_password = super().get_session_auth_hash()
+        if not self.login_generation:
+            return of_password  # Sessions that earlier releases opened hold this one.
+        return salted_hmac("login", f"{self.login_generation} {of_password}", algorithm="sha256").hexdigest()
 
     def has_role(self, role: Role) -> bool:
         return self.is_active and Role.values.index(self.role) >= Role.values.index(role)

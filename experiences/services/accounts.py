@@ -17,7 +17,7 @@ from django.utils import timezone
 from experiences.models import AgentKey, Library, LoginLink, Role, User
 from experiences.models.prepared import Prepared
 from experiences.services import activity, configuration
-from experiences.services.errors import Refused
+from experiences.services.errors import Conflict, Refused
 
 LINK_LIFETIME = timedelta(hours=24)
 
@@ -89,11 +89,20 @@ def change_user(user: User, *, role: str, active: bool, by: User) -> None:
     if role not in Role.values:
         raise Refused(f"There is no role named {role}.")
     Library.lock()  # Two admins must not remove each other at once.
+    # Reactivation ends them too, because earlier releases left them in place at deactivation.
+    if User.objects.filter(pk=user.pk).exclude(is_active=active).exists():
+        _end_logins(user)
     user.role, user.is_active = role, active
     user.save(update_fields=["role", "is_active"])
     if not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
         raise Refused("The last admin has to stay an admin. Make somebody else one first.")
     _log(by, f"Made {user} {role}." if active else f"Deactivated {user}.")
+
+
+def _end_logins(user: User) -> None:
+    LoginLink.objects.filter(user=user).delete()
+    User.objects.filter(pk=user.pk).update(login_generation=F("login_generation") + 1)
+    user.refresh_from_db(fields=["login_generation"])
 
 
 def add_key(name: str, *, by: User | None = None) -> tuple[AgentKey, str]:
@@ -160,13 +169,37 @@ def _reserve_requests(key: AgentKey, minute: int, now: datetime) -> int:
     )
 
 
+@transaction.atomic
 def make_link(user: User | None, *, by: User | None = None) -> str:
-    """The path of a one-time link that logs `user` in. With no user, it creates the first admin."""
+    """The path of a one-time link that logs `user` in, in place of any older one.
+
+    With no user, it creates the first admin.
+    """
+    Library.lock()  # Of two links that are made at once, only one may be left.
     token = secrets.token_urlsafe(24)
-    LoginLink.objects.filter(expires_at__lt=timezone.now()).delete()
+    LoginLink.objects.filter(Q(expires_at__lt=timezone.now()) | Q(user=user)).delete()
     LoginLink.objects.create(digest=_digest(token), user=user, expires_at=timezone.now() + LINK_LIFETIME)
     _log(by, f"Made a login link for {user or 'the first admin'}.")
     return reverse("login-link", args=[token])
+
+
+def open_links() -> dict[int | None, LoginLink]:
+    """The newest link that still works, by the id of its user."""
+    links = LoginLink.objects.filter(expires_at__gt=timezone.now(), user__is_active=True)
+    return {link.user_id: link for link in links.order_by("pk")}
+
+
+@transaction.atomic
+def withdraw_link(user: User, link_id: int, *, by: User) -> None:
+    Library.lock()
+    links = LoginLink.objects.filter(user=user)
+    if links.filter(pk__gt=link_id).exists():
+        raise Conflict(f"Nothing was done, because {user} has a newer link than your page showed.")
+    if not links.delete()[0]:
+        raise Conflict(
+            f"Nothing was done: that link has been used or has ended. To shut {user} out, press Deactivate."
+        )
+    _log(by, f"Withdrew the login link of {user}.")
 
 
 def find_link(token: str) -> LoginLink | None:
@@ -185,7 +218,7 @@ def use_link(link: LoginLink) -> bool:
 
 @transaction.atomic
 def add_first_admin(link: LoginLink, name: str, password: str) -> User:
-    Library.lock()  # Each host prints its own link, and two could be used at once.
+    Library.lock()  # Two people could send the form at once.
     if User.objects.exists() or not use_link(link):
         raise Refused("The first admin has been created already.")
     return add_user(name, Role.ADMIN, password)

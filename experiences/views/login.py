@@ -47,13 +47,19 @@ class FirstAdminForm(BaseUserCreationForm):
 
 @login_not_required
 @never_cache
-@require_http_methods(["GET", "POST"])
+@require_http_methods(["GET", "HEAD", "POST"])
 def one_time_link(request: HttpRequest, token: str) -> HttpResponse:
     link = accounts.find_link(token)
     if link and link.user is None:
         return _first_admin(request, link)
+    if link and request.method != "POST":
+        # Chat programs and mail scanners open the links that pass through them.
+        return render(request, "accounts/link.html", {"person": link.user})
     if link is None or link.user is None or not accounts.use_link(link):
-        detail = "A link works once, within a day. Ask an admin for another, or run the login_link command."
+        detail = (
+            "A link works once, within a day, and a newer link or a new password ends it. "
+            "Ask an admin for another, or run the login_link command."
+        )
         return problem(request, 410, "This link has been used or has expired", detail)
     auth.login(request, link.user, BACKEND)
     # A link is also the way back in for somebody who has forgotten their password.

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from experiences.models import Role, User
 from experiences.services import accounts, configuration
 from experiences.services.errors import Refused
-from experiences.views.common import Request, admin_action, as_shown, needs, refused
+from experiences.views.common import Request, admin_action, as_shown, needs, number, refused
 
 
 @never_cache
@@ -46,8 +46,12 @@ def change(request: Request, pk: int) -> HttpResponse:
 @never_cache
 @admin_action
 def link(request: Request, pk: int) -> HttpResponse:
-    with as_shown(request, User, pk):
-        return _page_with_link(request, get_object_or_404(User, pk=pk, is_active=True))
+    with as_shown(request, User, pk) as person:
+        if "withdraw" not in request.POST:
+            return _page_with_link(request, get_object_or_404(User, pk=pk, is_active=True))
+        accounts.withdraw_link(person, number(request.POST["withdraw"]), by=request.user)
+    messages.success(request, f"The link for {person} is withdrawn.")
+    return redirect("people")
 
 
 def _page_with_link(request: Request, person: User) -> HttpResponse:
@@ -59,5 +63,7 @@ def _page_with_link(request: Request, person: User) -> HttpResponse:
 
 
 def _page(request: Request, status: int = 200, **context: Any) -> HttpResponse:
-    context |= {"people": User.objects.order_by("-is_active", "username"), "roles": Role.choices}
+    links = accounts.open_links()
+    rows = [(person, links.get(person.pk)) for person in User.objects.order_by("-is_active", "username")]
+    context |= {"people": rows, "roles": Role.choices}
     return render(request, "settings/people.html", context, status=status)

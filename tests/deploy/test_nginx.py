@@ -87,7 +87,7 @@ def test_the_example_serves_people_and_agents_over_tls(nginx, host, processes, t
 
     link = server.run("login_link", "ada")
     with Visitor(url, verify=trust) as guesser:
-        assert guesser.get(link).status_code == 302
+        assert guesser.submit(link).status_code == 302
         for number in range(5):
             guesser.headers["X-Forwarded-For"] = f"192.0.2.{number}"
             answer = guesser.log_in("ada", "wrong")

@@ -25,13 +25,13 @@ def test_a_first_admin_link_dies_when_anybody_has_an_account(client):
 
 def test_a_login_link_works_once(client, viewer):
     link = command("login_link", "viewer").strip()
-    assert client.get(link, follow=True).context["user"] == viewer
+    assert client.post(link, follow=True).context["user"] == viewer
     assert client.get(link).status_code == 410
 
 
 def test_an_invited_person_chooses_a_password(as_user, admin, client):
     page = as_user(admin).post("/settings/people/", {"name": "newcomer", "role": "reviewer"})
-    assert client.get(page.context["link"]).url == "/settings/password/"
+    assert client.post(page.context["link"]).url == "/settings/password/"
     client.post("/settings/password/", {"new_password1": PASSWORD, "new_password2": PASSWORD})
     assert User.objects.get(username="newcomer").check_password(PASSWORD)
 

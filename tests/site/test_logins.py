@@ -38,7 +38,7 @@ def test_a_change_of_case_buys_no_more_guesses(viewer, name):
 @pytest.mark.parametrize("is_demo", [False, True])
 def test_a_link_asks_somebody_who_forgot_for_a_new_password(client, viewer, settings, is_demo):
     settings.DEMO = is_demo
-    page = client.get(accounts.make_link(viewer), follow=True)
+    page = client.post(accounts.make_link(viewer), follow=True)
     assert "Choose a new password" in page.text
     client.post(page.request["PATH_INFO"], dict.fromkeys(["new_password1", "new_password2"], "a new secret"))
     assert log_in("viewer", "a new secret").context["user"] == viewer

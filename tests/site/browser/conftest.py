@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 from experiences.services import accounts
+from tests.site.browser.links import use_link
 
 expect.set_options(timeout=20_000)
 ON_LOOPBACK = "--host-resolver-rules=MAP *.local 127.0.0.1"
@@ -35,7 +36,7 @@ def open_page(chromium, live_server):
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(error.message))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-        page.goto(accounts.make_link(user))
+        use_link(page, accounts.make_link(user))
         return page
 
     yield log_in

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from experiences.models import Alarm, Experience, Session
 from experiences.services import accounts, demo
 from experiences.services.desk import review
+from tests.site.browser.links import use_link
 from tests.site.helpers import draft, import_folder, lesson, summarise_all, taught
 from tests.ufo_logs import write_run
 
@@ -94,7 +95,7 @@ def test_unsaved_edits_survive_an_expired_login_and_join_a_newer_text(page, revi
     expect(page.get_by_label("Tip", exact=True).last).to_have_value("先滚动到顶部")
     page.context.clear_cookies()
     review.edit(item, lesson(tips=["Theirs"]), by=admin, seen=item.version)
-    page.goto(accounts.make_link(reviewer))
+    use_link(page, accounts.make_link(reviewer))
     page.goto(item.get_absolute_url())
     expect(page.get_by_text("applied to the text as it is now")).to_be_visible()
     page.get_by_role("button", name="Save edits").click()

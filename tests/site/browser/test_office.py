@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.servers import MANAGE, free_address, own_environment, running
+from tests.site.browser.links import use_link
 from tests.site.helpers import PASSWORD
 
 
@@ -50,7 +51,7 @@ def test_colleagues_use_it_by_the_machines_name(chromium, slow_mirror, tmp_path)
         assert "EXPERIENCE_ALLOWED_HOSTS" in run(ask.replace(f"//{name}:", "//other.example:"))["detail"]
 
         page, site = browser.new_page(), f"http://{name}.local:{port}"
-        page.goto(site + link)
+        use_link(page, site + link)
         assert not page.evaluate("isSecureContext")
         expect(page.get_by_text("Search matches by words alone")).to_be_visible()
         page.goto(f"{site}/settings/password/")
