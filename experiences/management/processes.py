@@ -20,7 +20,7 @@ from experiences.services.errors import Refused
 
 logger = logging.getLogger(__name__)
 
-THREADS = 16
+CONNECTIONS = 1000
 SECONDS_TO_STOP = 10
 
 
@@ -82,24 +82,23 @@ class Address:
 
 
 def web_command(address: Address, platform: str = sys.platform) -> list[str]:
-    application = "experience_site.wsgi:application"
     if platform == "win32":
-        # This is above our own limit, so that users get our error message, which names the setting.
-        body_limit = f"--max-request-body-size={2 * configuration.current().limits.upload_bytes}"
-        # Proxy headers are passed on, because EXPERIENCE_TRUSTED_PROXIES decides which to trust.
-        options = [f"--threads={THREADS}", body_limit, "--no-clear-untrusted-proxy-headers"]
-        return ["waitress", f"--listen={address}", *options, application]
+        return ["experience_site.server.waitress_server", str(address)]
     # One process with threads, since each process holds a copy of the embedding model.
     return [
         "gunicorn",
         f"--bind={address}",
         "--workers=1",
-        f"--threads={THREADS}",
+        "--worker-class=experience_site.server.gunicorn_worker.Worker",
+        f"--worker-connections={CONNECTIONS}",
+        # These threads only wait for clients, and start when needed. Those that run Django are in `lanes`.
+        f"--threads={CONNECTIONS}",
+        "--no-sendfile",
         "--timeout=120",
         "--graceful-timeout=5",
         "--log-level=warning",
         "--no-control-socket",
-        application,
+        "experience_site.wsgi:application",
     ]
 
 

@@ -10,6 +10,12 @@ from experiences.views.errors import problem
 
 Handler = Callable[[HttpRequest], HttpResponse]
 LARGEST_ID = 2**63 - 1
+# Under this name, the server passes on the fault of its own that kept it from taking a body in.
+NOT_RECEIVED = "experience.not_received"
+
+
+class NoRoom(Exception):
+    """The bodies that are on their way in hold all the space that they may."""
 
 
 def refuse_large_uploads(handle: Handler) -> Handler:
@@ -23,6 +29,13 @@ def refuse_large_uploads(handle: Handler) -> Handler:
             limit = configuration.current().EXPERIENCE_MAX_UPLOAD_MB
             detail = f"The upload is over the limit of {limit:,} MB (EXPERIENCE_MAX_UPLOAD_MB)."
             return problem(request, 413, "Too large", detail)
+        error: Any = request.META.get(NOT_RECEIVED)
+        if isinstance(error, NoRoom):
+            response = problem(request, 503, "Busy", "Too many uploads are under way. Send this one again.")
+            response["Retry-After"] = "30"
+            return response
+        if error:
+            raise error
         return handle(request)
 
     return middleware
