@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,9 +23,14 @@ from experiences.lib.settings_files import read_settings, with_tidy_names
 from experiences.readers.records import Limits
 from experiences.safety import Masker
 from experiences.summarizing import Endpoint
+from experiences.summarizing.endpoint import MOST_OUTPUT_TOKENS, extra_fields
 from experiences.ufo_config import read_ufo_config
 
 MEGABYTE = 1024**2
+# Each of these overrides one key of APP_AGENT.
+MODEL_OVERRIDES = {"MAX_TOKENS": "EXPERIENCE_MODEL_MAX_TOKENS", "EXTRA_BODY": "EXPERIENCE_MODEL_EXTRA_BODY"}
+# Paths and free text, in which a space and a # may be meant.
+_MAY_HOLD_A_HASH = re.compile(r"_PATH$|_PROMPT$|^UFO_CONFIG$|_EMBEDDING_MODEL$|^EXPERIENCE_SECRET$|_BODY$")
 
 
 class ConfigError(Exception):
@@ -83,6 +89,10 @@ class Config(BaseModel):
     BACKUP_AGENT: Block = Field({}, repr=False)
     PRICES: dict[str, Price] = {}
     EXPERIENCE_MODEL_TIMEOUT: PositiveInt = 120
+    EXPERIENCE_MODEL_MAX_TOKENS: int | None = Field(None, ge=1, le=MOST_OUTPUT_TOKENS)
+    EXPERIENCE_MODEL_EXTRA_BODY: Annotated[dict[str, Any], BeforeValidator(extra_fields)] = Field(
+        {}, repr=False
+    )
     EXPERIENCE_DAILY_COST_CAP: float = Field(0, ge=0, allow_inf_nan=False)
     EXPERIENCE_DAILY_TOKEN_CAP: int = Field(0, ge=0)
     EXPERIENCE_BACKLOG_LIMIT: int = Field(100, ge=0)
@@ -101,6 +111,9 @@ class Config(BaseModel):
     EXPERIENCE_S3_BUCKET: str = ""
     EXPERIENCE_S3_URL: str = Field("", pattern=r"^(https?://\S+)?$")
     EXPERIENCE_S3_REGION: str = ""
+    EXPERIENCE_S3_ADDRESSING: Annotated[Literal["auto", "virtual", "path"], BeforeValidator(_lower_case)] = (
+        "auto"
+    )
     EXPERIENCE_S3_ACCESS_KEY: str = Field("", repr=False)
     EXPERIENCE_S3_SECRET_KEY: str = Field("", repr=False)
     EXPERIENCE_SECRET: str = Field("", min_length=50, repr=False)
@@ -141,9 +154,13 @@ class Config(BaseModel):
         return Masker(self.EXPERIENCE_MASK_PATTERNS)
 
     @property
+    def model_overrides(self) -> dict[str, Any]:
+        return {key: value for key, name in MODEL_OVERRIDES.items() if (value := getattr(self, name))}
+
+    @property
     def endpoints(self) -> list[Endpoint]:
         """The model and its backup. Empty until one is named, whatever keys the environment holds."""
-        primary = dict(self.APP_AGENT)
+        primary = self.APP_AGENT | self.model_overrides
         if self.EXPERIENCE_MODEL:
             shorthand = {
                 "API_MODEL": self.EXPERIENCE_MODEL,
@@ -204,7 +221,12 @@ def known_settings(values: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def from_environment(environment: Mapping[str, str] = os.environ) -> Source:
-    return Source("environment", known_settings(environment))
+    """systemd's EnvironmentFile keeps a trailing comment in the value, where a shell would drop it."""
+    values = {
+        name: value if _MAY_HOLD_A_HASH.search(name) else re.split(r"^#\s|\s#", value)[0]
+        for name, value in known_settings(environment).items()
+    }
+    return Source("environment", known_settings(values))
 
 
 def read_yaml_settings(path: Path) -> dict[str, Any]:

@@ -8,6 +8,7 @@ request to one of those. They are given in order and the last one repeats; the d
 """
 
 import json
+import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -45,6 +46,8 @@ class Scripted:
     hang: bool = False
     # An answer that never ends, but is never silent either.
     trickle: bool = False
+    # Fields that are added to a well-formed answer or replace its own.
+    fields: dict = field(default_factory=dict)
 
     def encode(self):
         if self.body is not None:
@@ -56,7 +59,7 @@ class Scripted:
         answer = {"choices": [{"index": 0, "message": message, "finish_reason": self.finish_reason}]}
         if self.usage:
             answer["usage"] = {"prompt_tokens": self.usage[0], "completion_tokens": self.usage[1]}
-        return json.dumps(answer).encode()
+        return json.dumps(answer | self.fields).encode()
 
 
 @dataclass
@@ -78,6 +81,39 @@ class Request:
     @property
     def images(self):
         return [part["image_url"]["url"] for part in self.parts if "image_url" in part]
+
+
+def error_body(status, **error):
+    return Scripted(status=status, body=json.dumps({"error": error}).encode())
+
+
+def thinker(thinking_tokens):
+    """A model whose hidden thinking counts towards the output limit."""
+
+    def reply(request):
+        limit = request.body.get("max_tokens") or request.body["max_completion_tokens"]
+        needed = 200 + thinking_tokens * request.body.get("enable_thinking", True)
+        if needed > limit:
+            return Scripted("", usage=(1500, limit), finish_reason="length")
+        return Scripted(GOOD_REPLY, usage=(len(request.text) // 3, needed))
+
+    return reply
+
+
+def ollama(context, *, keeps=None, counts=True):
+    """Of a prompt that exceeds its context it reads the last `keeps` tokens, and reports no error."""
+
+    def reply(request):
+        tokens = len(request.text) // 3
+        read = tokens if tokens <= context else keeps or context
+        check = re.search(r'"Check" with the value "(\w+)"', request.text[-(read * 3 + 2) :])
+        return Scripted(
+            GOOD_REPLY | ({"Check": check[1]} if check else {}),
+            usage=(read, 200) if counts else None,
+            fields={"system_fingerprint": "fp_ollama"},
+        )
+
+    return reply
 
 
 class FakeModel:

@@ -62,9 +62,12 @@ def estimate(episodes: EpisodeQuerySet, config: Config) -> Estimate | None:
     ]
     if not sample:
         return None
-    sent, received = (sum(column) * totals["count"] // len(sample) for column in zip(*sample, strict=True))
-    cost = price_of(endpoint, config.price_list, sent, received)
-    return Estimate(endpoint.model, totals["count"], totals["newest"], round(sent + received, -2), cost)
+    tokens = sum(map(sum, sample)) * totals["count"] // len(sample)
+    # Each call is priced alone, since some models charge more for every token of a long one.
+    prices = [price_of(endpoint, config.price_list, sent, received) for sent, received in sample]
+    known = [price for price in prices if price is not None]
+    cost = sum(known) * totals["count"] / len(known) if known else None
+    return Estimate(endpoint.model, totals["count"], totals["newest"], round(tokens, -2), cost)
 
 
 def cap_reached(config: Config) -> str:

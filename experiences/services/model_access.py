@@ -6,13 +6,24 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.utils.crypto import salted_hmac
 
 from experiences.config import Config
-from experiences.models import Episode, ModelCall, User
+from experiences.models import Episode, Library, ModelCall, User
 from experiences.services import configuration
 from experiences.services.errors import Refused
-from experiences.summarizing import PRESETS, Endpoint, ModelClient, Probe, Templates, Usage, probe
+from experiences.summarizing import (
+    PRESETS,
+    Endpoint,
+    ModelClient,
+    Probe,
+    Rehearsal,
+    Templates,
+    Usage,
+    probe,
+    rehearse,
+)
 
 TEST_SECONDS = 40
 # Stored for an empty key, which would otherwise be filled from the environment's OPENAI_API_KEY.
@@ -28,7 +39,16 @@ class Choice:
     endpoint: Endpoint
 
 
-def choose(saved: Mapping[str, Any], *, address: str, model: str, key: str, visual: bool) -> Choice:
+def choose(
+    saved: Mapping[str, Any],
+    *,
+    address: str,
+    model: str,
+    key: str,
+    visual: bool,
+    max_tokens: int | None = None,
+    extra_body: str = "",
+) -> Choice:
     """An empty key means the one in `saved`, which is only ever sent to the server it was typed for."""
     if not key and has_key(saved) and _server(address) != _server(saved["API_BASE"]):
         raise Refused(
@@ -40,10 +60,14 @@ def choose(saved: Mapping[str, Any], *, address: str, model: str, key: str, visu
     if key == NO_KEY and address in hosted:
         raise Refused(f"{hosted[address]} needs a key.")
     block = {"API_BASE": address, "API_MODEL": model, "API_KEY": key, "VISUAL_MODE": visual}
+    block |= {
+        name: value for name, value in (("MAX_TOKENS", max_tokens), ("EXTRA_BODY", extra_body)) if value
+    }
     try:
         return Choice(block, Endpoint.from_block(block))
     except ValueError as error:
         words = str(error).replace("API_KEY", "The key").replace("API_BASE", "The address")
+        words = words.replace("EXTRA_BODY", "The extra request fields")
         raise Refused(f"{words}.") from None
 
 
@@ -72,7 +96,9 @@ def fingerprint(config: Config) -> str:
 
 def endpoint_to_test(choice: Choice | None, config: Config) -> Endpoint | None:
     """The model that was typed or, where the page cannot choose one, the first that is configured."""
-    return choice.endpoint if choice else next(iter(config.endpoints), None)
+    if choice:
+        return Endpoint.from_block(choice.block | config.model_overrides)
+    return next(iter(config.endpoints), None)
 
 
 def client(config: Config, episode: Episode | None = None) -> ModelClient | None:
@@ -89,6 +115,14 @@ def test(endpoint: Endpoint, config: Config) -> Probe:
     return probe(ModelClient([endpoint], config.price_list, timeout=timeout, on_call=partial(_record, None)))
 
 
+def test_in_full(endpoint: Endpoint, config: Config) -> Rehearsal:
+    """Costs as much as a long run's draft, and has as much time."""
+    timeout, record = config.EXPERIENCE_MODEL_TIMEOUT, partial(_record, None)
+    return rehearse(
+        ModelClient([endpoint], config.price_list, timeout=timeout, on_call=record), templates(config)
+    )
+
+
 def templates(config: Config) -> Templates:
     paths = (config.EXPERIENCE_PROMPT, config.EXPERIENCE_EXAMPLE_PROMPT, config.API_PROMPT)
     return Templates.load(*(settings.HOME / path if path else None for path in paths))
@@ -98,7 +132,12 @@ def _server(address: str) -> list[str]:
     return address.lower().split("/")[:3]
 
 
+@transaction.atomic
 def _record(episode: Episode | None, usage: Usage) -> None:
+    if episode:
+        Library.lock()
+        # Its session may have been erased during the call, which was paid for all the same.
+        episode = Episode.objects.filter(pk=episode.pk).first()
     ModelCall.objects.create(
         episode=episode,
         model=usage.model[:200],

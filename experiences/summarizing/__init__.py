@@ -11,6 +11,7 @@ from experiences.summarizing.planning import BUILT_IN, Plan, PlanStep, make_plan
 from experiences.summarizing.presets import PRESETS
 from experiences.summarizing.probe import Probe, probe
 from experiences.summarizing.prompt import messages
+from experiences.summarizing.rehearsal import Rehearsal, rehearse
 from experiences.summarizing.reply import Reply, parse_reply
 from experiences.summarizing.task_context import OtherRun, TaskContext
 from experiences.summarizing.templates import TemplateError, Templates
@@ -30,6 +31,7 @@ __all__ = [
     "Plan",
     "PlanStep",
     "Probe",
+    "Rehearsal",
     "Reply",
     "ReplyError",
     "TaskContext",
@@ -46,5 +48,6 @@ __all__ = [
     "parse_reply",
     "price_of",
     "probe",
+    "rehearse",
     "short_error",
 ]

@@ -1,5 +1,6 @@
 """Where a model is, as UFO's `APP_AGENT` block says it."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -20,6 +21,17 @@ DEFAULT_URLS = {
     "claude": "https://api.anthropic.com/v1",
     "custom": "",
 }
+MOST_OUTPUT_TOKENS = 1_000_000
+_OLLAMA_PORT = 11434
+_AZURE_HOST = re.compile(r"\.(openai|cognitiveservices|services\.ai)\.azure\.(com|cn|us)$")
+_AZURE_PATH = re.compile(r"(.*?)/openai(/.*|)")
+_OUR_FIELDS = {
+    "model": "API_MODEL sets it",
+    "max_tokens": "the output limit sets it",
+    "max_completion_tokens": "the output limit sets it",
+    "messages": "they are the prompt",
+    "stream": "replies are read whole",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,20 @@ class Endpoint:
     api_version: str = ""
     deployment: str = ""
     visual: bool = True
+    # The most tokens in a reply, thinking included. None leaves it to the client.
+    max_tokens: int | None = None
+    # Further fields of every request. A gateway's may hold a secret.
+    extra_body: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+
+    @property
+    def is_ollama(self) -> bool:
+        """The Model page and the environment name no type, so Ollama is also known by its port."""
+        return _is_ollama(self.api_type, urlsplit(self.base_url))
+
+    @property
+    def asks_by_deployment(self) -> bool:
+        """Azure's older interface has the deployment in its path. Its v1 is OpenAI's own."""
+        return self.api_type == "aoai" and not self.base_url.endswith("/openai/v1")
 
     @classmethod
     def from_block(cls, block: Mapping[Any, Any]) -> Self:
@@ -43,15 +69,21 @@ class Endpoint:
             raise ValueError(f"API_TYPE is {api_type!r}; use one of {', '.join(DEFAULT_URLS)}.{hint}")
         url = _address(_text(settings, "API_BASE"), api_type)
         path = url.path.rstrip("/").removesuffix("/chat/completions")
-        model, version, deployment = _text(settings, "API_MODEL"), "", ""
+        model, deployment = _text(settings, "API_MODEL"), ""
+        version = parse_qs(url.query).get("api-version", [""])[0]
+        if api_type == "openai" and _is_azures_older_address(url, version):
+            api_type = "aoai"
         if api_type == "aoai":
             # Azure's portal shows one address that holds the deployment and the version too.
-            path, _, rest = path.partition("/openai")
-            in_path = rest.removeprefix("/deployments/") if rest.startswith("/deployments/") else ""
+            path, rest = found.groups() if (found := _AZURE_PATH.fullmatch(path)) else (path, "")
+            in_path = rest.split("/")[2] if rest.startswith("/deployments/") else ""
             deployment = _text(settings, "API_DEPLOYMENT_ID") or in_path or model
-            in_query = parse_qs(url.query).get("api-version", [AZURE_API_VERSION])[0]
-            version = _text(settings, "API_VERSION") or in_query
-        elif api_type == "ollama" and path in ("", "/api", "/api/chat", "/api/generate"):
+            if _is_v1(rest):
+                # It takes no dated version, and UFO's template leaves one in API_VERSION.
+                path += "/openai/v1"
+            else:
+                version = _text(settings, "API_VERSION") or version or AZURE_API_VERSION
+        elif _is_ollama(api_type, url) and path in ("", "/api", "/api/chat", "/api/generate"):
             path = "/v1"
         elif not path and url.netloc == urlsplit(DEFAULT_URLS[api_type]).netloc:
             path = urlsplit(DEFAULT_URLS[api_type]).path
@@ -65,7 +97,55 @@ class Endpoint:
         if hosted and not key:
             raise ValueError(f"API_KEY is missing: {url.hostname} needs one")
         visual = _switch(settings, "VISUAL_MODE")
-        return cls(model or deployment, api_type, base_url, key, version, deployment, visual)
+        try:
+            extra_body = extra_fields(settings.get("EXTRA_BODY"))
+        except ValueError as error:
+            raise ValueError(f"EXTRA_BODY {error}") from None
+        limit = _output_limit(settings)
+        return cls(
+            model or deployment, api_type, base_url, key, version, deployment, visual, limit, extra_body
+        )
+
+
+def extra_fields(value: object) -> dict[str, Any]:
+    """Request fields from a mapping or from JSON text. The ValueError reads on from the setting's name."""
+    if value is None or (isinstance(value, str) and not value.strip()):
+        return {}
+    try:
+        given = json.loads(value) if isinstance(value, str) else value
+        # YAML has values that no request can carry, such as dates and .nan.
+        fields = json.loads(json.dumps(given, allow_nan=False, ensure_ascii=False).encode())
+    except (ValueError, TypeError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or "\\u0000" in json.dumps(fields):
+        raise ValueError('must be a JSON object, such as {"enable_thinking": false}')
+    for name, why in _OUR_FIELDS.items():
+        if name in fields:
+            raise ValueError(f"cannot hold {name}: {why}")
+    return fields
+
+
+def _output_limit(settings: Mapping[str, Any]) -> int | None:
+    text = _text(settings, "MAX_TOKENS")
+    if text and not (re.fullmatch("[0-9]{1,7}", text) and 0 < int(text) <= MOST_OUTPUT_TOKENS):
+        raise ValueError(f"MAX_TOKENS is {text!r}; use a whole number from 1 to {MOST_OUTPUT_TOKENS}")
+    return int(text) if text else None
+
+
+def _is_ollama(api_type: str, url: SplitResult) -> bool:
+    return api_type == "ollama" or url.port == _OLLAMA_PORT
+
+
+def _is_azures_older_address(url: SplitResult, version: str) -> bool:
+    """Such an address works only as aoai, which the Model page and the environment cannot say."""
+    path, on_azure = url.path.rstrip("/"), bool(_AZURE_HOST.search(url.hostname or ""))
+    if found := _AZURE_PATH.fullmatch(path):
+        return (on_azure or bool(version)) and not _is_v1(found[2])
+    return on_azure and not path
+
+
+def _is_v1(path: str) -> bool:
+    return path == "/v1" or path.startswith("/v1/")
 
 
 def _text(settings: Mapping[str, Any], key: str) -> str:

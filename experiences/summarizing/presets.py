@@ -15,6 +15,7 @@ class Preset:
 
 
 _WORKSPACE = "A key works in its own region only. If the console shows your workspace's address, use that."
+_OLLAMA = "On the server's own machine, with no key. Start it with OLLAMA_CONTEXT_LENGTH=16384 or more."
 
 PRESETS = [
     Preset("DeepSeek", "https://api.deepseek.com", "deepseek-flash"),
@@ -25,5 +26,5 @@ PRESETS = [
     Preset("Kimi (China)", "https://api.moonshot.cn/v1"),
     Preset("OpenAI", DEFAULT_URLS["openai"]),
     Preset("Gemini", DEFAULT_URLS["gemini"]),
-    Preset("Ollama", DEFAULT_URLS["ollama"], hint="On the server's own machine. It needs no key."),
+    Preset("Ollama", DEFAULT_URLS["ollama"], hint=_OLLAMA),
 ]

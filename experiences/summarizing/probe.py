@@ -30,7 +30,11 @@ def probe(client: ModelClient) -> Probe:
     return Probe(client.ask(build, json_object).model, sent_image[-1])
 
 
-def _blank() -> str:
+def blank_png() -> bytes:
     image = io.BytesIO()
     Image.new("RGB", (64, 64), "white").save(image, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
+    return image.getvalue()
+
+
+def _blank() -> str:
+    return f"data:image/png;base64,{base64.b64encode(blank_png()).decode()}"

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -9,6 +10,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -28,18 +30,31 @@ _STATUS_WORDS = {
     413: "the request was too large",
     429: "the rate limit or quota was reached",
 }
+# Kimi and OpenAI send these with status 429, though no wait ends them.
+_NO_CREDIT = ("exceeded_current_quota_error", "insufficient_quota")
+# OpenRouter's and DeepSeek's reasons for a reply that their side broke off.
+_BROKEN_OFF = ("error", "insufficient_system_resource")
 
 
 class Refusal(ModelError):
-    """The server answered with an error status."""
+    """The server answered with an error."""
 
-    def __init__(self, status: int, detail: str, retry_after: float | None) -> None:
+    def __init__(self, status: int, detail: str, retry_after: float | None, error: object = None) -> None:
+        """`error` is the body's error object, which may say more than the status does."""
         words = _STATUS_WORDS.get(status, "the server failed" if status >= 500 else "the request was refused")
+        # OpenRouter's 402 has a Retry-After when credit is only held by calls in flight.
+        transient = status in (408, 409, 429) or status >= 500 or (status == 402 and retry_after is not None)
+        kinds = (_field(error, "type"), _field(error, "code"))
+        if any(kind in _NO_CREDIT for kind in kinds):
+            words, transient = "the account has no credit or quota left", False
+        elif "content_filter" in kinds or _field(_field(error, "metadata"), "reasons"):
+            words = "the provider's content filter stopped it"
         said = f": {one_line(detail, 300)}" if detail else ""
-        transient = status in (408, 409, 429) or status >= 500
         super().__init__(f"{words} (HTTP {status}){said}", transient=transient, retry_after=retry_after)
         self.status = status
         self.detail = detail
+        # What the call used before it failed, as the server reported it.
+        self.usage: object = None
 
 
 def complete(endpoint: Endpoint, request: Mapping[str, Any], timeout: float) -> dict[str, Any]:
@@ -54,7 +69,10 @@ def complete(endpoint: Endpoint, request: Mapping[str, Any], timeout: float) -> 
         with _sdk(endpoint, address, timeout) as sdk:
             create = sdk.chat.completions.with_raw_response.create
             model = endpoint.deployment or endpoint.model
-            response = _within(timeout, lambda: create(model=model, **request).http_response)
+            # The SDK takes only the fields that it knows as arguments.
+            fields = {name: value for name, value in request.items() if name != "messages"}
+            ask = partial(create, model=model, messages=request["messages"], extra_body=fields)
+            response = _within(timeout, lambda: ask().http_response)
     # `from None`: the SDK's own message may quote the key.
     except (openai.APITimeoutError, TimeoutError):
         raise ModelError(f"{host} did not answer within {timeout:g} seconds", transient=True) from None
@@ -63,14 +81,15 @@ def complete(endpoint: Endpoint, request: Mapping[str, Any], timeout: float) -> 
         raise ModelError(f"could not connect to {host}: {cause}", transient=True) from None
     except openai.APIStatusError as error:
         detail = _without_key(_detail(error.body), endpoint)
-        raise Refusal(error.status_code, detail, retry_after(error.response.headers)) from None
+        raise Refusal(error.status_code, detail, retry_after(error.response.headers), error.body) from None
     with suppress(ValueError):
         body = response.json()
-        if isinstance(body, dict) and body.get("error") and not body.get("choices"):
-            # Gateways report the failure of the model behind them with status 200.
-            code = body["error"].get("code") if isinstance(body["error"], dict) else None
-            detail = _without_key(_detail(body["error"]), endpoint)
-            raise Refusal(code if isinstance(code, int) else 200, detail, retry_after(response.headers))
+        if isinstance(body, dict) and (failure := _failure_in(body)):
+            status, reported = failure
+            detail = _without_key(_detail(reported), endpoint)
+            refusal = Refusal(status, detail, retry_after(response.headers), reported)
+            refusal.usage = body.get("usage")
+            raise refusal
         if isinstance(body, dict):
             return body
     raise ModelError(f"{host} did not answer as an OpenAI-compatible server; its address usually ends in /v1")
@@ -111,7 +130,7 @@ def _sdk(endpoint: Endpoint, address: str, timeout: float) -> "openai.OpenAI":
         ["OpenAI-Organization", "OpenAI-Project", *filter(None, ambient)], openai.omit
     )
     options: dict[str, Any] = {"api_key": key, "admin_api_key": "", "timeout": timeout, "max_retries": 0}
-    if endpoint.api_type == "aoai":
+    if endpoint.asks_by_deployment:
         return openai.AzureOpenAI(
             azure_endpoint=address,
             api_version=endpoint.api_version or AZURE_API_VERSION,
@@ -119,13 +138,37 @@ def _sdk(endpoint: Endpoint, address: str, timeout: float) -> "openai.OpenAI":
             **options,
         )
     headers["Authorization"] = f"Bearer {key}"
-    return openai.OpenAI(base_url=address, default_headers=headers, **options)
+    if endpoint.api_type == "aoai":
+        headers["api-key"] = key
+    query = {"api-version": endpoint.api_version} if endpoint.api_version else None
+    return openai.OpenAI(base_url=address, default_headers=headers, default_query=query, **options)
+
+
+def _failure_in(body: dict[str, Any]) -> tuple[int, object] | None:
+    """Gateways report the failure of the model behind them with status 200, even in place of a choice."""
+    choices = body.get("choices")
+    choice = choices[0] if isinstance(choices, list) and choices else None
+    if _field(choice, "error") or _field(choice, "finish_reason") in _BROKEN_OFF:
+        error = _field(choice, "error") or body.get("error") or "the reply was broken off"
+        status = 502
+    elif body.get("error") and not choices:
+        error, status = body["error"], 200
+    else:
+        return None
+    code = str(_field(error, "code"))
+    return int(code) if re.fullmatch("[45][0-9][0-9]", code) else status, error
+
+
+def _field(value: object, name: str) -> object:
+    return value.get(name) if isinstance(value, dict) else None
 
 
 def _detail(body: object) -> str:
+    # OpenRouter's message is only "Provider returned error", and the provider's own words are here.
+    raw = _field(_field(body, "metadata"), "raw")
     if isinstance(body, dict):
         body = body.get("message") or body.get("detail") or body.get("error") or body
-    text = str(body or "").strip()
+    text = f"{body or ''} {raw or ''}".strip()
     # A proxy's error page says no more than its status.
     return "" if text.startswith("<") else text
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from experiences.summarizing.endpoint import Endpoint
 
@@ -21,6 +22,10 @@ class Usage:
 def usage_of(endpoint: Endpoint, reported: object, prices: Mapping[str, Any]) -> Usage:
     counts = reported if isinstance(reported, dict) else {}
     read, written = _count(counts.get("prompt_tokens")), _count(counts.get("completion_tokens"))
+    total = _count(counts.get("total_tokens"))
+    if read and total and total > read + (written or 0):
+        # Gemini bills its thinking as output, but counts it only in the total.
+        written = total - read
     if read is None or written is None:
         return Usage(endpoint.model, read, written, None)
     return Usage(endpoint.model, read, written, price_of(endpoint, prices, read, written))
@@ -41,8 +46,10 @@ def _count(value: object) -> int | None:
 
 def _listed_cost(endpoint: Endpoint, read: int, written: int, prices: Mapping[str, Any]) -> float | None:
     listed = {str(name).strip().lower(): price for name, price in prices.items()}
-    provider = "azure" if endpoint.api_type == "aoai" else endpoint.api_type
-    for name in (f"{provider}/{endpoint.model}", endpoint.model):
+    providers = ["azure" if endpoint.api_type == "aoai" else endpoint.api_type]
+    if endpoint.is_ollama:
+        providers.insert(0, "ollama")
+    for name in (*(f"{provider}/{endpoint.model}" for provider in providers), endpoint.model):
         with suppress(KeyError, TypeError, ValueError):
             price = listed[name.lower()]
             cost = (read * float(price["input"]) + written * float(price["output"])) / 1000
@@ -52,8 +59,10 @@ def _listed_cost(endpoint: Endpoint, read: int, written: int, prices: Mapping[st
 
 
 def _public_cost(endpoint: Endpoint, read: int, written: int) -> float | None:
-    if endpoint.api_type == "ollama":
-        return None
+    if endpoint.is_ollama:
+        # One's own machine charges nothing. What Ollama's cloud charges is not in the table.
+        in_cloud = endpoint.model.endswith("cloud") or urlsplit(endpoint.base_url).hostname == "ollama.com"
+        return None if in_cloud else 0.0
     import genai_prices
 
     tokens = genai_prices.Usage(input_tokens=read, output_tokens=written)

@@ -8,12 +8,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from experiences.config import Config
+from experiences.config import MODEL_OVERRIDES, Config
 from experiences.models import Role
 from experiences.services import budget, configuration, model_access
 from experiences.services.desk import drafting
 from experiences.services.errors import Refused
-from experiences.summarizing import PRESETS, ModelError
+from experiences.summarizing import PRESETS, ModelError, TemplateError
+from experiences.summarizing.client import DEFAULT_OUTPUT_TOKENS
+from experiences.summarizing.endpoint import MOST_OUTPUT_TOKENS
 from experiences.views.common import Request, needs, refused, require_as_shown
 
 
@@ -31,6 +33,21 @@ class ModelForm(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
         help_text="It is never shown again. A local server needs none.",
     )
+    max_tokens = forms.IntegerField(
+        label="Output limit",
+        required=False,
+        min_value=1,
+        max_value=MOST_OUTPUT_TOKENS,
+        widget=forms.NumberInput({"placeholder": DEFAULT_OUTPUT_TOKENS}),
+        help_text="The most tokens in one reply. A model that thinks first may need 16,000 or more.",
+    )
+    extra_body = forms.CharField(
+        label="Extra request fields",
+        required=False,
+        max_length=2000,
+        widget=forms.TextInput({"spellcheck": "false", "autocomplete": "off"}),
+        help_text='Optional JSON to add to every request, such as {"enable_thinking": false} for Qwen.',
+    )
     visual = forms.BooleanField(
         label="Send screenshots too. Unlike text, they are not masked", required=False
     )
@@ -40,11 +57,19 @@ class ModelForm(forms.Form):
             "address": saved.get("API_BASE"),
             "model": saved.get("API_MODEL"),
             "visual": saved.get("VISUAL_MODE", True),
+            "max_tokens": saved.get("MAX_TOKENS"),
+            "extra_body": saved.get("EXTRA_BODY", ""),
         }
         super().__init__(data, initial=initial, label_suffix="")
         self.saved = saved
         if model_access.has_key(saved):
             self.fields["key"].widget.attrs["placeholder"] = "Saved. Leave empty to keep it"
+        for key, setting in MODEL_OVERRIDES.items():
+            if source := configuration.fixed_by(setting):
+                field = self.fields[key.lower()]
+                field.disabled = True
+                field.widget.attrs["placeholder"] = ""
+                field.help_text = f"{setting} is set by {source}, which overrides this field."
 
     @property
     def facts(self) -> dict[str, object]:
@@ -53,6 +78,8 @@ class ModelForm(forms.Form):
             "its address": self.saved.get("API_BASE", "none"),
             "its key": "saved" if model_access.has_key(self.saved) else "none",
             "sending screenshots": "on" if self.initial["visual"] else "off",
+            "its output limit": self.initial["max_tokens"] or "the default",
+            "its extra request fields": self.initial["extra_body"] or "none",
         }
 
     def clean(self) -> None:
@@ -100,6 +127,6 @@ def _test(choice: model_access.Choice | None, config: Config) -> dict[str, Any]:
     if endpoint is None:
         return {}
     try:
-        return {"probe": model_access.test(endpoint, config), "wanted_images": endpoint.visual}
-    except ModelError as error:
+        return {"probe": model_access.test_in_full(endpoint, config), "wanted_images": endpoint.visual}
+    except (ModelError, TemplateError) as error:
         return {"failure": error}

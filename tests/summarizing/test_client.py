@@ -79,10 +79,10 @@ def test_usage_is_reported_for_unusable_replies_too(name, usage, expected):
 
 
 def test_one_repair_tells_the_model_what_was_wrong():
-    with FakeModel(Scripted(GOOD_REPLY, finish_reason="length"), GOOD_REPLY) as model:
+    with FakeModel("Certainly!", GOOD_REPLY) as model:
         result = draft(model.endpoint())
     assert result.repaired and json.loads(result.raw_reply) == GOOD_REPLY
-    assert "cut off" in model.requests[1].body["messages"][-1]["content"]
+    assert "no JSON object" in model.requests[1].body["messages"][-1]["content"]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from experiences.summarizing import (
     Endpoint,
     ModelClient,
     ModelError,
+    ReplyError,
     Templates,
     draft_builtin,
     draft_with_model,
@@ -63,7 +64,7 @@ def assert_asked_twice(exchanges, calls):
     assert first.reply.strip() and bad_reply == {"role": "assistant", "content": first.reply}
     assert complaint["content"].startswith("That reply cannot be used: ")
     assert [(call.input_tokens, call.output_tokens) for call in calls] == [first.tokens, second.tokens]
-    assert calls[1].input_tokens > calls[0].input_tokens > 100
+    assert calls[1].input_tokens > calls[0].input_tokens > 10
 
 
 def test_a_simple_question_is_answered_in_one_call(exchanges):
@@ -75,21 +76,30 @@ def test_a_simple_question_is_answered_in_one_call(exchanges):
     assert [(call.input_tokens, call.output_tokens) for call in calls] == [exchanges[0].tokens]
 
 
-def test_an_unusable_draft_is_asked_for_again_and_then_reported(exchanges):
+def test_an_unusable_reply_is_asked_for_again_and_then_reported(exchanges):
+    def refuse(text):
+        raise ReplyError("it names the wrong city")
+
+    calls, question = [], [{"role": "user", "content": "What is the capital of France?"}]
+    with pytest.raises(ModelError, match=r"also when asked again|was cut off"):
+        real_client(calls, 200).ask(lambda visual, budget: question, refuse)
+    assert_asked_twice(exchanges, calls)
+
+
+def test_an_unusable_draft_is_reported(exchanges):
     calls = []
-    with pytest.raises(ModelError, match="the reply was unusable, also when asked again") as raised:
+    with pytest.raises(ModelError, match=r"also when asked again|was cut off") as raised:
         draft_with_model(total_episode(), real_client(calls, 250), Templates.load())
     assert str(raised.value).startswith(MODEL)
     assert not raised.value.transient
-    assert_asked_twice(exchanges, calls)
+    assert [(call.input_tokens, call.output_tokens) for call in calls] == [each.tokens for each in exchanges]
 
 
 def test_a_plan_that_is_cut_off_gives_way_to_the_built_in_one(exchanges):
     calls, request, lessons = [], "Add up the hours in column D", {4: draft_builtin(total_episode())}
     # No plan fits in so few tokens, so the result does not depend on the model's exact words.
     plan = make_plan(request, lessons, real_client(calls, 5))
-    assert [exchange.finish_reason for exchange in exchanges] == ["length", "length"]
-    assert "also when asked again: it was cut off at the length limit" in plan.note
+    assert [exchange.finish_reason for exchange in exchanges] == ["length"]
+    assert "cut off at 5 tokens" in plan.note
     assert plan.generated_by == "built-in"
     assert plan.steps and plan.steps == make_plan(request, lessons, None).steps
-    assert_asked_twice(exchanges, calls)

@@ -5,7 +5,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db import Error, connection, transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
@@ -31,6 +31,8 @@ LONGEST_BACKOFF = timedelta(hours=24)
 # A failed episode gets one more attempt after each of these, as soon as the model answers.
 LATER_ATTEMPTS = (timedelta(minutes=1), timedelta(minutes=30), timedelta(hours=6))
 MOST_IN_ALL = MOST_ATTEMPTS + len(LATER_ATTEMPTS)
+# When an episode is due that would fail the same way again. A change of the model's settings ends that wait.
+AFTER_A_CHANGE = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def summarise_next(*, fold: bool = True) -> bool:
@@ -47,7 +49,9 @@ def summarise_next(*, fold: bool = True) -> bool:
         with _lease_renewed(episode):
             filing.summarise(episode, fold=fold and not episode.kept_apart)
     except ModelError as error:
-        if error.transient and episode.attempts < MOST_ATTEMPTS:
+        if error.needs_change:
+            _fail(episode, str(error), model, due=AFTER_A_CHANGE)
+        elif error.transient and episode.attempts < MOST_ATTEMPTS:
             _postpone(episode, error, model)
         else:
             _fail(episode, str(error), model)
@@ -142,7 +146,11 @@ def revive() -> None:
     if not due.exists() or budget.cap_reached(config := configuration.current()):
         return
     if client := model_access.client(config):
-        probe(client)
+        try:
+            probe(client)
+        except ModelError as error:
+            if not error.needs_change:  # A reply that was cut off still shows that the outage is over.
+                raise
     logger.info("Trying %s failed episodes again.", due.update(state=Episode.State.WAITING, released=True))
 
 
@@ -222,7 +230,7 @@ def _hold_queue(error: ModelError, model: str) -> None:
         )
 
 
-def _fail(episode: Episode, cause: str, model: str = "") -> None:
+def _fail(episode: Episode, cause: str, model: str = "", due: datetime | None = None) -> None:
     attempts = max(episode.attempts, MOST_ATTEMPTS)
     wait = LATER_ATTEMPTS[attempts - MOST_ATTEMPTS] if attempts < MOST_IN_ALL else timedelta()
     filing.held(episode).update(
@@ -230,7 +238,7 @@ def _fail(episode: Episode, cause: str, model: str = "") -> None:
         lease="",
         error=cause,
         attempts=attempts,
-        run_after=timezone.now() + wait,
+        run_after=due or timezone.now() + wait,
         delayed_by=model,
     )
     logger.warning("Episode %s was not summarised: %s", episode.pk, cause)

@@ -93,7 +93,12 @@ def why_waiting(episodes: EpisodeQuerySet | None = None) -> Waits:
 
 def next_try(failed: EpisodeQuerySet) -> str:
     """What the worker will do about failed episodes if nobody presses Retry."""
-    due = drafting.to_be_revived(failed).aggregate(at=Min("run_after"), count=Count("pk"))
+    revived = drafting.to_be_revived(failed)
+    due = revived.filter(run_after__lt=drafting.AFTER_A_CHANGE).aggregate(
+        at=Min("run_after"), count=Count("pk")
+    )
+    if not due["count"] and revived.exists():
+        return "The same call would fail again, so the worker waits for a change of the model's settings."
     if not due["count"]:
         return "The worker will not try again by itself."
     which = "" if due["count"] == failed.count() else f" {due['count']:,} of them"
