@@ -17,6 +17,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -27,6 +28,8 @@ STAMP = VENV / "bootstrap.json"
 CONSTRAINTS = ROOT / "constraints.txt"
 VERSION = ".".join(map(str, sys.version_info[:2]))
 OLDEST_PYTHON = (3, 11)
+# The newest for which constraints.txt's torch, onnxruntime and faiss-cpu have wheels.
+NEWEST_PYTHON = (3, 14)
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 SETTING_THAT_NEEDS = {
     "postgres": r"""DATABASE_URL\s*:\s*["']?(postgres|pgsql)""",
@@ -41,18 +44,42 @@ def say(text: str) -> None:  # This is Python 2. Run: python3 bootstrap.py
     print(text, file=sys.stderr, flush=True)
 
 
+def unfit_python() -> str:
+    """What this Python is, if constraints.txt cannot be installed in it."""
+    if not OLDEST_PYTHON <= sys.version_info[:2] <= NEWEST_PYTHON:
+        return VERSION
+    if sys.maxsize < 2**32:
+        return f"a 32-bit {VERSION}"
+    return f"a free-threaded {VERSION}" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
+
+
 def check_python() -> None:
-    if sys.version_info >= OLDEST_PYTHON:
+    unfit = unfit_python()
+    if not unfit:
         return
     install, python = {
         "win32": ("winget install Python.Python.3.12", "py -3.12"),
         "darwin": ("brew install python@3.12", "python3.12"),
     }.get(sys.platform, ("sudo apt install python3.11 python3.11-venv", "python3.11"))
+    oldest, newest = (".".join(map(str, version)) for version in (OLDEST_PYTHON, NEWEST_PYTHON))
     sys.exit(
-        f"Experience Base needs Python 3.11 or newer; this is {VERSION}.\n"
+        f"Experience Base needs a standard 64-bit Python from {oldest} to {newest}; this is {unfit}.\n"
         f"Install one (https://www.python.org/downloads/, or `{install}`), then run:\n"
         f"    {python} {' '.join(sys.argv)}"
     )
+
+
+def check_visual_cpp() -> None:
+    """Python's installer does not bring this runtime, and without it imports fail with "DLL load failed"."""
+    import ctypes
+
+    try:
+        ctypes.CDLL("msvcp140.dll")
+    except OSError:
+        say(
+            "Microsoft's Visual C++ runtime was not found, and search by meaning needs it. Install it from\n"
+            "    https://aka.ms/vs/17/release/vc_redist.x64.exe"
+        )
 
 
 def quietly(command: "list[str]") -> str:
@@ -233,6 +260,8 @@ def main(arguments: "list[str]") -> int:
         print(__doc__)
         return 0
     command = arguments[0]
+    if sys.platform == "win32":
+        check_visual_cpp()
     prepare(extras_for(arguments))
     # If this was set for another Django project, it would override the one in pyproject.toml.
     os.environ.pop("DJANGO_SETTINGS_MODULE", None)

@@ -2,9 +2,11 @@
 Registers Task Scheduler tasks for the account that runs this. Running it again replaces them.
 
 On the server, as an administrator:
-    .\windows-tasks.ps1 -Server C:\experience\Scripts\experience-base.exe -Backups D:\Backups
+    powershell -ExecutionPolicy Bypass -File .\windows-tasks.ps1 -Server C:\experience\Scripts\experience-base.exe -Backups D:\Backups
 On an agent's machine, as an administrator, after `experience-client connect`:
-    .\windows-tasks.ps1 -Client C:\UFO\.venv\Scripts\experience-client.exe -Logs C:\UFO\logs
+    powershell -ExecutionPolicy Bypass -File .\windows-tasks.ps1 -Client C:\UFO\.venv\Scripts\experience-client.exe -Logs C:\UFO\logs
+
+Windows' default policy runs no script. -ExecutionPolicy sets another for that one command only.
 #>
 param(
     [Parameter(Mandatory, ParameterSetName = 'Server')] [string] $Server,

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
 
@@ -10,6 +11,8 @@ from experiences.config import Config, ConfigError
 
 SQLITE = "django.db.backends.sqlite3"
 POSTGRESQL = "django.db.backends.postgresql"
+# Alibaba OSS and Huawei OBS refuse a request that has the bucket in its path.
+_BUCKET_IN_HOST_NAME = (".aliyuncs.com", ".myhuaweicloud.com", ".myhuaweicloud.eu")
 
 
 def database(config: Config, home: Path) -> dict[str, Any]:
@@ -44,7 +47,7 @@ def file_storage(config: Config) -> dict[str, Any]:
     options = {
         "bucket_name": bucket,
         "location": folder.strip("/"),
-        "endpoint_url": config.EXPERIENCE_S3_URL,
+        **_addressing(config, bucket),
         "region_name": config.EXPERIENCE_S3_REGION,
         "access_key": config.EXPERIENCE_S3_ACCESS_KEY,
         "secret_key": config.EXPERIENCE_S3_SECRET_KEY,
@@ -53,6 +56,21 @@ def file_storage(config: Config) -> dict[str, Any]:
         "BACKEND": "experience_site.s3.BucketStorage",
         "OPTIONS": {name: value for name, value in options.items() if value},
     }
+
+
+def _addressing(config: Config, bucket: str) -> dict[str, str]:
+    """Left to itself, boto3 puts the bucket in the path of every address but Amazon's."""
+    url, style = config.EXPERIENCE_S3_URL, config.EXPERIENCE_S3_ADDRESSING
+    try:
+        host = urlsplit(url).hostname or ""
+    except ValueError:
+        raise ConfigError("EXPERIENCE_S3_URL must be an address such as https://s3.example.") from None
+    if style != "path" and host.endswith(_BUCKET_IN_HOST_NAME):
+        style = "virtual"
+        if host.startswith((f"{bucket}.oss-", f"{bucket}.obs.", f"{bucket}.s3.")):
+            # Their consoles show the bucket's own address, to which boto3 would add the bucket again.
+            url = url.replace(f"//{bucket}.", "//", 1)
+    return {"endpoint_url": url, "addressing_style": "" if style == "auto" else style}
 
 
 def _parse(url: str) -> dict[str, Any]:

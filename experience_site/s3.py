@@ -20,6 +20,8 @@ class BucketStorage(S3Storage):
             connect_timeout=5,
             read_timeout=30,
             retries={"mode": "standard", "total_max_attempts": 3},
+            # django-storages ignores its own option once it is given a client_config.
+            s3={"addressing_style": style} if (style := options.get("addressing_style")) else None,
             # Many S3-compatible stores refuse the checksums that boto3 would add.
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
