@@ -19,7 +19,7 @@ from experiences.models import (
     User,
 )
 from experiences.models.experiences import ExperienceQuerySet
-from experiences.services.desk import review
+from experiences.services.desk import merges, review
 
 
 @dataclass
@@ -65,14 +65,15 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
     """The approved experiences that match every filter given. With no filter, nothing matches."""
     found = Experience.objects.approved()
     if key:
-        sent = Revision.objects.filter(key__name=key)
-        lent = TipSource.objects.filter(key__name=key)
-        found = found.filter(Q(pk__in=sent.values("experience")) | Q(pk__in=lent.values("experience")))
+        sent = Revision.objects.filter(key__name=key).values_list("experience", flat=True)
+        lent = TipSource.objects.filter(key__name=key).values_list("experience", flat=True)
+        found = found.filter(Q(pk__in=sent) | Q(pk__in=lent) | Q(pk__in=merges.merged_into([*sent, *lent])))
     if approver:
         verdicts = [Decision.Verdict.APPROVED, Decision.Verdict.ENDORSED]
         vouched = Decision.objects.filter(verdict__in=verdicts, by__username__iexact=approver)
         # Any revision counts, because whoever approved a later small edit may not have checked the rest.
-        found = found.filter(pk__in=vouched.values("revision__experience"))
+        ids = vouched.values_list("revision__experience", flat=True)
+        found = found.filter(Q(pk__in=ids) | Q(pk__in=merges.merged_into(ids)))
     if app:
         # `applications` follows the latest text. If that is an unapproved change, the served text is used.
         changing = found.filter(waiting_since__isnull=False).values_list("pk", "live__content__applications")

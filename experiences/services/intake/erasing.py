@@ -28,7 +28,7 @@ from experiences.models import (
     User,
 )
 from experiences.services import activity, configuration
-from experiences.services.desk import changes, folding, improving
+from experiences.services.desk import changes, folding, improving, merges
 from experiences.services.errors import Refused
 from experiences.services.intake import files, tombstones
 from experiences.services.retrieval import vectors
@@ -135,6 +135,7 @@ def erase(session: Session, *, by: User) -> Erasure:
         logs = list(fresh.originals.values_list("digest", flat=True))
 
         retrievals.delete()
+        _keep_keys_of_merged(erasure.drafts)
         _delete_drafts(erasure.drafts)
         _trim(erasure)
         Suggestion.objects.filter(text__in=erasure.wordings).delete()
@@ -244,6 +245,18 @@ def _rewritten(
 
 def _main_drafts_of(ids: list[int]) -> QuerySet[Experience, int]:
     return Experience.objects.filter(pk__in=ids).values_list("folded_into", flat=True)
+
+
+def _keep_keys_of_merged(drafts: list[Experience]) -> None:
+    """Advice that was merged in from a draft can still be recalled by its key when the draft is gone."""
+    for draft in drafts:
+        keys = {
+            *draft.revisions.values_list("key", flat=True),
+            *draft.tip_sources.values_list("key", flat=True),
+        }
+        for into in merges.merged_into([draft.pk]):
+            for key in keys - {None}:
+                TipSource.objects.create(experience_id=into, text="", key_id=key)
 
 
 def _delete_drafts(drafts: list[Experience]) -> None:
