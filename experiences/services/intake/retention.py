@@ -2,25 +2,15 @@
 
 import time
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from experiences.models import (
-    Episode,
-    Evidence,
-    Experience,
-    Library,
-    Retrieval,
-    Revision,
-    Screenshot,
-    SentForm,
-    Step,
-)
+from experiences.models import Episode, Library, Retrieval, Screenshot, SentForm, Step
 from experiences.services import configuration
-from experiences.services.intake import files
+from experiences.services.intake import files, kept_screenshots
 
 SECONDS_BETWEEN_SWEEPS = 3600
 RETRIEVALS_AT_ONCE = 500
@@ -53,36 +43,18 @@ def sweep() -> Iterator[int]:
         yield len(ids)
 
     if config.EXPERIENCE_SCREENSHOT_DAYS:
-        due = _expired(now - timedelta(days=config.EXPERIENCE_SCREENSHOT_DAYS))
+        due = kept_screenshots.candidates(now - timedelta(days=config.EXPERIENCE_SCREENSHOT_DAYS))
     else:
         due = Screenshot.objects.unused().filter(sent_at__lt=now - UNUSED_FOR)
-    last = ""
+    last, keeper = "", kept_screenshots.Keeper()
     while digests := list(
         due.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:SCREENSHOTS_AT_ONCE]
     ):
+        last = digests[-1]
+        digests = sorted(set(digests) - keeper.kept_among(digests))
         _unlink(due.filter(pk__in=digests))
         files.discard_screenshots(digests)
-        last = digests[-1]
         yield len(digests)
-
-
-def _expired(before: datetime) -> QuerySet[Screenshot]:
-    in_use = Q(experience__state__in=[Experience.State.APPROVED, Experience.State.PENDING]) | Q(
-        experience__waiting_since__isnull=False
-    )
-
-    def needed(episode: str, state: str) -> Q:
-        evidence = Evidence.objects.filter(in_use, episode=OuterRef(episode)).exclude(
-            how=Evidence.How.DECLINED
-        )
-        texts = Revision.objects.filter(in_use, episode=OuterRef(episode))
-        return Q(**{state: Episode.State.WAITING}) | Q(Exists(evidence)) | Q(Exists(texts))
-
-    return Screenshot.objects.filter(
-        ~Exists(Step.objects.filter(needed("episode", "episode__state"), screenshot=OuterRef("pk"))),
-        ~Exists(Episode.objects.filter(needed("pk", "state"), final_screenshot=OuterRef("pk"))),
-        sent_at__lt=before,
-    )
 
 
 @transaction.atomic
