@@ -14,6 +14,7 @@ DESCRIPTION = "a browser-use history"
 FILE_PATTERNS = ()
 
 _STEP_LIMIT = re.compile(r"max(?:imum)?[ _]steps", re.IGNORECASE)
+_SECRET_INPUT = re.compile(r"password|one-time-code|cc-csc", re.IGNORECASE)
 _NAMING_ATTRIBUTES = ("aria-label", "title", "placeholder", "alt", "name", "href", "id")
 
 
@@ -57,7 +58,7 @@ def _add_step(item: Row, transcript: Transcript) -> None:
             continue
         action = transcript.call(name, call[name])
         element = as_dict(elements[index]) if index < len(elements) else {}
-        action.control, action.control_type = _name_of(element), _tag_of(element)
+        action.control, action.control_type = _name_of(element), _type_of(element)
         if "index" in action.arguments:  # An index is valid only on that one screen.
             action.control_label = as_text(action.arguments.pop("index"))
         if index >= len(results):
@@ -73,10 +74,20 @@ def _add_step(item: Row, transcript: Transcript) -> None:
 
 def _name_of(element: Row) -> str:
     names = [element.get("ax_name"), *(at(element, "attributes", key) for key in _NAMING_ATTRIBUTES)]
+    if _is_password(element):
+        # Its placeholder is often a row of dots, which names nothing.
+        return next((name for name in map(as_text, names) if re.search(r"\w", name)), "Password")
     return next(filter(None, map(as_text, names)), "")
 
 
-def _tag_of(element: Row) -> str:
+def _is_password(element: Row) -> bool:
+    marks = (as_text(at(element, "attributes", key)) for key in ("type", "autocomplete"))
+    return any(map(_SECRET_INPUT.search, marks))
+
+
+def _type_of(element: Row) -> str:
+    if _is_password(element):
+        return "password"
     return as_text(element.get("tag_name") or element.get("node_name")).lower()
 
 

@@ -2,20 +2,30 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields, is_dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from experiences.lesson import Frozen, Lesson
+from experiences.lesson import BLANK_NAME, Frozen, Lesson
 from experiences.readers.records import Action, Attachment, EpisodeRecord
-from experiences.safety.passwords import PHRASES, names_a_secret, typed_secrets
-from experiences.safety.rules import KEYS, PERSONAL, REFERENCE_BEFORE, Rule
+from experiences.safety.commands import COMMANDS
+from experiences.safety.fields import (
+    TEXT_ARGUMENTS,
+    describes_a_secret_field,
+    names_a_secret,
+    replace_typed_secrets,
+)
+from experiences.safety.passwords import PHRASES
+from experiences.safety.rules import KEYS, MOBILE, PERSONAL, Rule
+from experiences.safety.searching import Searched
+from experiences.safety.words import NO_VALUES
 
 T = TypeVar("T")
 
 PASSWORD = "<password>"
 # What stands for a blank while a run is drafted. It holds nothing, so it is never masked.
 _BLANK = re.compile(r"<blank-\d+>")
+_IN_BRACES = re.compile(rf"\{{{BLANK_NAME}\}}")
 # A shorter secret, such as "1", is masked elsewhere only in quotes.
 SHORTEST_SECRET = 3
 # Masking one value can make the next one match a rule, so the rules run several times.
@@ -23,8 +33,12 @@ MOST_PASSES = 5
 MOST_SECRETS = 200
 # Fields that hold one of a few fixed words.
 _FIXED = ("outcome", "outcome_source", "status", "kind", "control_label", "control_type", "name", "letters")
-# Chinese input methods type these; the swap keeps every position.
-_HALF_WIDTH = str.maketrans("０１２３４５６７８９＠＋－．\u00a0\u3000", "0123456789@+-.  ")
+
+# A step of a plan, as drafters and people write it.
+_STEP = re.compile(
+    r"""(?:\d{1,3}[.)] )?(?P<verb>[\w-]{2,20}?)(?: on| in)?(?: the)? ?['"“](?P<quoted>.{1,200}?)['"”]"""
+    r"""(?P<rest> (?:in|into) .*)?(?: field| box)?(?:,? and .*)?[.。]?"""
+)
 
 # Makes the placeholder for a secret, from the name of its rule and its text.
 Placeholder = Callable[[str, str], str]
@@ -37,6 +51,13 @@ def _plain(name: str, secret: str) -> str:
 def unnumbered(whole: T) -> T:
     """A text or a record from `Masker.episode_numbered`, with ordinary placeholders."""
     return _mapped(whole, lambda text: re.sub(r"(<\w[\w-]*?)0n\d+>", r"\1>", text) if "0n" in text else text)
+
+
+@dataclass(frozen=True)
+class Secret:
+    # The name of its placeholder, such as "email".
+    kind: str
+    text: str
 
 
 class Masker:
@@ -77,68 +98,120 @@ class Masker:
         return _mapped(episode, lambda text: self._apply(rules, text, numbered)) if rules else episode
 
     def lesson(self, lesson: Lesson) -> Lesson:
-        lesson = lesson.model_copy(deep=True)
-        step = lesson.first_step
-        return self._masked(lesson, [Action(step.function, step.args, step.control_text)])
+        return self.examined(lesson)[0]
 
-    def _masked(self, whole: T, actions: list[Action], placeholder: Placeholder = _plain) -> T:
+    def examined(self, lesson: Lesson) -> tuple[Lesson, list[Secret]]:
+        """The masked lesson, and what was taken out of it. Blanks stay, but may lose their examples."""
+        found: dict[Secret, None] = {}
+
+        def noted(name: str, secret: str) -> str:
+            found[Secret(name, secret)] = None
+            return _plain(name, secret)
+
+        examples = {blank.in_braces: blank.example for blank in lesson.blanks if blank.example}
+        kinds: dict[str, str] = {}
+        if examples:
+            # Only where a blank stands shows that its example is a password.
+            filled = _swapped(lesson.changed(blanks=[]), examples, _IN_BRACES)
+            self._lesson(filled, lambda name, secret: kinds.setdefault(secret, _plain(name, secret)))
+        marks = {blank.in_braces: f"<blank-{10**6 + n}>" for n, blank in enumerate(lesson.blanks)}
+        blanks = [
+            blank.model_copy(update={"example": noted(kinds[blank.example][1:-1], blank.example)})
+            if blank.example in kinds
+            else blank
+            for blank in lesson.blanks
+        ]
+        known = [secret.text for secret in found if secret.kind == "password"]
+        masked = self._lesson(_swapped(lesson.changed(blanks=blanks), marks, _IN_BRACES), noted, known)
+        if not found:
+            return lesson, []
+        return _swapped(masked, {mark: name for name, mark in marks.items()}, _BLANK), list(found)
+
+    def _lesson(self, lesson: Lesson, placeholder: Placeholder, known: Sequence[str] = ()) -> Lesson:
+        """`lesson` must be a copy."""
+        step, typed = lesson.first_step, list(known)
+
+        def note(text: str) -> str:
+            typed.append(text)
+            return text
+
+        replace_typed_secrets(map(_action_in, lesson.plan), note)
+        return self._masked(lesson, [Action(step.function, step.args, step.control_text)], placeholder, typed)
+
+    def _masked(
+        self, whole: T, actions: list[Action], placeholder: Placeholder = _plain, known: Sequence[str] = ()
+    ) -> T:
         """`actions` share their arguments with `whole`, which must be a copy."""
-        secrets = []
-        for action, key, secret in list(typed_secrets(actions)):
-            if not self._placeholder.search(secret):
-                secrets.append(secret)
-                action.arguments[key] = _alone(secret).sub(
-                    placeholder("password", secret), str(action.arguments[key])
-                )
+        secrets = list(known)
+
+        def taken(secret: str) -> str:
+            if self._placeholder.search(secret):
+                return secret
+            secrets.append(secret)
+            return placeholder("password", secret)
+
+        replace_typed_secrets(actions, taken)
         for action in actions:
-            secrets += _take_secret_arguments(action.arguments, placeholder)
+            _replace_secret_arguments(action.arguments, taken)
 
         phrased: list[str] = []
-        # Masking these everywhere would only garble the text: the word itself, and names that code calls.
-        no_secrets = {"password"}
+        # Masking these everywhere would only garble the text: common words, and names that code calls.
+        no_secrets = set(NO_VALUES)
+        # A number that one text shows to be an amount or a reference is no phone number where it is typed.
+        amounts: set[str] = set()
 
         def collect(text: str) -> str:
             no_secrets.update(re.findall(r"\b([A-Za-z_]+)\(", text))
-            for rule in PHRASES:
+            amounts.update(match[0] for match in MOBILE.pattern.finditer(text) if not MOBILE.fits(match))
+            searched = Searched(text, self._placeholder)
+            for rule in [*COMMANDS, *PHRASES]:
                 # A short ordinary word may be no password at all, so it is masked only where it stands.
-                found = (text[start:end] for start, end in self._spans(rule, text))
+                found = (text[start:end] for start, end in searched.spans(rule))
                 phrased.extend(value for value in found if not value.isalpha() or len(value) > 7)
             return text
 
         _mapped(whole, collect)
         secrets += [value for value in phrased if value not in no_secrets]
         distinct = [s for s in dict.fromkeys(secrets) if not self._placeholder.search(s)][:MOST_SECRETS]
-        known = [Rule("password", _spellings(secret)) for secret in sorted(distinct, key=len, reverse=True)]
-        rules = [*self._own, *KEYS, *known, *PHRASES, *PERSONAL]
+        again = [Rule("password", _spellings(secret)) for secret in sorted(distinct, key=len, reverse=True)]
+        mobile = replace(MOBILE, accepts=lambda number: number not in amounts)
+        personal = [mobile if rule is MOBILE else rule for rule in PERSONAL]
+        rules = [*self._own, *KEYS, *again, *COMMANDS, *PHRASES, *personal]
         return _mapped(whole, lambda text: self._apply(rules, text, placeholder))
 
     def _apply(self, rules: list[Rule], text: str, placeholder: Placeholder) -> str:
+        searched = Searched(text, self._placeholder)
         for _ in range(MOST_PASSES if text else 0):
             before = text
             for rule in rules:
                 parts, position = [], 0
-                for start, end in self._spans(rule, text):
+                for start, end in searched.spans(rule):
                     parts += [text[position:start], placeholder(rule.name, text[start:end])]
                     position = end
-                text = "".join([*parts, text[position:]])
+                if parts:
+                    text = "".join([*parts, text[position:]])
+                    searched = Searched(text, self._placeholder)
             if text == before:
                 break
         return text
 
-    def _spans(self, rule: Rule, text: str) -> Iterator[tuple[int, int]]:
-        """What the rule would mask. It looks only between placeholders, so that none is masked again."""
-        if rule.name in ("phone", "card", "id-number", "email") and not text.isascii():
-            text = text.translate(_HALF_WIDTH)
-        group = rule.pattern.groupindex.get("value", 0)
-        edges = [0, *(edge for found in self._placeholder.finditer(text) for edge in found.span()), len(text)]
-        for left, right in zip(edges[::2], edges[1::2], strict=True):
-            for match in rule.pattern.finditer(text, left, right):
-                start, end = match.span(group)
-                if start == end or not rule.accepts(match[group]):
-                    continue
-                is_number = rule in PERSONAL and rule.name in ("phone", "card")
-                if not (is_number and REFERENCE_BEFORE.search(text, max(start - 30, 0), start)):
-                    yield start, end
+
+def _action_in(step: str) -> Action:
+    """A plan's step as an action, so that "Click 'Password'" says where the next step types."""
+    found = _STEP.fullmatch(step[:500])
+    if found is None:
+        stays = re.match(r"(?i)wait|take a screenshot|press ['\"]?ctrl\+a|select all|clear|等待", step)
+        return Action("wait" if stays else "click")
+    verb = found["verb"].lower()
+    if verb in ("type", "enter", "输入"):
+        return Action("click") if found["rest"] else Action("type", {"text": found["quoted"]})
+    if verb == "press":
+        return Action("press", {"keys": found["quoted"]})
+    return Action("click", control=found["quoted"])
+
+
+def _swapped(lesson: Lesson, swaps: Mapping[str, str], pattern: re.Pattern[str]) -> Lesson:
+    return _mapped(lesson, lambda text: pattern.sub(lambda found: swaps.get(found[0], found[0]), text))
 
 
 def _own_rule(name: str, pattern: object) -> Rule:
@@ -156,11 +229,6 @@ def _own_rule(name: str, pattern: object) -> Rule:
     return Rule(label, compiled)
 
 
-def _alone(secret: str) -> re.Pattern[str]:
-    """The secret, but not inside a key code such as {ENTER} or a placeholder."""
-    return re.compile(rf"{re.escape(secret)}(?![A-Za-z_]*\}}|[a-z]*>)|^{re.escape(secret)}")
-
-
 def _spellings(secret: str) -> re.Pattern[str]:
     """The secret as typed, as JSON and Python quote it, and without the braces that escape a key."""
     forms = {secret, json.dumps(secret)[1:-1], repr(secret)[1:-1], re.sub(r"\{(.)\}", r"\1", secret)}
@@ -173,20 +241,20 @@ def _spellings(secret: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!@)(?:{pattern})(?![A-Za-z0-9._-]{{0,64}}@[A-Za-z0-9-]{{1,63}}\.[A-Za-z])")
 
 
-def _take_secret_arguments(value: object, placeholder: Placeholder) -> list[str]:
-    """Masks, in place, arguments with a name such as `password`, and returns what they held."""
+def _replace_secret_arguments(value: object, replacement: Callable[[str], str], nested: bool = False) -> None:
+    """Changes, in place, arguments with a name such as `password`."""
     if isinstance(value, list | tuple):
-        return [secret for item in value for secret in _take_secret_arguments(item, placeholder)]
-    if not isinstance(value, dict):
-        return []
-    secrets = []
-    for key, item in value.items():
-        if type(item) in (str, int) and str(item).strip() and names_a_secret(str(key)):
-            secrets.append(str(item))
-            value[key] = item if _BLANK.fullmatch(str(item)) else placeholder("password", str(item))
-        else:
-            secrets += _take_secret_arguments(item, placeholder)
-    return secrets
+        for item in value:
+            _replace_secret_arguments(item, replacement, nested=True)
+    elif isinstance(value, dict):
+        is_secret_field = nested and describes_a_secret_field(value)
+        for key, item in value.items():
+            if type(item) not in (str, int):
+                _replace_secret_arguments(item, replacement, nested=True)
+            elif str(item).strip() and (
+                names_a_secret(str(key)) or (is_secret_field and key in TEXT_ARGUMENTS)
+            ):
+                value[key] = replacement(str(item))
 
 
 def _mapped(value: Any, change: Callable[[str], str]) -> Any:
