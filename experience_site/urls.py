@@ -69,6 +69,7 @@ urlpatterns = [
     path("try/should-find/", try_request.should_find, name="should-find"),
     path("library/", library.library, name="library"),
     path("library/propose-blanks/", library.propose_blanks, name="propose-blanks"),
+    path("library/scan-secrets/", library.scan_secrets, name="scan-secrets"),
     path("library/import/", transfer.import_page, name="import-experiences"),
     path("library/export/", transfer.export_page, name="export"),
     path("library/export/ufo/", transfer.download_store, name="download-store"),

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from experiences.models import Action, Decision, Experience, Revision
 from experiences.services import activity
-from experiences.services.desk import drafting, folding, improving, review, undoing
+from experiences.services.desk import drafting, folding, improving, review, secrets, undoing
 from experiences.services.errors import Refused
 from experiences.views.common import Request, as_shown, go_back, number, reviewer_action
 from experiences.views.undoable import announce
@@ -98,8 +98,10 @@ def decide_many(request: Request) -> HttpResponse:
     if not shown:
         raise Refused("Nothing was selected.")
     rejecting = request.POST.get("action") != "approve"
-    reason = request.POST.get("reason", "") if rejecting else None
-    report = review.decide_many(shown, by=request.user, reject_reason=reason)
+    if rejecting:
+        report = review.decide_many(shown, by=request.user, reject_reason=request.POST.get("reason", ""))
+    else:
+        report = secrets.approve_many(shown, by=request.user)
     message = _said_of(report, rejecting=rejecting)
     if report.decided:
         announce(request, message, messages.WARNING if report.left else messages.SUCCESS)

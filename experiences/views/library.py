@@ -6,10 +6,10 @@ from django.views.decorators.http import require_safe
 
 from experiences.models import Experience
 from experiences.search.typed import Typed
-from experiences.services.desk import blank_proposals
+from experiences.services.desk import blank_proposals, secrets
 from experiences.services.retrieval import library_search
 from experiences.views import library_rows
-from experiences.views.common import Request, reviewer_action
+from experiences.views.common import Request, admin_action, reviewer_action
 from experiences.views.filter_forms import LibraryFilters
 from experiences.views.lists import page_of
 
@@ -46,4 +46,14 @@ def propose_blanks(request: Request) -> HttpResponse:
         return redirect("library")
     proposed = f"Proposed blanks for {count:,} experience{pluralize(count)}."
     messages.success(request, f"{proposed} Agents get none of them until you approve.")
+    return redirect("queue")
+
+
+@admin_action
+def scan_secrets(request: Request) -> HttpResponse:
+    scan = secrets.scan(by=request.user)
+    if not (scan.proposed or scan.waiting):
+        messages.add_message(request, messages.WARNING if scan.failed else messages.INFO, str(scan))
+        return redirect("library")
+    messages.warning(request, f"{scan} Agents keep getting the approved text until you approve the change.")
     return redirect("queue")

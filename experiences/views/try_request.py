@@ -5,10 +5,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from experiences.lesson import Lesson
 from experiences.models import Experience, Revision
 from experiences.search import EmbeddingError
 from experiences.services import configuration
-from experiences.services.desk import wordings
+from experiences.services.desk import secrets, wordings
 from experiences.services.errors import Refused
 from experiences.services.retrieval import library_search, serving
 from experiences.views.common import Request, as_shown, number, reviewer_action
@@ -38,10 +39,13 @@ def plan(request: Request) -> HttpResponse:
 
 @reviewer_action
 def should_find(request: Request) -> HttpResponse:
+    typed = Lesson(request=request.POST.get("wording", ""))
     with as_shown(request, Experience, number(request.POST.get("experience"))) as item:
-        if not wordings.suggest(item, [request.POST.get("wording", "")], by=request.user):
+        if not wordings.suggest(item, [typed.request], by=request.user):
             raise Refused("It has that wording already.")
     messages.success(request, "Proposed as a wording. It counts once it is accepted here, or under Review.")
+    if kinds := secrets.kinds_of(secrets.examined(typed)[1]):
+        messages.warning(request, f"It seemed to hold {secrets.in_words(kinds)}, which was not stored.")
     return redirect(item.get_absolute_url() + "#wordings")
 
 

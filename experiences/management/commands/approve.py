@@ -6,7 +6,7 @@ from experiences import blanks
 from experiences.management.base import ProductCommand
 from experiences.models import Experience, Role
 from experiences.services import accounts
-from experiences.services.desk import review
+from experiences.services.desk import review, secrets
 from experiences.services.errors import Refused
 
 
@@ -37,6 +37,9 @@ class Command(ProductCommand):
         parser.add_argument("--all", dest="whole_queue", action="store_true", help="the review queue")
         parser.add_argument("--as", dest="user", required=True, metavar="USER")
         parser.add_argument("--flagged", action="store_true", help="with --all, also those with a warning")
+        parser.add_argument(
+            "--with-secrets", action="store_true", help="with ids, even if one holds a secret"
+        )
         parser.add_argument("--json", action="store_true")
 
     def handle(
@@ -47,8 +50,10 @@ class Command(ProductCommand):
         by = accounts.user_named(user, Role.REVIEWER)
         if whole_queue:
             queue = list(Experience.objects.in_queue().values_list("pk", "version"))
-            report = review.decide_many(queue, by=by, flagged=flagged)
+            report = secrets.approve_many(queue, by=by, flagged=flagged)
         else:
+            if not options["with_secrets"]:
+                _refuse_secrets(ids)
             report = review.BulkReport(decided=review.decide_named(ids, by=by))
         result: Result = {
             "approved": [item.pk for item in report.decided if not item.waiting_since],
@@ -70,10 +75,21 @@ class Command(ProductCommand):
             self.stdout.write(f"left     {left['id']}: {left['reason']}")
         if report.need_a_look:
             self.stdout.write("To approve those with a warning, give their ids or add --flagged.")
+        if any(reason.startswith(secrets.CAUTION) for reason in report.left.values()):
+            self.stdout.write("A text with a secret needs an edit, or its id and --with-secrets.")
+
+
+def _refuse_secrets(ids: list[int]) -> None:
+    for pk in ids:
+        item = Experience.objects.filter(pk=pk).first()
+        if item and item.served_id != item.head_id and (caution := secrets.caution_of(item.current.lesson)):
+            raise Refused(f"Experience {pk}: {caution} Edit it, or add --with-secrets. Nothing was approved.")
 
 
 def _warnings_of(experience: Experience) -> list[str]:
-    return [*review.cautions_of(experience), *blanks.problems_of(experience.current.lesson)]
+    lesson = experience.current.lesson
+    warnings = [secrets.caution_of(lesson), *review.cautions_of(experience), *blanks.problems_of(lesson)]
+    return list(filter(None, warnings))
 
 
 def _listed(ids: list[int]) -> str:

@@ -32,6 +32,9 @@ class Command(ProductCommand):
         else:
             for failure in report.failed:
                 self.stdout.write(f"failed    {failure.path}: {failure.reason}")
+            for row in report.imported:
+                if "masked" in row:
+                    self.stdout.write(f"masked    {row['id']}: {row['masked']}")
             for row in report.not_approved:
                 self.stdout.write(f"draft     {row['id']}: {row['not_approved']}")
             self.stdout.write(f"{report}.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from experiences.blanks import notes_of, problems_of, pruned
 from experiences.lesson import Lesson
 from experiences.safety import flags_of
+from experiences.services.desk import secrets
 from experiences.ufo.records import example_is_current
 
 
@@ -34,10 +35,11 @@ class Checks:
     # While there are faults, nothing else is checked.
     faults: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    # The problems that the text did not have before the reviewer's edits.
+    # The problems that the text did not have before the reviewer's edits, and every secret.
     new_problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_example_outdated: bool = False
+    has_secret: bool = False
 
     @property
     def receipt(self) -> str:
@@ -59,11 +61,14 @@ def checks_of(edit: Edit) -> Checks:
     before = problems_of(edit.shown) if problems and edit.is_changed else problems
     # The page lists the saved text's flags already.
     problems = [*problems, *_new_flags(edit)]
+    # Saving first must not get a secret past its warning, so it is always new.
+    found = secrets.warnings_of(lesson)
     has_example = lesson.kind == "procedure" and lesson.first_step != Lesson(request="").first_step
     return Checks(
         lesson,
-        problems=problems,
-        new_problems=[problem for problem in problems if problem not in before],
+        problems=[*found, *problems],
+        new_problems=[*found, *(problem for problem in problems if problem not in before)],
+        has_secret=bool(found),
         notes=[*(f"{name} is not used anywhere, so saving drops it." for name in unused), *notes_of(lesson)],
         is_example_outdated=has_example and not example_is_current(lesson),
     )

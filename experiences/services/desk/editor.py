@@ -14,10 +14,11 @@ from experiences.services.errors import Refused
 
 
 class UnseenProblem(Refused):
-    """The reviewer's edits add a problem that they have not been warned of yet."""
+    """The text has a secret, or the reviewer's edits add a problem, and they have not been warned yet."""
 
-    def __init__(self, receipt: str) -> None:
-        super().__init__("Not approved yet: your edits add a problem.")
+    def __init__(self, receipt: str, has_secret: bool = False) -> None:
+        why = "the text seems to hold a secret" if has_secret else "your edits add a problem"
+        super().__init__(f"Not approved yet: {why}.")
         self.receipt = receipt
 
 
@@ -52,7 +53,7 @@ def approve(item: Experience, edit: Edit, *, by: User, seen: int, receipt: str =
     _refuse_faults(edit)
     # If somebody else has changed the experience, the reviewer is told that first.
     if item.version == seen and not (checks := checks_of(edit)).are_seen(receipt):
-        raise UnseenProblem(checks.receipt)
+        raise UnseenProblem(checks.receipt, checks.has_secret)
     result = review.result_of_approval(item, review.approve(item, by=by, seen=seen, edited=edit.typed))
     return Done(f"{result}: {edit.typed.request}", _next_after(item, by), can_undo=True)
 

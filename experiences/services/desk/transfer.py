@@ -13,7 +13,7 @@ from experiences.lib.textfiles import storable
 from experiences.models import Experience, Library, Revision, User
 from experiences.readers.records import Unreadable
 from experiences.services import activity, configuration
-from experiences.services.desk import changes, review
+from experiences.services.desk import changes, review, secrets
 from experiences.services.errors import Refused
 from experiences.ufo import read_store
 
@@ -26,6 +26,8 @@ class ExperienceSummary(TypedDict):
     state: str
     # Why its approval was refused, if it was.
     not_approved: NotRequired[str]
+    # What was masked in it, if anything was, such as "a password".
+    masked: NotRequired[str]
 
 
 @dataclass
@@ -41,6 +43,8 @@ class Report:
 
     def __str__(self) -> str:
         counts = ", ".join(f"{len(items)} {name}" for name, items in vars(self).items())
+        if masked := sum("masked" in row for row in self.imported):
+            counts += f"; secrets were masked in {masked}"
         return f"{counts}; {len(self.not_approved)} could not be approved" if self.not_approved else counts
 
 
@@ -53,7 +57,7 @@ def import_experiences(
 ) -> Report:
     """`files` are paths, each with the name it was uploaded under, if it was.
 
-    They arrive as drafts unless a reviewer vouches for them.
+    Secrets are masked. They arrive as drafts unless a reviewer vouches for them.
     """
     report = Report()
     if by:
@@ -64,12 +68,22 @@ def import_experiences(
             if isinstance(item, Unreadable):
                 report.failed.append(item)
                 continue
-            experience, is_new, refusal = _import(item, storable(f"From {name or path.name}"), approve_as)
+            masked, found = secrets.examined(item)
+            # A text that is here already, secret and all, must not come back as a second one.
+            is_stored = bool(found) and Revision.objects.filter(digest=item.digest).exists()
+            note = storable(f"From {name or path.name}")
+            experience, is_new, refusal = (
+                _import(item, note, approve_as, objection=secrets.caution_of(item))
+                if is_stored
+                else _import(masked, note, approve_as)
+            )
             summary: ExperienceSummary = {
                 "id": experience.pk,
-                "request": item.request,
+                "request": masked.request,
                 "state": experience.state,
             }
+            if found and not is_stored:
+                summary["masked"] = secrets.in_words(secrets.kinds_of(found))
             if refusal:
                 summary["not_approved"] = refusal
             (report.imported if is_new else report.unchanged).append(summary)
@@ -91,7 +105,9 @@ def _approved() -> Iterator[exchange.Entry]:
 
 
 @transaction.atomic
-def _import(lesson: Lesson, note: str, approve_as: User | None) -> tuple[Experience, bool, str]:
+def _import(
+    lesson: Lesson, note: str, approve_as: User | None, objection: str = ""
+) -> tuple[Experience, bool, str]:
     """The experience, whether it is new, and why its approval was refused, if it was."""
     Library.lock()
     known = Experience.objects.filter(revisions__digest=lesson.digest).order_by("pk").first()
@@ -105,6 +121,8 @@ def _import(lesson: Lesson, note: str, approve_as: User | None) -> tuple[Experie
         and experience.endorsed_by != approve_as
         and not _was_turned_down(lesson)
     ):
+        if objection:
+            return experience, known is None, objection
         try:
             experience = review.approve(experience, by=approve_as, seen=experience.version)
         except Refused as refusal:

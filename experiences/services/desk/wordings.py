@@ -10,7 +10,7 @@ from experiences.lib.textfiles import storable
 from experiences.likeness.composing import MOST_WORDINGS
 from experiences.models import Experience, Revision, Suggestion, User
 from experiences.services import activity
-from experiences.services.desk import borrowed, review
+from experiences.services.desk import borrowed, review, secrets
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.errors import Refused
 
@@ -20,6 +20,7 @@ MOST_SUGGESTED = 10
 
 def suggest(experience: Experience, texts: Iterable[str], *, by: User | None = None) -> int:
     """Collect wordings outside the queue. One that was dismissed stays so, unless a person asks again."""
+    texts = [secrets.masked_wording(text) for text in texts]
     if by is None:
         return _suggest(experience, texts, None)
     with recording(by, Kind.SUGGESTION, experience.pk, also=[Suggestion]):
@@ -42,7 +43,7 @@ def _suggest(experience: Experience, texts: Iterable[str], by: User | None) -> i
 def adopt(face: Experience, texts: Iterable[str]) -> None:
     """Add a folded draft's wordings to `face`, the group's main draft, unless somebody is working on it."""
     face.refresh_from_db()
-    lesson, new = face.current.lesson, _new(face, texts)
+    lesson, new = face.current.lesson, _new(face, map(secrets.masked_wording, texts))
     if not face.is_untouched:
         suggest(face, new)
     elif new and len(lesson.wordings) < MOST_ON_A_DRAFT:
@@ -63,14 +64,19 @@ def reconcile(experience: Experience, other: Lesson) -> None:
 
 
 def accept(suggestion: Suggestion, *, by: User) -> Experience:
-    """Add it to the text. An approved text with nothing else proposed is approved with it at once."""
+    """Add it to the text. An approved text with nothing else proposed is approved with it at once.
+
+    One that was stored with a secret is masked, and then waits for review, as nobody has seen that text.
+    """
+    text = secrets.masked_wording(suggestion.text)
     with recording(by, Kind.ACCEPTANCE, suggestion.experience_id, also=[Suggestion]):
         experience = Experience.objects.get(pk=suggestion.experience_id)
         if not Suggestion.objects.open().filter(pk=suggestion.pk).delete()[0]:
             raise Refused("Somebody has dealt with that wording already.")
         lesson, seen = experience.current.lesson, experience.version
-        lesson = lesson.changed(wordings=[*lesson.wordings, suggestion.text])
-        if experience.served_id == experience.head_id and lesson != experience.current.lesson:
+        lesson = lesson.changed(wordings=[*lesson.wordings, text])
+        is_as_shown = text == suggestion.text.strip()
+        if is_as_shown and experience.served_id == experience.head_id and lesson != experience.current.lesson:
             return review.approve(experience, by=by, seen=seen, edited=lesson, note=borrowed.ACCEPTED)
         return review.edit(experience, lesson, by=by, seen=seen, note=borrowed.ACCEPTED)
 

@@ -76,6 +76,7 @@ RULES = {
     "redraft": REVIEWER,
     "redraft-all": REVIEWER,
     "release": REVIEWER,
+    "scan-secrets": ADMIN,
     "restore": REVIEWER,
     "retry": REVIEWER,
     "revoke-key": ADMIN,

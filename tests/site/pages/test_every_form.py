@@ -209,6 +209,12 @@ def redraft_all(agent, other):
 
 
 @case
+def scan_secrets(agent, other):
+    approved(other, "Sign in to the portal", plan=["Type 'plum-77' into 'Password'"])
+    return Case("/library/")
+
+
+@case
 def propose_blanks(agent, other):
     approved(other, 'Name the sheet "Budget"', plan=["Type 'Budget' into 'Name'"])
     return Case("/library/")
