@@ -80,7 +80,7 @@ def fill(drafts: int, backlog: int) -> None:
     for request in m.Revision.objects.values_list("request", flat=True):
         vector = centre + 0.03 * chance.standard_normal(len(centre), np.float32)
         digest, data = hashlib.sha256(request.encode()).hexdigest(), vector / np.linalg.norm(vector)
-        rows.append(m.Vector(model=embedder.name, text_digest=digest, data=data.tobytes()))
+        rows.append(m.Vector(model=embedder.identity, text_digest=digest, data=data.tobytes()))
     m.Vector.objects.bulk_create(rows, batch_size=2000, ignore_conflicts=True)
 
 

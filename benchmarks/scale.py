@@ -154,7 +154,9 @@ def multiply(experiences: int) -> None:
             digest = hashlib.sha256(request.encode()).hexdigest()
             made.append(
                 m.Vector(
-                    model=embedder.name, text_digest=digest, data=(vector / np.linalg.norm(vector)).tobytes()
+                    model=embedder.identity,
+                    text_digest=digest,
+                    data=(vector / np.linalg.norm(vector)).tobytes(),
                 )
             )
         m.Vector.objects.bulk_create(made, batch_size=2000, ignore_conflicts=True)

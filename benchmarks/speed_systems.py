@@ -132,7 +132,7 @@ class Product(InProcess):
         shape = Lesson(
             request="", first_step=step, plan=PLAN, tips=[Tip(text="Wait for the dialog. " * 4)] * 3
         )
-        content, model = shape.model_dump(), vectors.search_embedder().name
+        content, model = shape.model_dump(), vectors.search_embedder().identity
         for start in range(0, self.bulk.size, BATCH):
             experiences, revisions, embedded = [], [], []
             for n in range(start, min(start + BATCH, self.bulk.size)):

@@ -1,10 +1,12 @@
 """Text to unit vectors."""
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 
@@ -22,11 +24,23 @@ class EmbeddingError(Exception):
     pass
 
 
+def prefix_for(name: str) -> str:
+    """e5 models were trained with a prefix. Their card gives this one for comparing texts of one kind."""
+    path = Path(name.lower())
+    # In the hub's cache, a model's own folder is named by a hash.
+    label = path.parent.parent.name if path.parent.name == "snapshots" else path.name
+    is_e5 = re.search(r"(?<![a-z0-9])e5[-_](small|base|large)", label)
+    return "query: " if is_e5 and "instruct" not in label else ""
+
+
 class Embedder:
     """A sentence-transformers model, by hub name or folder, loaded when first needed."""
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.prefix = prefix_for(name)
+        # Vectors and indexes are stored under this, because a prefix changes every vector.
+        self.identity = f"{name} [{self.prefix}]" if self.prefix else name
         # Why the model cannot be used just now, as a sentence for people. Empty during a normal load.
         self.problem = ""
         self._model: OnnxModel | TorchModel | None = None
@@ -48,12 +62,12 @@ class Embedder:
             return self.embed([""])[:0]
         # Torch's tokenizer cannot be shared between threads.
         with self._lock if isinstance(self._model, TorchModel) else nullcontext():
-            return self._model.embed(texts)
+            return self._model.embed([self.prefix + text for text in texts])
 
     def embed_quickly(self, text: str) -> Vectors:
         """Nearly the vector that `embed` gives, in under half the time. Use it to search; never store it."""
         if self.is_ready(wait_for_download=True) and isinstance(self._model, OnnxModel):
-            return self._model.embed_quickly(text)
+            return self._model.embed_quickly(self.prefix + text)
         return self.embed([text])[0]
 
     def is_ready(self, *, wait_for_download: bool = False) -> bool:

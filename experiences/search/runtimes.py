@@ -13,13 +13,14 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from experiences.search import background
+from experiences.search import background, downloads
 
 Vectors = NDArray[np.float32]
 
@@ -29,7 +30,6 @@ logger = logging.getLogger(__name__)
 EXPORT_FORMAT = 3
 GRAPH, QUICK_GRAPH, TOKENIZER, RESULT = "model.onnx", "model-int8.onnx", "tokenizer.json", "result.json"
 CLOSE_ENOUGH = 0.985
-WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 # The export's exit status when there is no model to export. Its last line of output says why.
 NO_MODEL = 3
 
@@ -55,10 +55,12 @@ class TorchModel:
         # Some models ship as bfloat16, which is slow on a CPU.
         options = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
         try:
-            try:
-                self.model = SentenceTransformer(name, local_files_only=True, **options)
-            except (OSError, ValueError):
-                self.model = SentenceTransformer(name, **options)
+            downloads.require_modules(name)
+            if downloads.is_hub_name(name) and downloads.is_cached(name):
+                with suppress(Exception):  # A missing file shows as almost any error, and is fetched below.
+                    self.model = SentenceTransformer(name, local_files_only=True, **options)
+                    return
+            self.model = SentenceTransformer(name, **options)
         except Exception as error:
             raise NoModel(first_line(error)) from error
 
@@ -153,15 +155,9 @@ def export_folder(name: str) -> Path:
 
 
 def needs_download(name: str) -> bool:
-    if Path(name).is_dir() or (export_folder(name) / RESULT).exists():
+    if not downloads.is_hub_name(name) or (export_folder(name) / RESULT).exists():
         return False
-    from huggingface_hub import try_to_load_from_cache
-
-    repository = name if "/" in name else f"sentence-transformers/{name}"
-    try:
-        return not any(isinstance(try_to_load_from_cache(repository, file), str) for file in WEIGHTS)
-    except ValueError:  # Not a hub name, so there is nothing to download.
-        return False
+    return not downloads.is_cached(name)
 
 
 def first_line(error: Exception) -> str:

@@ -55,7 +55,7 @@ def _evidence() -> QuerySet[Evidence]:
 
 
 def _first_episodes(experience: Experience) -> list[int]:
-    """Those that its page shows or links to first, then the earliest. One with no screenshot takes no place."""
+    """Those that its page shows or links to first, then the earliest, of those that have screenshots."""
     routes = routes_of(experience)
     on_its_page = [
         *(revision.episode_id for revision in (experience.head, experience.live) if revision),

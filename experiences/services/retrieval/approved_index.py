@@ -214,7 +214,7 @@ def _replace(behind: Snapshot) -> None:
 
 
 def _made_from(library: Library) -> list[str]:
-    made_from = [str(library.identity), vectors.search_embedder().name]
+    made_from = [str(library.identity), vectors.search_embedder().identity]
     return [*made_from, pgvector.table_id()] if uses_pgvector() else made_from
 
 

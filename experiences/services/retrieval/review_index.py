@@ -86,7 +86,7 @@ def _current() -> Iterator[VectorIndex]:
     global _snapshot
     with _lock:
         library = Library.get()
-        made_from = (library.identity, vectors.search_embedder().name)
+        made_from = (library.identity, vectors.search_embedder().identity)
         if _snapshot.made_from != made_from or _snapshot.version > library.version:
             _snapshot = _Snapshot(made_from)
         changed = set(islice(_snapshot.lacking, BATCH))

@@ -30,7 +30,7 @@ def _look_up(texts: Iterable[str], embedder: Embedder, column: str) -> Iterator[
     digests = list(by_digest)
     for start in range(0, len(digests), LOOK_UP_AT_ONCE):
         rows = Vector.objects.filter(
-            model=embedder.name, text_digest__in=digests[start : start + LOOK_UP_AT_ONCE]
+            model=embedder.identity, text_digest__in=digests[start : start + LOOK_UP_AT_ONCE]
         )
         yield from ((by_digest[digest], value) for digest, value in rows.values_list("text_digest", column))
 
@@ -51,7 +51,9 @@ def for_texts(texts: Sequence[str], embedder: Embedder) -> dict[str, Vectors]:
     for start in range(0, len(missing), EMBED_AT_ONCE):
         batch = missing[start : start + EMBED_AT_ONCE]
         found.update(zip(batch, embedder.embed(batch), strict=True))
-        rows = [Vector(model=embedder.name, text_digest=_digest(t), data=found[t].tobytes()) for t in batch]
+        rows = [
+            Vector(model=embedder.identity, text_digest=_digest(t), data=found[t].tobytes()) for t in batch
+        ]
         Vector.objects.bulk_create(rows, ignore_conflicts=True)
     return found
 
