@@ -1,12 +1,13 @@
 from dataclasses import asdict
-from typing import Any
+from typing import IO, Any, cast
 
 from ninja import Router, Status
 from pydantic import BaseModel, Field, ValidationError
 
 from experiences.api.auth import AgentRequest
 from experiences.api.schemas import ImportReport, NothingImported, Problem, ReportedOutcome, RunOutcome
-from experiences.lib.textfiles import EncodingError, decode, encoding_named
+from experiences.lib.textfiles import EncodingError, encoding_named
+from experiences.readers.big_json import body_text
 from experiences.readers.jsontext import parse_json_text
 from experiences.readers.plain import PlainSession, PlainStep, read_session
 from experiences.readers.records import ReadError, Unreadable
@@ -66,8 +67,9 @@ def report_outcome(request: AgentRequest, reported: ReportedOutcome) -> dict[str
 def _import_json(request: AgentRequest, encoding: str) -> ingest.Report:
     limits = configuration.current().limits
     # Not `request.body`, whose small limit is meant for forms.
-    text = decode(request.read(), encoding_named(encoding))
-    record = read_session(parse_json_text(text, limits), limits)
+    # Neither the text nor its parsed values get a name, so that each is freed as soon as it is used.
+    body = cast(IO[bytes], request)
+    record = read_session(parse_json_text(body_text(body, encoding_named(encoding), limits), limits), limits)
     record.path = "request body"
     return ingest.import_records([record], ingest.Delivery(key=request.auth))
 

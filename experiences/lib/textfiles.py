@@ -37,7 +37,7 @@ def decode(data: bytes, encoding: str = "") -> str:
     A crash can leave zeros at the end of a file, or half a character. Neither stops it from being read.
     """
     if encoding:
-        _check_is_in(data, encoding)
+        check_is_in(data, encoding)
     decoder = codecs.getincrementaldecoder(encoding or guess_encoding(data))("replace")
     text = decoder.decode(data, final=bool(encoding))
     return text.lstrip("\ufeff").rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")
@@ -104,7 +104,7 @@ def decode_less_cut_end(data: bytes, encoding: str) -> str:
     return codecs.getincrementaldecoder(encoding)("replace").decode(data)
 
 
-def _check_is_in(data: bytes, encoding: str) -> None:
+def check_is_in(data: bytes, encoding: str) -> None:
     guess = guess_encoding(data)
     problem = f"It is not in {encoding}"
     advice = f"It looks like {guess}. " * (guess != encoding) + "Name another encoding, or none."

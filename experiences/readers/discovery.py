@@ -22,6 +22,7 @@ from experiences.readers.files import (
     reading,
 )
 from experiences.readers.jsontext import row_hash
+from experiences.readers.long_texts import shorten_texts
 from experiences.readers.records import Limits, ReadError, SessionRecord, UnknownFormat, Unreadable
 from experiences.readers.zips import Unpacked, is_zip, open_zip
 
@@ -70,6 +71,8 @@ def read_path(
     try:
         found = _read_location(path, shown, limits, encoding, is_upload=name is not None)
         for item in _or_nothing_found(found, shown):
+            if isinstance(item, SessionRecord):
+                shorten_texts(item)
             yield _with_request(item, storable(request).strip()) if isinstance(item, SessionRecord) else item
     except ReadError as error:
         yield Unreadable(shown, str(error))

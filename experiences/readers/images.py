@@ -15,6 +15,8 @@ from experiences.readers.records import Attachment, Limits, ReadError
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
 # Pillow calls a JPEG that holds several pictures MPO.
 _EXTENSIONS = {"PNG": "png", "JPEG": "jpg", "MPO": "jpg", "WEBP": "webp", "GIF": "gif", "BMP": "bmp"}
+_BASE64 = re.compile(r"\s*+[A-Za-z0-9+/_-][\sA-Za-z0-9+/_-]*+[\s=]*+")
+_PIECE = 1024**2
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,27 @@ class ImageInfo:
 
 def inline_image(text: str, name: str = "inline screenshot") -> Attachment | None:
     """Base64 or a data: URL; None for anything else, such as a file name."""
-    if text[:5].lower() == "data:":
-        text = text.partition(",")[2]
-    letters = "".join(text.split()).rstrip("=")
-    if len(letters) % 4 == 1 or not re.fullmatch(r"[A-Za-z0-9+/_-]+", letters):
+    start = (text.find(",") + 1 or len(text)) if text[:5].lower() == "data:" else 0
+    if not _BASE64.fullmatch(text, start) or sum(map(len, _letters(text, start))) % 4 == 1:
         return None
-    return Attachment(name, partial(base64.urlsafe_b64decode, letters + "=="))
+    return Attachment(name, partial(_decoded, text, start))
+
+
+def _letters(text: str, start: int) -> Iterator[str]:
+    """In pieces, so that a log's images are not held twice."""
+    for place in range(start, len(text), _PIECE):
+        yield "".join(text[place : place + _PIECE].split()).rstrip("=")
+
+
+def _decoded(text: str, start: int) -> bytes:
+    data, held = io.BytesIO(), ""
+    for piece in _letters(text, start):
+        letters = held + piece
+        whole = len(letters) // 4 * 4
+        data.write(base64.urlsafe_b64decode(letters[:whole]))
+        held = letters[whole:]
+    data.write(base64.urlsafe_b64decode(held + "=="))
+    return data.getvalue()
 
 
 def inspect_image(data: bytes, limits: Limits) -> ImageInfo:

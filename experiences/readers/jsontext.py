@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import operator
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiences.lib.textfiles import decode, storable
+from experiences.readers.json_writing import json_pieces
 from experiences.readers.records import Limits, ReadError
 
 Row = dict[str, Any]
@@ -20,6 +22,8 @@ _OBJECT_START = re.compile(r'\{\s*"')
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[}\]])')
 _PASTED_HEAD = re.compile(r"\A(?:\s*+(?://.*+|```\w*+)\n)++")
 _MOST_FAULTS = 1_000
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def parse_json_text(text: str, limits: Limits) -> object:
     text, is_pasted = _PASTED_HEAD.subn(lambda head: "\n" * head[0].count("\n"), text, count=1)
     if is_pasted:
         text = text.rstrip().removesuffix("```")
-    if not text.strip():
+    if not text or text.isspace():
         raise ReadError("Expected JSON, but found nothing.")
     try:
         value = json.loads(text, strict=False)
@@ -74,11 +78,26 @@ def checked(value: object, limits: Limits) -> Any:
     for _ in range(limits.nesting + 1):
         containers = [item for item in level if isinstance(item, dict | list)]
         if not containers:
-            return storable(value)
+            return _storable(value)
         level = [
             child for item in containers for child in (item.values() if isinstance(item, dict) else item)
         ]
     raise _too_deep(limits)
+
+
+def _storable(value: Any) -> Any:
+    """As `storable`, but what needs no change is not copied."""
+    if type(value) is str:
+        return storable(value) if _UNSTORABLE.search(value) else value
+    if type(value) is list:
+        items = list(map(_storable, value))
+        return value if all(map(operator.is_, items, value)) else items
+    if type(value) is dict and all(type(key) is str and _storable(key) is key for key in value):
+        items = list(map(_storable, value.values()))
+        return (
+            value if all(map(operator.is_, items, value.values())) else dict(zip(value, items, strict=True))
+        )
+    return storable(value)
 
 
 def _too_deep(limits: Limits) -> ReadError:
@@ -136,8 +155,10 @@ def _stopped_at_trailing_comma(error: ValueError) -> bool:
 
 def row_hash(row: Row) -> str:
     """The same for every spelling of a row: any key order, spacing, escapes or Unicode form; 1.0 or 1."""
-    canonical = json.dumps(_canonical(row), sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(canonical.encode("ascii")).hexdigest()
+    digest = hashlib.sha256()
+    for piece in json_pieces(row, _CANONICAL, _canonical):
+        digest.update(piece.encode("ascii"))
+    return digest.hexdigest()
 
 
 def _canonical(value: Any) -> Any:

@@ -1,10 +1,12 @@
 """A trajectory file as rows of JSON, whether it is one document or JSON lines."""
 
 import re
+import sys
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+from experiences.readers.big_json import json_text
 from experiences.readers.files import File
 from experiences.readers.jsontext import Damage, Row, TooManyValues, parse_json_text, scan_rows
 from experiences.readers.originals import text_less_images
@@ -14,6 +16,8 @@ _BYTES_TO_JUDGE = 8 * 1024**2
 _JSON_START = re.compile(r'(?:\s|//.*\n|```\w*\n)*+[\[\s]*+\{\s*"')
 _KEY = re.compile(r'"\s{0,3}(\w{2,40})\s{0,3}"\s*:')
 _OBJECT_LINE = re.compile(r'\n\{ ?"|\}[ \t]*\n\s*\{')
+_LONE_BRACE = re.compile(r"^[^\S\n]*+\{[^\S\n]*+$", re.MULTILINE)
+_LINE = re.compile(r"^.*+", re.MULTILINE)
 # Their values are words of the format, such as "user" or "tool_use".
 _WORD_KEYS = ("role", "type", "source")
 # Their values belong to a tool, where letter case may matter.
@@ -41,7 +45,7 @@ def keys_in(file: File) -> frozenset[str]:
 
 def load(file: File, limits: Limits) -> Log:
     """One object gives one row; an array or JSON lines give many. Keys come back in lower case."""
-    text = file.text(limits.file_bytes)
+    text = json_text(file, limits.file_bytes, limits)
     log = Log(file, [])
     try:
         value = parse_json_text(text, limits)
@@ -51,20 +55,20 @@ def load(file: File, limits: Limits) -> Log:
         value = _whole_rows(text, log.warnings, limits)
         if not value:
             raise ReadError(f"{file.name}: {error}") from error
+    del text  # The rows are about to be copied.
     log.rows = [tidy(row) for row in (value if isinstance(value, list) else [value]) if isinstance(row, dict)]
     return log
 
 
 def _whole_rows(text: str, warnings: list[str], limits: Limits) -> list[Row]:
     """Skip the bad lines of JSON lines. In any other layout, damage leaves no row that can be trusted."""
-    lines = [line.strip() for line in text.split("\n")]
-    if not _OBJECT_LINE.search(text) or "{" in lines:
+    if not _OBJECT_LINE.search(text) or _LONE_BRACE.search(text):
         items = list(scan_rows(text, bool, limits))
         return [] if any(isinstance(item, Damage) for item in items) else _rows(items)
     rows: list[Row] = []
     damaged = []
-    for number, line in enumerate(lines, 1):
-        items = list(scan_rows(line, bool, limits))
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        items = list(scan_rows(line[0].strip(), bool, limits))
         if any(isinstance(item, Damage) for item in items):
             damaged.append(str(number))
         else:
@@ -86,9 +90,9 @@ def tidy(value: Any) -> Any:
         return value
     tidied: Row = {}
     for written, item in value.items():
-        key = written.strip().lower()
+        key = sys.intern(written.strip().lower())
         if key in _WORD_KEYS and isinstance(item, str):
-            tidied[key] = item.strip().lower()
+            tidied[key] = sys.intern(item.strip().lower())
         else:
             tidied[key] = item if key in _ARGUMENT_KEYS and isinstance(item, dict) else tidy(item)
     return tidied

@@ -1,6 +1,5 @@
 """The plain JSON session, which any agent can write."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -16,10 +15,13 @@ from pydantic import (
 )
 
 from experiences.lib.textfiles import storable
+from experiences.readers.big_json import TooLarge, json_text
 from experiences.readers.files import File, Folder
 from experiences.readers.images import inline_image
+from experiences.readers.json_writing import json_bytes
 from experiences.readers.jsontext import as_text, checked, parse_json_text, row_hash
 from experiences.readers.logs import tidy
+from experiences.readers.long_texts import shorten_texts
 from experiences.readers.records import (
     Action,
     Attachment,
@@ -95,14 +97,18 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     is_named_json = file.name.lower().endswith(".json")
     if not is_named_json and not head.startswith("{"):
         return
+    most_bytes = limits.file_bytes if file.in_zip else limits.upload_bytes
     try:
-        data = parse_json_text(file.text(limits.file_bytes if file.in_zip else limits.upload_bytes), limits)
+        data = parse_json_text(json_text(file, most_bytes, limits), limits)
+    except TooLarge:
+        raise
     except ReadError:
         if "steps" in keys and (is_named_json or "request" in keys):
             raise
         return
     if _is_session(data):
         session = read_session(data, limits, name=file.name, folder=folder)
+        del data  # It would stay in memory while the session is stored.
         session.path = file.path
         yield session
 
@@ -138,7 +144,7 @@ def read_session(
     source: OutcomeSource = "" if session.outcome == "unknown" else "agent"
     text_only = session.model_dump(exclude_defaults=True, exclude={"steps": {"__all__": {"screenshot"}}})
     rows = [{"request": session.request, "app": app}, *text_only["steps"]]
-    return SessionRecord(
+    found = SessionRecord(
         path=name,
         name=name,
         format="plain",
@@ -149,11 +155,13 @@ def read_session(
         ],
         outcome=session.outcome,
         outcome_source=source,
-        originals=[Attachment("session.json", lambda: json.dumps(text_only, ensure_ascii=False).encode())],
+        originals=[Attachment("session.json", lambda: json_bytes([text_only]))],
         warnings=warnings,
         save=session.save,
         run_id=session.run_id.strip(),
     )
+    shorten_texts(found)
+    return found
 
 
 def _validated(data: object, limits: Limits) -> PlainSession:

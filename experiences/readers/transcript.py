@@ -1,6 +1,6 @@
 """Builds a session from requests, thoughts, calls and screenshots, which a reader adds in order."""
 
-import json
+import io
 import math
 import re
 from collections.abc import Iterable
@@ -9,9 +9,10 @@ from functools import partial
 from experiences.readers.calls import action_of, failure_in
 from experiences.readers.files import File, Folder, path_parts
 from experiences.readers.images import inline_image
+from experiences.readers.json_writing import json_bytes
 from experiences.readers.jsontext import as_number, as_text, row_hash
 from experiences.readers.logs import Log
-from experiences.readers.originals import text_less_images, without_inline_images
+from experiences.readers.originals import bytes_less_images, less_inline_images, without_inline_images
 from experiences.readers.records import (
     Action,
     Attachment,
@@ -190,8 +191,8 @@ def _own_words(text: str) -> str:
 
 
 def _excerpt(log: Log) -> bytes:
-    return without_inline_images("\n".join(json.dumps(row, ensure_ascii=False) for row in log.rows)).encode()
+    return less_inline_images(io.BytesIO(json_bytes(log.rows)))
 
 
 def _original(file: File, limits: Limits) -> bytes:
-    return without_inline_images(text_less_images(file, limits.file_bytes)).encode()
+    return bytes_less_images(file, limits.file_bytes)

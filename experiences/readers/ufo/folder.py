@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+from experiences.readers.big_json import json_text
 from experiences.readers.files import File, Folder
 from experiences.readers.jsontext import Damage, Row, scan_rows
 from experiences.readers.originals import text_less_images
@@ -109,8 +110,8 @@ def _encoded(text: Callable[[], str]) -> bytes:
 
 
 def _read_runs(log: File, limits: Limits) -> list[Run]:
-    text = log.text(limits.file_bytes)
-    if not text.strip():
+    text = json_text(log, limits.file_bytes, limits)
+    if not text or text.isspace():
         raise ReadError(f"{log.name} is empty: the run stopped before its first step.")
     try:
         runs = split_runs(_rows(text, limits))
@@ -136,7 +137,7 @@ def _read_evaluation(folder: Folder, limits: Limits, warnings: list[str]) -> lis
     if not file:
         return []
     try:
-        found = list(scan_rows(file.text(limits.file_bytes), is_verdict_row, limits))
+        found = list(scan_rows(json_text(file, limits.file_bytes, limits), is_verdict_row, limits))
     except ReadError as error:
         warnings.append(f"No verdict was read from {file.name}. {error}")
         return []
