@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from django.conf import settings
 from django.contrib.auth import get_user
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import BadRequest
 from django.db import close_old_connections
 from django.http import HttpRequest, parse_cookie
 
@@ -56,7 +56,7 @@ class Withheld:
     """In place of a body that is not taken in. Django refuses the request in its own words before reading."""
 
     def read(self, size: int = -1) -> NoReturn:
-        raise RequestDataTooBig(f"Without a login, the limit is {SMALL_BODY // 1024} KB.")
+        raise BadRequest(f"Without a login, the limit is {SMALL_BODY // 1024} KB.")
 
     readline = read
 

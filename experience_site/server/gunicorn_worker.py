@@ -7,6 +7,8 @@ costs little while it waits and never runs Django.
 import errno
 import resource
 import socket
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -25,6 +27,7 @@ class PacedSocket(socket.socket):
         super().__init__(accepted.family, accepted.type, accepted.proto, accepted.detach())
         self.host = host
         self.is_waited_for = False
+        self._is_dropped = threading.Event()
         self.expect_request()
 
     def expect_request(self) -> None:
@@ -59,10 +62,20 @@ class PacedSocket(socket.socket):
             while self._wait_for(super().recv, PIECE):
                 pass
 
+    def hold_until(self, moment: float) -> None:
+        """A held connection can be pushed out like a silent one, or a flood would fill the server."""
+        self.is_waited_for = True
+        try:
+            if self._is_dropped.wait(moment - time.monotonic()):
+                raise self._dropped()
+        finally:
+            self.is_waited_for = False
+
     def drop(self) -> None:
         """Safe from any thread: it wakes the connection's own, which ends."""
         self.is_waited_for = False
         self.pace.deadline = 0
+        self._is_dropped.set()
         with suppress(OSError):
             self.shutdown(socket.SHUT_RDWR)
 

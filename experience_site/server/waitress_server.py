@@ -6,6 +6,7 @@ a key, stops accepting at 100 connections, and never closes one that trickles or
 
 import socket
 import sys
+import time
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
@@ -17,7 +18,7 @@ from waitress.server import BaseWSGIServer, create_server
 from waitress.task import WSGITask
 
 from experience_site.server import lanes
-from experience_site.server.pace import LARGEST_HEAD, PIECE, Pace, first_to_go
+from experience_site.server.pace import LARGEST_HEAD, PIECE, Pace, first_to_go, refusals
 from experience_site.wsgi import application
 
 # isort: split
@@ -25,6 +26,7 @@ from experience_site.wsgi import application
 from experience_site.server import admission
 from experiences.services import configuration
 from experiences.views.middleware import NoRoom
+from experiences.views.strangers import FLOODING
 
 # On Windows, Python can watch 512 sockets at once.
 CONNECTIONS = 480
@@ -70,11 +72,17 @@ class Task(WSGITask):
         environ.update(self.request.without_body or {})
         return environ
 
+    def build_response_header(self) -> bytes:
+        if self.environ.get(FLOODING):
+            self.channel.held_until = refusals.take()
+        return super().build_response_header()
+
 
 class Channel(HTTPChannel):
     parser_class = Request
     task_class = Task
     request: Any
+    held_until = 0.0
 
     def __init__(self, server: Any, sock: socket.socket, addr: Any, *args: Any, **kwargs: Any) -> None:
         self.host, self.pace = addr[0], Pace()
@@ -87,13 +95,22 @@ class Channel(HTTPChannel):
         return bool(request and request.check and not request.room)
 
     @property
+    def is_held(self) -> bool:
+        return time.monotonic() < self.held_until
+
+    @property
     def is_waited_for(self) -> bool:
         return not (self.requests or self.is_being_checked)
 
     def readable(self) -> bool:
         return not self.is_being_checked and super().readable()
 
+    def writable(self) -> bool:
+        return not self.is_held and super().writable()
+
     def send(self, data: bytes, do_close: bool = True) -> int:
+        if self.is_held:
+            return 0
         count: int = super().send(data, do_close=do_close)
         self.pace.moved(count)
         return count
@@ -176,7 +193,8 @@ def serve(address: str, connections: int = CONNECTIONS) -> None:
         if isinstance(listener, BaseWSGIServer):
             listener.channel_class = Channel
     while True:
-        wasyncore.loop(timeout=1, use_poll=True, map=sockets, count=1)
+        # The short wait lets held answers go on time.
+        wasyncore.loop(timeout=0.05, use_poll=True, map=sockets, count=1)
         channels = [channel for channel in sockets.values() if isinstance(channel, Channel)]
         for channel in channels:
             channel.tend()

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Callable, Iterable
+from concurrent.futures import wait
 from contextlib import ExitStack, closing, suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -9,8 +10,9 @@ from typing import IO, Any
 from django.db import close_old_connections
 
 from experience_site.server import admission, lanes
-from experience_site.server.pace import PIECE
+from experience_site.server.pace import PIECE, refusals
 from experiences.views.middleware import NoRoom
+from experiences.views.strangers import FLOODING
 
 Environ = dict[str, Any]
 Application = Callable[[Environ, Any], Any]
@@ -23,10 +25,13 @@ def serve(application: Application, environ: Environ, start_response: Any) -> It
         if isinstance(environ["wsgi.input"], admission.Withheld):
             client.request.force_close()
         lane = lanes.lane_for(environ["REQUEST_METHOD"], environ["PATH_INFO"], received)
-        try:
-            return lane.submit(_answer, application, environ, start_response).result()
-        finally:
-            client.pace.restart()
+        answer = lane.submit(_answer, application, environ, start_response)
+        wait([answer])
+    if environ.get(FLOODING):
+        client.request.force_close()
+        client.hold_until(refusals.take())
+    client.pace.restart()
+    return answer.result()
 
 
 def _take_body_in(environ: Environ, held: ExitStack) -> int:

@@ -13,6 +13,8 @@ from experiences.views.middleware import Handler
 
 MOST_A_MINUTE = 60
 MOST_ADDRESSES = 10_000
+# Marks a request in the WSGI environment, so that the server can make its answer wait.
+FLOODING = "experience.flooding"
 
 
 class Tally:
@@ -54,6 +56,7 @@ def limit_strangers(handle: Handler) -> Handler:
 
 def _slow_down(request: HttpRequest, what: str, seconds: int) -> HttpResponse:
     detail = f"This address has sent over {MOST_A_MINUTE} {what} in a minute. Try again in {seconds} s."
+    request.META[FLOODING] = True
     response = problem(request, 429, "Too many requests", detail)
     response["Retry-After"] = str(seconds)
     return response
