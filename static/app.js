@@ -46,6 +46,9 @@ on("click", "[data-copy]", async (button) => {
   toast(copied || document.execCommand("copy") ? "Copied." : "Press Ctrl+C to copy the selected text.");
 });
 
+// The answer to Test comes under a long form.
+on("htmx:afterSettle", "#result", (result) => result.scrollIntoView({ block: "nearest" }));
+
 on("change", "#preset", (select) => {
   const { model = "", hint = "" } = select.selectedOptions[0].dataset;
   select.form.address.value = select.value;

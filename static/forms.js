@@ -56,6 +56,17 @@ function restorePlace() {
   return true;
 }
 
+function sendOnce(form, event) {
+  if (form.ariaBusy) {
+    event.preventDefault();
+    return false;
+  }
+  form.ariaBusy = "true";
+  // The person may stop the browser, and then wants to press again.
+  setTimeout(() => { form.ariaBusy = null; }, 10_000);
+  return true;
+}
+
 // These wait for the other listeners, which may tick more boxes or call the sending off.
 for (const type of ["input", "change"]) on(type, FORMS, (form) => setTimeout(() => form.isConnected && keep(form)));
 document.addEventListener("submit", (event) => {
@@ -63,12 +74,10 @@ document.addEventListener("submit", (event) => {
   if (!form.matches(FORMS)) return;
   // htmx sends the editor's form by itself, and only once.
   if (event.defaultPrevented) return form.id === "lesson" && keep(form, form.elements.once.value);
-  if (form.ariaBusy) return event.preventDefault();
-  form.ariaBusy = "true";
-  // The person may stop the browser, and then wants to press again.
-  setTimeout(() => { form.ariaBusy = null; }, 10_000);
-  setTimeout(() => keep(form, form.elements.once.value));
+  if (sendOnce(form, event)) setTimeout(() => keep(form, form.elements.once.value));
 });
+// A second press would drop the answer that logs the person in, and find their link used up.
+on("submit", ".alone form", sendOnce);
 on("submit", FORMS, () => {
   // The preview takes the focus when it opens, and with it the keys.
   const open = [...document.querySelectorAll("details.fold[open]:not(#preview)")].map(nameOfFold);

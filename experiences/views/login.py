@@ -60,6 +60,8 @@ def one_time_link(request: HttpRequest, token: str) -> HttpResponse:
             "A link works once, within a day, and a newer link or a new password ends it. "
             "Ask an admin for another, or run the login_link command."
         )
+        if request.user.is_authenticated:
+            detail = f"You are logged in as {request.user}. {detail}"
         return problem(request, 410, "This link has been used or has expired", detail)
     auth.login(request, link.user, BACKEND)
     # A link is also the way back in for somebody who has forgotten their password.
