@@ -187,6 +187,12 @@ _PHRASES = [
         lambda text: is_not_prose(text) and not re.fullmatch(r"\d{1,3}|\d+\.\d+|\d+%", text),
         _ends_the_thought,
     ),
+    rule(
+        "password",
+        rf"""(?i)\b(?:wi-?fi|wireless|wpa\d?|network\ security|product|licen[sc]e|recovery)\ key
+        (?:{_IS}|{_COLON}){_OPEN}?{_BARE}""",
+        _is_not_a_word,
+    ),
     rule("password", r"(?i)<\w{0,20}(?:password|passwd|pwd)>(?P<value>[^<>\n]{1,128})</", is_value),
     rule(
         "password",
