@@ -19,7 +19,8 @@ from benchmarks import scratch
 from benchmarks.faults.machine import Postgres, mount_small_disk
 from tests.fake_model import FakeModel
 
-SCENARIOS = ["control", "index", "embedding", "serve", "disk", "database", "model", "kills"]
+SENDERS = ["stalls", "flood", "observation", "members", "caches", "emoji", "chinese"]
+SCENARIOS = ["control", "index", "embedding", "serve", "disk", "database", "model", "kills", *SENDERS]
 
 
 def run(name: str, options: argparse.Namespace) -> bool:
@@ -27,6 +28,8 @@ def run(name: str, options: argparse.Namespace) -> bool:
     folder = Path(tempfile.mkdtemp(prefix=f"faults-{name}-"))
     started = time.monotonic()
     settings = {"EXPERIENCE_MODEL": "scripted", "EXPERIENCE_MODEL_TIMEOUT": "5"}
+    if name in SENDERS:
+        settings = {}  # The built-in drafter copies from the log, so a long log reaches the lesson.
     if name == "disk":
         os.environ["TMPDIR"] = tempfile.tempdir = str(mount_small_disk(folder / "disk"))
     if name == "database" or options.postgres:
@@ -34,13 +37,15 @@ def run(name: str, options: argparse.Namespace) -> bool:
         atexit.register(postgres.remove)
         settings["DATABASE_URL"] = postgres.start()
     with FakeModel() as model:
-        scratch.set_up(OPENAI_BASE_URL=model.base_url, **settings)
-        from benchmarks.faults import scenarios
+        if "EXPERIENCE_MODEL" in settings:
+            settings["OPENAI_BASE_URL"] = model.base_url
+        scratch.set_up(**settings)
+        from benchmarks.faults import scenarios, senders
         from benchmarks.faults.trial import Trial
 
         with Trial(model, options, folder / "server.log") as trial:
             try:
-                getattr(scenarios, name)(trial)
+                getattr(senders if name in SENDERS else scenarios, name)(trial)
                 if name != "control":
                     trial.settle_and_check()
             except TimeoutError as error:
@@ -61,6 +66,7 @@ def main() -> bool:
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--port", type=int, default=18300, help="PostgreSQL takes the next five")
     parser.add_argument("--postgres", action="store_true", help="use it in every scenario")
+    parser.add_argument("--waitress", action="store_true", help="use the web server that Windows gets")
     parser.add_argument("--other-model", default="sentence-transformers/all-MiniLM-L6-v2")
     options = parser.parse_intermixed_args()
     if unknown := set(options.scenarios) - set(SCENARIOS):

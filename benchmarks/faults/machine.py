@@ -32,12 +32,13 @@ def wait_for(what: str, condition: Callable[[], T], seconds: float = 300, pause:
 class Server:
     """`serve` and what it starts. Only `serve` itself is ever started from here."""
 
-    def __init__(self, port: int, log: Path) -> None:
-        self.address, self.log = f"127.0.0.1:{port}", log
+    def __init__(self, port: int, log: Path, *, waitress: bool = False) -> None:
+        self.address, self.log, self.waitress = f"127.0.0.1:{port}", log, waitress
         self.started: list[subprocess.Popen[bytes]] = []
 
     def start(self, **settings: str) -> None:
-        command = [sys.executable, str(ROOT / "manage.py"), "serve", "--bind", self.address]
+        program = ["-m", "benchmarks.faults.as_on_windows"] if self.waitress else [str(ROOT / "manage.py")]
+        command = [sys.executable, *program, "serve", "--bind", self.address]
         with self.log.open("ab") as log:
             self.started.append(
                 subprocess.Popen(
@@ -56,8 +57,8 @@ class Server:
         """Of "serve", "worker", "master" (gunicorn's) or "web" (the process that answers requests)."""
         if name == "serve":
             return self.started[-1].pid
-        parent = self.pid_of("master" if name == "web" else "serve")
-        sign = b"\0worker\0" if name == "worker" else b"gunicorn"
+        parent = self.pid_of("master" if name == "web" and not self.waitress else "serve")
+        sign = b"\0worker\0" if name == "worker" else b"experience_site.server."
         for process in Path("/proc").glob("[0-9]*"):
             with suppress(OSError):
                 its_parent = int((process / "stat").read_bytes().rpartition(b")")[2].split()[1])

@@ -59,13 +59,13 @@ class Traffic:
         tasks = [f"{v} the {t} of the {o}" for v, t, o in itertools.product(VERBS, THINGS, OWNERS)]
         self._agent.shuffle(tasks)
         self._tasks = (task + " again" * turn for turn in itertools.count() for task in tasks)
-        self._key = accounts.add_key("faults")[1]
+        self.key = accounts.add_key("faults")[1]
         browser = Client()
         browser.force_login(accounts.add_user("reviewer", "reviewer"), settings.AUTHENTICATION_BACKENDS[-1])
         self._cookies = {name: cookie.value for name, cookie in browser.cookies.items()} | {"csrftoken": CSRF}
 
     def send(self, path: str, method: str = "POST", **body: Any) -> requests.Response | None:
-        headers = {"Authorization": f"Bearer {self._key}", "X-CSRFToken": CSRF}
+        headers = {"Authorization": f"Bearer {self.key}", "X-CSRFToken": CSRF}
         with requests.Session() as http:
             http.trust_env = False
             http.cookies.update(self._cookies)

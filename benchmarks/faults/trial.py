@@ -37,7 +37,7 @@ class Trial:
         self.model, self.options = model, options
         self.chance = random.Random(options.seed)
         self.embedding_model = settings.CONFIG.EXPERIENCE_EMBEDDING_MODEL
-        self.server, self.ledger = Server(options.port, log), Ledger()
+        self.server, self.ledger = Server(options.port, log, waitress=options.waitress), Ledger()
         self.traffic = Traffic(self.server.address, self.ledger, options.seed)
         self.figures: dict[str, Any] = {}
         self._stop = threading.Event()
