@@ -1,6 +1,5 @@
 """Values from a request that has a wording's very words, in their order."""
 
-import functools
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
@@ -11,6 +10,7 @@ from experiences.blanks.doubts import doubt
 from experiences.blanks.patterns import MOST_SLOTS, Pattern, Slot
 from experiences.blanks.requests import CJK, Request, Span
 from experiences.language import QUOTED
+from experiences.lib.caches import bounded
 
 # These bound the search, so that its time grows only with the length of the request.
 READINGS_KEPT = 6
@@ -87,7 +87,7 @@ class _Stretch:
         self.closing = fixed.text[tokens[-1].end if tokens else start : end]
 
 
-@functools.lru_cache(maxsize=4096)
+@bounded(4096, lambda pattern, slots: len(pattern.wording))
 def _stretches(pattern: Pattern, slots: tuple[Span, ...]) -> list[_Stretch]:
     fixed = pattern.fixed
     edges = [fixed.start, *(edge for slot in slots for edge in (slot.start, slot.end)), fixed.end]

@@ -1,6 +1,5 @@
 """One wording of a lesson, as fixed words with slots between them."""
 
-import functools
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from experiences.blanks.requests import Request, Span
 from experiences.blanks.texts import pieces_of
 from experiences.language import VALUE, Term
 from experiences.lesson import Blank
+from experiences.lib.caches import bounded
 
 # Comparing takes time for each slot, and no real request has more.
 MOST_SLOTS = 24
@@ -71,7 +71,7 @@ class Pattern:
         return len(self.fixed.concepts)
 
 
-@functools.lru_cache(maxsize=4096)
+@bounded(4096, lambda wording, blanks: len(wording) + sum(len(blank.example) for blank in blanks))
 def pattern_of(wording: str, blanks: tuple[Blank, ...]) -> Pattern:
     """A pattern holds only a lesson's own text, never an asker's values."""
     return Pattern(wording, blanks)

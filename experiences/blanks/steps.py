@@ -1,6 +1,5 @@
 """What the words of a plan's steps say was typed and clicked."""
 
-import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Literal
 from experiences.blanks.texts import names_in
 from experiences.language import QUOTED
 from experiences.lesson import Blank
+from experiences.lib.caches import bounded
 
 # "Addressed" is a web address, and "passed" is any other argument, such as a command.
 How = Literal["typed", "chosen", "clicked", "addressed", "passed"]
@@ -59,7 +59,8 @@ def uses_in(plan: Sequence[str]) -> Iterator[Use]:
             yield Use(address[1], "addressed", number)
 
 
-@functools.lru_cache(maxsize=1024)
+# Its result is small, so a plan counts as a tenth of its length.
+@bounded(1024, lambda plan, blanks: sum(map(len, [*plan, *(blank.example for blank in blanks)])) // 10)
 def clicked_blanks(plan: tuple[str, ...], blanks: tuple[Blank, ...]) -> frozenset[str]:
     """The blanks that are only clicked. Each names one control, so it cannot hold just any text."""
     picked: set[str] = set()

@@ -1,6 +1,5 @@
 """The values of one run, and the places where they stand in its texts."""
 
-import functools
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from experiences.blanks.requests import CJK, Request, Span
 from experiences.blanks.steps import Use
 from experiences.language.marks import language_of
 from experiences.lesson import Blank
+from experiences.lib.caches import bounded
 
 _LETTERS = {"upper": r"upper[ -]?case|capital|大写", "lower": r"lower[ -]?case|小写"}
 # A shorter value could be anything, so in other texts it counts only in quotes.
@@ -127,7 +127,7 @@ def _is_asked(case: str, typed: str, request: Request) -> bool:
     return bool(re.search(_LETTERS[case], request.text, re.IGNORECASE)) and typed == getattr(typed, case)()
 
 
-@functools.lru_cache(maxsize=256)
+@bounded(256)
 def spellings(text: str) -> list[str]:
     return list(dict.fromkeys([text, quote(text), quote_plus(text)]))
 

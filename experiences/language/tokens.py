@@ -1,6 +1,5 @@
 """Cuts a text into words and known phrases, before their use in the sentence is considered."""
 
-import functools
 import re
 from collections.abc import Container
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from itertools import accumulate
 
 from experiences.language.lexicon import BEGINNINGS, ENTRIES, TOKEN, Entry, key_of, undone
 from experiences.language.marks import QUOTED, VALUE
+from experiences.lib.caches import bounded
 
 _CUT = re.compile(f"({TOKEN.pattern})")
 _QUOTE_MARK = re.compile("[\"'`“‘「『《【]")
@@ -131,7 +131,7 @@ def _unlisted(word: str) -> Entry:
     return _guessed(word) if len(word) <= _LONGEST_WORD else Entry(word=word)
 
 
-@functools.lru_cache(maxsize=20_000)
+@bounded(20_000)
 def _guessed(word: str) -> Entry:
     undoing = None if word.startswith(_NOT_UNDOING) else _UNDOING.fullmatch(word)
     verb = ENTRIES.get(undoing[1]) if undoing else None

@@ -35,7 +35,7 @@ _WIDEST = re.compile("[\U00010000-\U0010ffff]+")
 _HAS_WIDE = re.compile(r"[^\0-\xff]|\\u(?!00)")
 _HAS_WIDEST = re.compile(r"[\U00010000-\U0010ffff]|\\u[dD][89abAB]")
 _BACKSLASH_BEFORE_NON_ASCII = re.compile(r"\\[^\0-\x7f]")
-# A byte order mark or a wide space between rows must not be escaped. No valid text holds what follows it here.
+# A byte order mark or a wide space between rows must not be escaped. What follows it tells it apart.
 _GAP = r"(?:\ufeff|[^\S\0-\x7f])"
 _GAP_BEFORE_ROW = re.compile(_GAP + r'(?=[\s\ufeff,\[\]]{0,20}+\{\s{0,20}+"\w)')
 _GAP_AT_END = re.compile(_GAP + r'[\s\ufeff,\[\]{"]*+\Z')

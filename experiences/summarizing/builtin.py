@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 
 from experiences.lesson import FirstStep, Lesson, application_key
+from experiences.lesson_limits import fitted
 from experiences.readers.records import EpisodeRecord
 from experiences.readers.targets import sentence_on_click, without_ids
 from experiences.summarizing.actions import (
@@ -42,7 +43,7 @@ def draft_builtin(episode: EpisodeRecord) -> Lesson:
         tips += [*caution_tips(episode, route, language), *choice_tips(episode, route, language)]
     goes_on = len(route) > 1 or is_cut_off(episode)
     status = "CONTINUE" if goes_on else "FINISH" if kind == "procedure" else "FAIL"
-    return Lesson(
+    lesson = Lesson(
         request=episode.request,
         wordings=other_wordings(episode),
         kind=kind,
@@ -51,6 +52,7 @@ def draft_builtin(episode: EpisodeRecord) -> Lesson:
         plan=plan,
         tips=tips,
     )
+    return fitted(lesson)
 
 
 def _in_words(episode: EpisodeRecord, attempts: list[Attempt], language: Language) -> list[str]:

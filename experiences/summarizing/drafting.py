@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from experiences.lesson import Blank, FirstStep, Lesson, Tip
+from experiences.lesson_limits import fitted
 from experiences.readers.records import Action, EpisodeRecord
 from experiences.summarizing.actions import describe_action, is_answer, is_idle
 from experiences.summarizing.builtin import draft_builtin
@@ -67,7 +68,7 @@ def draft_with_model(
     if lesson.kind == "pitfall" and not lesson.tips and not task.adds_to_approved:
         # Agents get only the tips of a pitfall, so one without any would warn of nothing.
         lesson = lesson.changed(tips=draft_builtin(episode).tips)
-    return Draft(lesson, answer.model, repaired, answer.raw_reply)
+    return Draft(fitted(lesson), answer.model, repaired, answer.raw_reply)
 
 
 def _lesson(reply: Reply, marked: Marked) -> Lesson:

@@ -1,7 +1,8 @@
 """Whose fault an error was: the step's, the agent's own tooling's, or the machine's."""
 
 import re
-from functools import lru_cache
+
+from experiences.lib.caches import bounded
 
 _TIMEOUT = re.compile(r"TimeoutError|\btimeout\b|\btimed out\b|超时", re.IGNORECASE)
 _WAS_DONE = re.compile(
@@ -61,7 +62,7 @@ def is_slow_page(error: str) -> bool:
 
 
 # Each use of a run's attempts asks this again of every error.
-@lru_cache(maxsize=256)
+@bounded(256)
 def _is_slow_page(error: str) -> bool:
     if not _TIMEOUT.search(error) or _MACHINE.search(error):
         return False

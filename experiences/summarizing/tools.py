@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
+from experiences.lib.caches import bounded
 from experiences.readers.records import Action
 
 _COMMAND = ("command", "cmd")
@@ -63,7 +63,7 @@ def tool_use(action: Action) -> ToolUse | None:
     return None
 
 
-@lru_cache(maxsize=256)
+@bounded(256)
 def _kinds_named(name: str) -> list[tuple[str, tuple[str, ...]]]:
     words = re.sub(r"[_-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return [(phrase, keys) for phrase, endings, keys in _KINDS if re.search(rf"\b(?:{endings})$", words)]

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from experiences.blanks.texts import IN_BRACES, rewritten
 from experiences.lesson import SECRETS, FirstStep, Lesson, Tip
+from experiences.lesson_limits import excesses, fits_a_form, fitted
 from experiences.lib.textfiles import storable
 from experiences.services.desk.checks import Edit
 from experiences.views.blank_rows import NAME_RULE, BlankRow, faults_of, posted_rows
@@ -45,6 +46,9 @@ class LessonForm(forms.Form):
     name_rule, secrets = NAME_RULE, sorted(SECRETS)
 
     def __init__(self, shown: Lesson, data: QueryDict | None = None) -> None:
+        # A stored text that no browser could post opens shortened, so that its buttons still work.
+        self.why_shortened = [] if fits_a_form(shown) else excesses(shown)
+        shown = fitted(shown) if self.why_shortened else shown
         initial = shown.first_step.model_dump() | {
             "request": shown.request,
             "kind": shown.kind,
@@ -81,6 +85,9 @@ class LessonForm(forms.Form):
     def clean(self) -> None:
         if faults := faults_of(self.blanks):
             raise forms.ValidationError(faults)
+        # A stored text that is over a limit may stay as it is.
+        if not self.errors and (typed := self.lesson) != self.shown and (found := excesses(typed)):
+            raise forms.ValidationError(found)
 
     @property
     def faults(self) -> list[str]:

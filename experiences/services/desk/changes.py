@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from experiences.blanks import example_wordings, pruned
 from experiences.lesson import Lesson
+from experiences.lesson_limits import excesses, fitted
 from experiences.likeness import Route
 from experiences.models import (
     Action,
@@ -47,6 +48,11 @@ class Authorship:
     repaired_reply: str = ""
     episode: Episode | None = None
     route: Route | None = None
+
+    @property
+    def is_a_persons(self) -> bool:
+        """What a person wrote or imported is refused if it is too long. Only a drafter's text is cut."""
+        return self.origin in (Revision.Origin.PERSON, Revision.Origin.IMPORT)
 
     @classmethod
     def of_person(cls, user: User, basis: Revision | None = None, note: str = "") -> "Authorship":
@@ -93,6 +99,7 @@ def propose(
 
     The same text changes nothing, not even the version, which would give everybody else a conflict.
     """
+    lesson = lesson if authorship.is_a_persons else fitted(lesson)
     fresh = Experience.objects.select_related("head", "live").get(pk=experience.pk)
     if seen in (None, fresh.version) and not (fresh.folded_into_id or is_new_text(fresh, lesson)):
         return fresh
@@ -141,8 +148,10 @@ def settle_members(main: Experience, *, unless_in: Action | None = None) -> None
 def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship) -> None:
     if not lesson.request:
         raise Refused("An experience needs a request: that is what agents find it by.")
+    if authorship.is_a_persons:
+        refuse_if_too_long(lesson)
     # A blank that was edited out must not keep its run's value on record.
-    lesson = pruned(lesson)
+    lesson = pruned(fitted(lesson))
     fields = dict(vars(authorship))
     route = fields.pop("route")
     revision = experience.revisions.create(
@@ -156,6 +165,11 @@ def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship)
     verb = activity.Verb.DRAFTED if revision.number == 1 else activity.Verb.EDITED
     actor = f"model {revision.model}" if revision.origin == Revision.Origin.MODEL else revision.written_by
     activity.record(actor, verb, experience, f"Revision {revision.number}. {revision.note}".strip())
+
+
+def refuse_if_too_long(lesson: Lesson) -> None:
+    if found := excesses(lesson):
+        raise Refused(" ".join(["The text would be too long.", *found]))
 
 
 class TextColumns(TypedDict):
