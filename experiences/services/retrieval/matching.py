@@ -1,6 +1,5 @@
 """From a request to ranked candidates. Nothing here decides what may be served: `serving` does."""
 
-import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from experiences import blanks, search
 from experiences.blanks import Fit
 from experiences.language import VALUE
 from experiences.lesson import Lesson, application_key
+from experiences.lib.caches import bounded
 from experiences.models import Revision
 from experiences.search import Calibration, Candidate, Embedder, Scored, Vectors
 from experiences.services import configuration
@@ -105,14 +105,14 @@ def is_for(applications: Sequence[str], app: str) -> bool:
     return not application_key(app) or application_key(app) in map(application_key, applications)
 
 
-@functools.lru_cache(maxsize=2048)
+@bounded(2048, lambda embedder, text: len(text))
 def _embedded(embedder: Embedder, text: str) -> Vectors:
     vector = embedder.embed_quickly(text)
     vector.flags.writeable = False
     return vector
 
 
-@functools.lru_cache(maxsize=512)
+@bounded(512, lambda question, state: len(question.request) + len(question.app))
 def _remembered(question: Question, state: tuple[object, ...]) -> Verdict:
     """Cached, as UFO asks the same at every step. Any change to the library changes `state`."""
     return _by_meaning(question)
