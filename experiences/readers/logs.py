@@ -15,6 +15,8 @@ from experiences.readers.records import Limits, ReadError
 _BYTES_TO_JUDGE = 8 * 1024**2
 _JSON_START = re.compile(r'(?:\s|//.*\n|```\w*\n)*+[\[\s]*+\{\s*"')
 _KEY = re.compile(r'"\s{0,3}(\w{2,40})\s{0,3}"\s*:')
+# A code fence or a comment holds no row, so skipping it loses nothing.
+_PASTE_MARK = re.compile(r"\s*+(?:```\w*+\s*+|//[^{}]*+)")
 _OBJECT_LINE = re.compile(r'\n\{ ?"|\}[ \t]*\n\s*\{')
 _LONE_BRACE = re.compile(r"^[^\S\n]*+\{[^\S\n]*+$", re.MULTILINE)
 _LINE = re.compile(r"^.*+", re.MULTILINE)
@@ -68,6 +70,8 @@ def _whole_rows(text: str, warnings: list[str], limits: Limits) -> list[Row]:
     rows: list[Row] = []
     damaged = []
     for number, line in enumerate(_LINE.finditer(text), 1):
+        if _PASTE_MARK.fullmatch(line[0]):
+            continue
         items = list(scan_rows(line[0].strip(), bool, limits))
         if any(isinstance(item, Damage) for item in items):
             damaged.append(str(number))

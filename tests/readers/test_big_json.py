@@ -83,6 +83,14 @@ def test_the_encoding_is_judged_from_far_apart_words(tmp_path, as_big, monkeypat
     assert read(path)[0].request == "目录"
 
 
+@pytest.mark.parametrize("pasted", ["```json\n%s\n```\n", "// Monday's run\n%s"])
+def test_a_fence_or_comment_around_json_lines_is_no_damage(tmp_path, pasted):
+    path = tmp_path / "run.jsonl"
+    path.write_text(pasted % "\n".join(map(json.dumps, chat("ls"))))
+    session = read(path)[0]
+    assert (session.warnings, session.episodes[0].steps[0].actions[0].arguments) == ([], {"command": "ls"})
+
+
 def test_a_wrong_escape_stays_wrong(tmp_path, as_big):
     path = tmp_path / "run.json"
     path.write_text(json.dumps(plain("C:PATH" + "x" * 999)).replace("PATH", "\\用户"), encoding="utf-8")
