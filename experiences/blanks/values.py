@@ -104,9 +104,10 @@ class Values:
 
 def occurrences(part: str, text: str) -> Iterator[Span]:
     """In any letter case, and never as a piece of a longer word or number."""
-    pattern = r"\s+".join(map(re.escape, part.split()))
-    if not pattern:
+    # Compiling the pattern takes milliseconds, and a long run asks about thousands of texts.
+    if not part.strip() or _loosely(part) not in _loosely(text):
         return
+    pattern = r"\s+".join(map(re.escape, part.split()))
     letter = rf"[^\W_{CJK}]"
     before = (
         rf"(?<!{letter})(?<!\d[.,])" if part[0].isdigit() else f"(?<!{letter})" * bool(re.match(letter, part))
@@ -117,6 +118,11 @@ def occurrences(part: str, text: str) -> Iterator[Span]:
         else f"(?!{letter})" * bool(re.match(letter, part[-1]))
     )
     yield from (Span(*found.span()) for found in re.finditer(before + pattern + after, text, re.IGNORECASE))
+
+
+def _loosely(text: str) -> str:
+    """The same for any two texts that a pattern which ignores case takes to be alike, as with Turkish i's."""
+    return "".join(text.casefold().split()).replace("\u0131", "i").replace("\u0307", "")
 
 
 def _is_code(text: str) -> bool:

@@ -5,6 +5,9 @@ from typing import TypeVar
 
 from experiences.lib.caches import bounded
 
+# The product no longer uses this. It stays for programs written against release 0.1.0.
+LONGEST_KEPT = 400
+
 T = TypeVar("T")
 
 

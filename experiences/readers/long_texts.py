@@ -10,8 +10,8 @@ from experiences.lib.shortening import ends_of, fair_share
 from experiences.readers.records import SessionRecord
 
 LONGEST_TEXT = 100_000
-# For all the texts of one session together.
-MOST_CHARACTERS = 10_000_000
+# For all the texts of one session together. The worker masks them all, while other runs wait.
+MOST_CHARACTERS = 3_000_000
 # For the items of all the lists and objects among its actions' arguments.
 MOST_VALUES = 200_000
 SHORTENED = "Very long texts were shortened. The original log has them whole."

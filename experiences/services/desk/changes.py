@@ -167,9 +167,13 @@ def add_revision(experience: Experience, lesson: Lesson, authorship: Authorship)
     activity.record(actor, verb, experience, f"Revision {revision.number}. {revision.note}".strip())
 
 
+class TooLong(Refused):
+    """A person's text is over a limit on a lesson's size."""
+
+
 def refuse_if_too_long(lesson: Lesson) -> None:
     if found := excesses(lesson):
-        raise Refused(" ".join(["The text would be too long.", *found]))
+        raise TooLong(" ".join(["The text would be too long.", *found]))
 
 
 class TextColumns(TypedDict):
