@@ -140,7 +140,7 @@ def members(trial: Trial) -> None:
 
 
 def caches(trial: Trial) -> None:
-    """300 different requests of the longest length allowed. Caches that kept them all would grow with each."""
+    """300 different requests of the greatest length allowed, which no cache may keep all of."""
     prepare(trial)
     longest = configuration.current().EXPERIENCE_MAX_QUERY_CHARACTERS
 

@@ -77,6 +77,7 @@ def watched(trial: Trial, name: str) -> Iterator[dict[str, Any]]:
         "count": len(times),
         "median": round(1000 * statistics.median(times)),
         "slowest": round(1000 * max(times)),
+        "slowest was number": times.index(max(times)) + 1,
     }
     if max(times) > SLOWEST_SECONDS:
         trial.ledger.note("retrieve", f"A retrieval took {max(times):.1f} s during {name}.")

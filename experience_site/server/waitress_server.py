@@ -82,6 +82,7 @@ class Channel(HTTPChannel):
     parser_class = Request
     task_class = Task
     request: Any
+    will_close: bool
     held_until = 0.0
 
     def __init__(self, server: Any, sock: socket.socket, addr: Any, *args: Any, **kwargs: Any) -> None:
