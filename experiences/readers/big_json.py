@@ -128,12 +128,14 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
 @lru_cache(maxsize=1)  # A file is gone through three times.
 def _encoding_of(file: File) -> str:
     """Judged from the whole file or, if that is too large, from its first parts that are not plain ASCII."""
-    chunks, is_whole = file.chunks(), file.size <= _BYTES_TO_JUDGE
+    # Guessing holds up every other thread, and a little valid UTF-8 tells as much as a lot.
+    most = _PIECE if _is_utf8(file) else _BYTES_TO_JUDGE
+    chunks, is_whole = file.chunks(), file.size <= most
     if not is_whole:
         # A character may end in the chunk after the one that it began in.
         pairs = pairwise(chain([b""], chunks))
         chunks = (chunk for before, chunk in pairs if not (before + chunk).isascii() or b"\0" in chunk)
-    sample = b"".join(islice(chunks, _BYTES_TO_JUDGE // CHUNK_BYTES)) or b"{}"
+    sample = b"".join(islice(chunks, most // CHUNK_BYTES)) or b"{}"
     if file.encoding:
         try:
             check_is_in(sample, file.encoding)
@@ -142,6 +144,13 @@ def _encoding_of(file: File) -> str:
             problem = str(error) if is_whole else re.sub(r": see line [0-9]+", "", str(error))
             raise ReadError(f"{file.name}: {problem}") from error
     return file.encoding or guess_encoding(sample)
+
+
+def _is_utf8(file: File) -> bool:
+    try:
+        return all("\0" not in text for text in codecs.iterdecode(file.chunks(), "utf-8"))
+    except UnicodeError:
+        return False
 
 
 def _escaped(piece: str, too_wide: re.Pattern[str]) -> str:
