@@ -132,7 +132,8 @@ def supervise(address: Address, on_ready: Callable[[], None]) -> None:
 
 def _start(command: list[str], address: Address) -> subprocess.Popen[bytes]:
     project = str(Path(__file__).resolve().parents[2])
-    environment = os.environ | {
+    # glibc would give each thread a heap of its own, and each would keep the memory of its longest request.
+    environment = {"MALLOC_ARENA_MAX": "2", **os.environ} | {
         "PYTHONPATH": os.pathsep.join(filter(None, [project, os.environ.get("PYTHONPATH")])),
         "EXPERIENCE_ALLOWED_HOSTS": ",".join(
             [*configuration.current().EXPERIENCE_ALLOWED_HOSTS, *address.names()]

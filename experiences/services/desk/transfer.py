@@ -72,11 +72,15 @@ def import_experiences(
             # A text that is here already, secret and all, must not come back as a second one.
             is_stored = bool(found) and Revision.objects.filter(digest=item.digest).exists()
             note = storable(f"From {name or path.name}")
-            experience, is_new, refusal = (
-                _import(item, note, approve_as, objection=secrets.caution_of(item))
-                if is_stored
-                else _import(masked, note, approve_as)
-            )
+            try:
+                experience, is_new, refusal = (
+                    _import(item, note, approve_as, objection=secrets.caution_of(item))
+                    if is_stored
+                    else _import(masked, note, approve_as)
+                )
+            except changes.TooLong as error:
+                report.failed.append(Unreadable(f"{name or path.name}: {masked.request[:60]}", str(error)))
+                continue
             summary: ExperienceSummary = {
                 "id": experience.pk,
                 "request": masked.request,

@@ -112,3 +112,19 @@ def test_a_longer_stored_text_is_exported_suspended_and_shortened(desk, reviewer
 def test_a_longer_stored_draft_is_rejected(desk):
     item = stored_long(draft(), "表格" * 150_000)
     assert posted(desk, item, action="reject", reason="Too long")[1].state == "rejected"
+
+
+def test_one_long_entry_stops_no_other_in_an_import(tmp_path):
+    rows = [
+        {"request": "Sum the sheet", "tips": [LONG]},
+        {"request": "Print the sheet", "tips": ["Preview."]},
+    ]
+    (path := tmp_path / "library.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
+    report = transfer.import_experiences([(path, None)])
+    assert [item["request"] for item in report.imported] == ["Print the sheet"]
+    assert "Tip 1 has 23,999 characters" in report.failed[0].reason
+
+
+def test_the_editor_says_when_it_shows_a_text_shortened(desk):
+    assert "shown shortened" not in desk.get(draft().get_absolute_url()).text
+    assert "shown shortened" in desk.get(stored_long(draft(), "表格" * 150_000).get_absolute_url()).text
