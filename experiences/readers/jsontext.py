@@ -68,7 +68,9 @@ def parse_json_text(text: str, limits: Limits) -> object:
 
 def check_values(text: str, limits: Limits) -> None:
     """Estimate the values in JSON or YAML before parsing, by counting punctuation, even inside strings."""
-    if len(text) > limits.values and sum(map(text.count, (",", "[", "{", "\n", "- "))) > limits.values:
+    # A generator lets other threads run between the counts, as `map` would not.
+    counts = (text.count(mark) for mark in (",", "[", "{", "\n", "- "))
+    if len(text) > limits.values and sum(counts) > limits.values:
         raise TooManyValues(limits)
 
 
