@@ -127,6 +127,10 @@ class SessionRecord:
     chosen_applications: list[str] = field(default_factory=list)
     # For a replayed plan, the episodes that earlier releases stored: one for each of its steps.
     rounds: list[EpisodeRecord] = field(default_factory=list)
+    # The agent program's own id for this conversation or trace, if the log has one.
+    source_id: str = ""
+    # The ids that the model gave its tool calls, in order. They are the same in every copy of a run.
+    call_ids: list[str] = field(default_factory=list)
 
     @property
     def applications(self) -> list[str]:

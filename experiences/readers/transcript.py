@@ -104,6 +104,7 @@ class Transcript:
         self.step().actions.append(action)
         self._unanswered.append((as_text(call_id), self.steps[-1], action))
         self.identify(action.function, action.arguments, as_text(call_id))
+        self.session.call_ids += filter(None, [as_text(call_id)])
         return action
 
     def answer(self, call_id: object, text: str, failed: bool = False) -> None:
