@@ -23,6 +23,8 @@ class Event(models.Model):
         MERGED = "merged", "merged away"
         UNDONE = "undone", "undid a decision on"
         JUDGED = "judged", "corrected the outcome of"
+        RENAMED = "renamed", "corrected the request of"
+        REREAD = "reread", "read again"
         KEPT = "kept", "kept, despite an alarm,"
         CLEARED = "cleared", "took back an alarm about"
         DRAFTING = "drafting", "directed drafting"

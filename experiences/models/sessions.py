@@ -68,6 +68,8 @@ class Session(Judged):
     key = models.ForeignKey(AgentKey, models.PROTECT, null=True, related_name="sessions")
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     request = models.TextField()
+    # What the log says, once a person has corrected `request`. Empty until then.
+    logged_request = models.TextField(blank=True, default="")
     applications = models.ManyToManyField(Application, related_name="sessions")
     step_count = models.PositiveIntegerField(default=0)
     cost = models.FloatField(null=True)
@@ -175,11 +177,14 @@ class Episode(Judged):
         ANSWER = "answer", "It only gave an answer"
         UNEXPLAINED = "unexplained", "It failed, and nothing says why"
         NOTHING_NEW = "nothing_new", "The model found nothing new"
+        COPY = "copy", "It is a copy of another session"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="episodes")
     position = models.PositiveIntegerField()
     round_request = models.TextField()
     subtask = models.TextField(blank=True)
+    # What the log said, once a person has corrected this episode's own request. Empty until then.
+    logged_request = models.TextField(blank=True, default="")
     step_count = models.PositiveIntegerField(default=0)
     has_failed_step = models.BooleanField(default=False)
     final_screenshot = models.ForeignKey(Screenshot, models.SET_NULL, null=True, related_name="+")

@@ -1,0 +1,106 @@
+"""A person's word on what a run was asked to do. It outlasts every later copy and reading of the log."""
+
+from dataclasses import replace
+
+from django.db import transaction
+
+from experiences.lib.textfiles import storable
+from experiences.models import Episode, Library, Session, User
+from experiences.readers.records import EpisodeRecord, SessionRecord
+from experiences.services import activity, configuration
+from experiences.services.errors import Refused
+from experiences.services.intake import outdating
+
+LONGEST_REQUEST = 20_000
+_LONGEST_QUOTE = 300
+
+
+@transaction.atomic
+def correct_session(session: Session, request: str, *, by: User | None = None) -> bool:
+    """Says whether that changed anything. Subtasks and later requests of the session keep their words."""
+    request = checked(request)
+    Library.lock()
+    session.refresh_from_db()
+    before = session.request
+    if request == before:
+        return False
+    serving = list(session.episodes.filter(round_request=before))
+    _rename(session, request)
+    for episode in serving:
+        # A subtask that is the whole task only says the wrong request in other words.
+        if episode.subtask and (len(serving) == 1 or episode.subtask == before):
+            episode.logged_request, episode.subtask = episode.logged_request or episode.subtask, request
+        episode.round_request = request
+        episode.save(update_fields=["logged_request", "round_request", "subtask"])
+    _follow(session, serving, _was_and_is(before, request), by)
+    return True
+
+
+@transaction.atomic
+def correct_episode(episode: Episode, request: str, *, by: User | None = None) -> bool:
+    """Says whether that changed anything. The session follows an episode that alone serves its request."""
+    request = checked(request)
+    Library.lock()
+    episode.refresh_from_db()
+    session, before = episode.session, episode.request
+    if request == before:
+        return False
+    episode.logged_request = episode.logged_request or before
+    is_alone = list(session.episodes.filter(round_request=session.request)) == [episode]
+    is_the_sessions = is_alone and before == session.request
+    if is_the_sessions:
+        _rename(session, request)
+    if is_the_sessions or not episode.subtask:
+        episode.round_request = request
+    episode.subtask = episode.subtask and request
+    episode.save(update_fields=["logged_request", "round_request", "subtask"])
+    _follow(session, [episode], f"Episode {episode.position + 1}: {_was_and_is(before, request)}", by)
+    return True
+
+
+def checked(request: str) -> str:
+    request = storable(request).replace("\r\n", "\n").strip()
+    if not request:
+        raise Refused("The request is empty. Say what the agent was asked to do.")
+    if len(request) > LONGEST_REQUEST:
+        raise Refused(f"The request has {len(request):,} characters; the limit is {LONGEST_REQUEST:,}.")
+    return request
+
+
+def applied(
+    session: Session, record: SessionRecord, stored: dict[int, Episode] | None = None
+) -> SessionRecord:
+    """The record with the session's corrections. `stored` has the row of each of its episodes, by index."""
+    if not session.pk:
+        return record
+    if stored is None:
+        stored = {episode.position: episode for episode in session.episodes.exclude(logged_request="")}
+    request = session.request if session.logged_request else record.request
+
+    def corrected(index: int, episode: EpisodeRecord) -> EpisodeRecord:
+        if (row := stored.get(index)) and row.logged_request:
+            return replace(episode, round_request=row.round_request, subtask=row.subtask)
+        return replace(episode, round_request=request) if episode.round_request == record.request else episode
+
+    return replace(
+        record,
+        request=request,
+        episodes=[corrected(*each) for each in enumerate(record.episodes)],
+        rounds=[corrected(*each) for each in enumerate(record.rounds)],
+    )
+
+
+def _rename(session: Session, request: str) -> None:
+    session.logged_request, session.request = session.logged_request or session.request, request
+    session.save(update_fields=["logged_request", "request"])
+
+
+def _was_and_is(before: str, request: str) -> str:
+    masker = configuration.current().masker
+    was, now = (masker.text(text)[:_LONGEST_QUOTE] for text in (before, request))
+    return f"“{was}” is now “{now}”."
+
+
+def _follow(session: Session, episodes: list[Episode], detail: str, by: User | None) -> None:
+    outdating.draft_again(session, episodes, renamed=episodes)
+    activity.record(by, activity.Verb.RENAMED, session, detail)

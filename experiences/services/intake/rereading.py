@@ -1,0 +1,208 @@
+"""Putting another reading of a log in place of the stored one, and keeping all that people have said."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+
+from django.db import transaction
+from django.db.models import F
+
+from experiences.models import Application, Episode, Outcome, OutcomeSource, Screenshot, Session, Step
+from experiences.readers.records import EpisodeRecord, SessionRecord, StepRecord
+from experiences.services.feedback import outcomes
+from experiences.services.intake import files, outdating, pairing, request_corrections
+
+Verdict = tuple[str, str, str]
+rank = OutcomeSource.values.index
+
+
+@dataclass
+class Changes:
+    """What a reading changed, in sentences for people. It is false if nothing was."""
+
+    sentences: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.sentences)
+
+    def note(self, what: str, before: object, after: object) -> None:
+        if before != after:
+            self.sentences.append(f"{what}: {before} before, {after} now.")
+
+
+def replace_reading(
+    session: Session, record: SessionRecord, screenshots: Mapping[int, Screenshot], *, is_whole: bool = False
+) -> Changes:
+    """Make the session's request, outcome, episodes and steps the record's, and save it.
+
+    Call it in a transaction that holds the library's lock. The session's identity, originals and warnings
+    are left to the caller. `screenshots` is keyed by the `id()` of the record's attachments. `is_whole` means
+    that the record was read from all the session's files, so it can take back a checker's or model's verdict.
+    """
+    changes = Changes()
+    old = list(session.episodes.prefetch_related("steps"))
+    if old and not record.episodes:
+        return changes  # Their drafts would be left with no session.
+    old_steps = [(index, step) for index, episode in enumerate(old) for step in episode.steps.all()]
+    new_steps = [(index, step) for index, episode in enumerate(record.episodes) for step in episode.steps]
+    pairs = pairing.paired_steps([_text_of(row) for _, row in old_steps], [step for _, step in new_steps])
+    earlier = {id(new_steps[new][1]): old_steps[was][1] for new, was in pairs.items()}
+    shared = Counter((old_steps[was][0], new_steps[new][0]) for new, was in pairs.items())
+    requests = [each.logged_request or each.request for each in old]
+    kept = pairing.paired_episodes(shared, requests, [each.request for each in record.episodes])
+    rows = {new: old[was] for new, was in kept.items()}
+    pictures = {step.screenshot_id for _, step in old_steps} | {each.final_screenshot_id for each in old}
+    # A closing screenshot goes with the step that it follows.
+    closing = {steps[-1].pk: each.final_screenshot_id for each in old if (steps := list(each.steps.all()))}
+    by_people = {
+        new: _verdict(old[was])
+        for was, new in sorted(shared)
+        if old[was].outcome_source == OutcomeSource.PERSON
+    }
+
+    if session.logged_request:
+        session.logged_request = record.request
+    record = request_corrections.applied(session, record, rows)
+    changes.note("Episodes", len(old), len(record.episodes))
+    changes.note("Steps", len(old_steps), len(new_steps))
+    outside = _update_session(session, record, changes, is_whole=is_whole)
+
+    # Positions are unique, so the rows move out of the way first.
+    session.episodes.update(position=F("position") + len(old) + len(record.episodes))
+    episodes, changed, renamed = [], [], []
+    for position, read in enumerate(record.episodes):
+        episode = rows.get(position) or Episode(session=session)
+        is_last = position == len(record.episodes) - 1
+        verdict = by_people.get(position) or _episode_verdict(read, outside, is_last=is_last)
+        differences = _differences(episode, read, verdict) if episode.pk else []
+        if differences:
+            changed.append(episode)
+            renamed += [episode] * ("request" in differences)
+            changes.sentences.append(f"Episode {position + 1} changed: {', '.join(differences)}.")
+        elif not episode.pk:
+            changes.sentences.append(f"Episode {position + 1} is new.")
+        last = next((earlier[id(step)] for step in reversed(read.steps) if id(step) in earlier), None)
+        sent = screenshots.get(id(read.final_screenshot))
+        episode.final_screenshot_id = (closing.get(last.pk) if last else None) or (sent and sent.pk)
+        _store(episode, position, read, verdict)
+        _store_steps(episode, read, earlier, screenshots)
+        episodes.append(episode)
+
+    for index in sorted(set(range(len(old))) - set(kept.values())):
+        heirs = [new for (was, new), _ in shared.most_common() if was == index]
+        heir = episodes[heirs[0] if heirs else min(index, len(episodes) - 1)]
+        outdating.drop(old[index], heir, has_its_steps=bool(heirs))
+        changes.sentences.append(
+            f"What was episode {index + 1} is {'part of another' if heirs else 'dropped'}."
+        )
+    outdating.draft_again(session, changed, renamed)
+    outcomes.join(session)
+    # Erasing the session later would not find the screenshots of steps that are gone.
+    transaction.on_commit(partial(files.discard_screenshots, _unused(pictures)))
+    return changes
+
+
+def _unused(digests: set[str | None]) -> list[str]:
+    return list(Screenshot.objects.unused().filter(pk__in=digests - {None}).values_list("pk", flat=True))
+
+
+def _text_of(step: Step) -> StepRecord:
+    """The step's record, without a query for its screenshot."""
+    return Step(content=step.content).record
+
+
+def _verdict(judged: Session | Episode | SessionRecord | EpisodeRecord) -> Verdict:
+    return judged.outcome, judged.outcome_source, judged.outcome_reason
+
+
+def _update_session(
+    session: Session, record: SessionRecord, changes: Changes, *, is_whole: bool
+) -> Verdict | None:
+    """Returns the session's verdict if it outweighs the record's."""
+    run, before = session.run, _verdict(session)
+    is_shared = run.sessions.exclude(pk=session.pk).exists()
+    if session.outcome_source == OutcomeSource.PERSON or run.is_reported:
+        stands = rank(session.outcome_source) >= rank(record.outcome_source)
+    elif is_whole and not is_shared:
+        stands = False
+    else:
+        stands = rank(session.outcome_source) > max(rank(record.outcome_source), rank(OutcomeSource.AGENT))
+    if not stands:
+        session.outcome, session.outcome_source, session.outcome_reason = _verdict(record)
+        if not (run.is_reported or is_shared):
+            run.outcome, run.outcome_source, run.outcome_reason = _verdict(record)
+            run.save(update_fields=["outcome", "outcome_source", "outcome_reason"])
+    changes.note("Outcome", before[0], session.outcome)
+    if before[0] == session.outcome and before != _verdict(session):
+        changes.sentences.append("The grounds for the outcome changed.")
+    if session.request != record.request:
+        changes.sentences.append("The request changed.")
+    applications = Application.objects.named(record.applications)
+    names = (
+        ", ".join(sorted(map(str, each))) or "none" for each in (session.applications.all(), applications)
+    )
+    changes.note("Applications", *names)
+    session.applications.set(applications)
+    if record.cost is not None:
+        changes.note("Cost", session.cost or "unknown", record.cost or "unknown")
+        session.cost = record.cost
+    session.request = record.request
+    session.step_count = sum(len(episode.steps) for episode in record.episodes)
+    session.save()
+    return before if stands else None
+
+
+def _episode_verdict(read: EpisodeRecord, outside: Verdict | None, *, is_last: bool) -> Verdict:
+    """As in `outcomes`, the last episode gets the run's outcome, and earlier ones inherit only a success."""
+    if outside and rank(outside[1]) >= rank(read.outcome_source):
+        inherits = (outside[0], read.outcome) == (Outcome.SUCCESS, Outcome.UNKNOWN)
+        if is_last or inherits:
+            return outside
+    return _verdict(read)
+
+
+def _content(step: StepRecord) -> dict[str, object]:
+    return asdict(replace(step, screenshot=None))
+
+
+def _differences(episode: Episode, read: EpisodeRecord, verdict: Verdict) -> list[str]:
+    differs = {
+        "request": (episode.round_request, episode.request) != (read.round_request, read.request),
+        "steps": [_content(_text_of(row)) for row in episode.steps.all()] != list(map(_content, read.steps)),
+        "outcome": episode.outcome != verdict[0],
+    }
+    return [name for name, does in differs.items() if does]
+
+
+def _store(episode: Episode, position: int, read: EpisodeRecord, verdict: Verdict) -> None:
+    columns = {
+        "position": position,
+        "round_request": read.round_request,
+        "subtask": read.subtask,
+        "step_count": len(read.steps),
+        "has_failed_step": any(step.failed for step in read.steps),
+        **dict(zip(["outcome", "outcome_source", "outcome_reason"], verdict, strict=True)),
+    }
+    for name, value in columns.items():
+        setattr(episode, name, value)
+    # A worker may claim the row meanwhile, so its place in the queue is not written back.
+    episode.save(update_fields=[*columns, "final_screenshot"] if episode.pk else None)
+
+
+def _store_steps(
+    episode: Episode, read: EpisodeRecord, earlier: dict[int, Step], screenshots: Mapping[int, Screenshot]
+) -> None:
+    """A step keeps its first screenshot, because a later run in the same folder overwrites the files."""
+    steps = []
+    for number, step in enumerate(read.steps, 1):
+        was, sent = earlier.get(id(step)), screenshots.get(id(step.screenshot))
+        picture = (was and was.screenshot_id) or (sent and sent.pk)
+        expired = {"screenshot": Step.EXPIRED} if was and was.screenshot_expired and not picture else {}
+        steps.append(
+            Step(episode=episode, number=number, content=_content(step) | expired, screenshot_id=picture)
+        )
+    stored = Step.objects.filter(episode=episode)
+    if list(stored.values_list("content", "screenshot")) != [(s.content, s.screenshot_id) for s in steps]:
+        stored.delete()
+        Step.objects.bulk_create(steps)
