@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from experiences.readers.failures import message_of
 from experiences.readers.files import File, Folder
-from experiences.readers.jsontext import Row, as_list, as_text
+from experiences.readers.jsontext import Row, as_dict, as_list, as_text
 from experiences.readers.logs import at, keys_in, load, objects
 from experiences.readers.messages import runs_in
 from experiences.readers.records import Limits, SessionRecord
@@ -12,10 +13,21 @@ from experiences.readers.transcript import Transcript, total_cost
 DESCRIPTION = "OpenAI chat messages or Responses items with tool calls"
 FILE_PATTERNS = ()
 
+# OpenAI runs these itself, so one item holds both the call and its result.
+_HOSTED = (
+    "mcp_call",
+    "web_search_call",
+    "file_search_call",
+    "code_interpreter_call",
+    "image_generation_call",
+)
+_FILE_CHANGES = ("create_file", "delete_file")
+
 
 def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     keys = keys_in(file)
-    if not ({"type", "call_id"} <= keys or ("role" in keys and keys & {"tool_calls", "function_call"})):
+    has_items = "type" in keys and ("call_id" in keys or "server_label" in keys or {"role", "status"} <= keys)
+    if not (has_items or ("role" in keys and keys & {"tool_calls", "function_call"})):
         return
     for log, root, items in runs_in(load(file, limits)):
         if not any(_is_call(item) or item.get("tool_calls") or item.get("function_call") for item in items):
@@ -47,13 +59,16 @@ def add_item(item: Row, transcript: Transcript) -> None:
         for action in objects(item.get("actions") or item.get("action")):
             transcript.call("computer", action, item.get("call_id"))
     elif _is_call(item):
-        arguments = item.get("arguments") or item.get("input") or item.get("action")
-        transcript.call(item.get("name") or kind.removesuffix("_call"), arguments, item.get("call_id"))
+        _add_call(kind, item, transcript)
     elif kind.endswith("_call_output"):
-        transcript.answer(item.get("call_id"), _content(item.get("output"), transcript))
+        # The output of a local shell call gives the call's id as its own.
+        call_id = item.get("call_id") or item.get("id")
+        transcript.answer(call_id, _output(item.get("output"), transcript), _is_flagged(item))
         transcript.next_turn()
     elif role in ("tool", "function"):
-        transcript.answer(item.get("tool_call_id"), _content(item.get("content"), transcript))
+        transcript.answer(
+            item.get("tool_call_id"), _output(item.get("content"), transcript), _is_flagged(item)
+        )
     elif role == "user":
         transcript.ask(_content(item.get("content"), transcript))
     elif role == "assistant":
@@ -64,6 +79,41 @@ def add_item(item: Row, transcript: Transcript) -> None:
 
 def _is_call(item: Row) -> bool:
     return as_text(item.get("type")).endswith("_call")
+
+
+def _is_flagged(item: Row) -> bool:
+    is_failed = as_text(item.get("status")).lower() in ("failed", "error")
+    return is_failed or bool(item.get("error")) or item.get("is_error") is True
+
+
+def _add_call(kind: str, item: Row, transcript: Transcript) -> None:
+    name = item.get("name") or kind.removesuffix("_call")
+    arguments = item.get("arguments") or item.get("input") or item.get("action")
+    if kind == "apply_patch_call":
+        arguments = dict(as_dict(item.get("operation")))
+        change = arguments.pop("type", None)
+        name = change if change in _FILE_CHANGES else name
+    elif kind == "web_search_call":
+        arguments = {key: value for key, value in as_dict(arguments).items() if key != "sources"}
+        verb = arguments.pop("type", "search")
+        name = name if verb == "search" else verb
+    elif kind in _HOSTED and not arguments:
+        arguments = {key: item.get(key) for key in ("code", "queries", "revised_prompt")}
+    call_id = item.get("call_id") or item.get("id")
+    transcript.call(name, arguments, call_id)
+    if kind in _HOSTED:
+        logs = [output.get("logs") for output in objects(item.get("outputs"))]
+        transcript.answer(
+            call_id, message_of(item.get("error") or item.get("output") or logs), _is_flagged(item)
+        )
+        transcript.next_turn()
+
+
+def _output(output: object, transcript: Transcript) -> str:
+    """A shell call's list of results stays whole, since it holds each command's exit code."""
+    if any("outcome" in part for part in objects(output)):
+        return as_text(output)
+    return _content(output, transcript)
 
 
 def _add_reply(message: Row, transcript: Transcript) -> None:

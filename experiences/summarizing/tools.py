@@ -6,20 +6,29 @@ from dataclasses import dataclass
 from experiences.lib.caches import bounded
 from experiences.readers.records import Action
 
-_COMMAND = ("command", "cmd")
+_COMMAND = ("command", "cmd", "commands")
 _PATH = ("path", "file_path", "file_name", "filename", "file")
 # A phrase, the last words of the tools' names, and the arguments that may hold its subject.
 _KINDS = (
     ("run", "bash|shell|terminal|run|exec|execute|command|cmd|powershell", _COMMAND),
-    ("script", "code|python|script|javascript|evaluate|cell", ("code", "script", "input")),
+    (
+        "script",
+        "code|python|script|javascript|evaluate|cell|code interpreter|code execution",
+        ("code", "script", "input"),
+    ),
     ("read_file", "read|read file|view|view file|cat", _PATH),
     ("write_file", "write|write file|create|create file", _PATH),
     ("edit_file", "edit|edit file|patch|replace|insert", _PATH),
+    ("delete_file", "delete file", _PATH),
     ("search_files", "grep|glob|search files|find files", ("pattern", "query")),
-    ("search_web", "web search|search web|search google|google search", ("query",)),
+    ("search_web", "web search|search web|search google|google search", ("query", "queries")),
     ("search_for", "search", ("query",)),
     ("fetch", "fetch|fetch url", ("url",)),
-    ("open", "navigate|go to url|goto|open tab|open url|open program", ("url", "value")),
+    (
+        "open",
+        "navigate|go to url|goto|open tab|open url|open program|open page|visit url|new tab",
+        ("url", "value"),
+    ),
     ("extract", "extract|extract content|extract structured data", ("goal", "query")),
 )
 _LOOKING = ("read_file", "search_files", "fetch", "extract")
@@ -31,6 +40,11 @@ _CHANGES_THINGS = re.compile(
 )
 _CHANGE_FOLDER = re.compile(r"^cd \S+ && ")
 _WRITES_FILE = re.compile(r"cat\s*(?:<<-?\s*\S+\s*)?>>?\s*(\S+)")
+_SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.IGNORECASE)
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)", re.MULTILINE)
+_OPENED_ADDRESS = re.compile(
+    r"""\b(?:new_tab|goto|goto_url|navigate)\(\s*(?:url=)?["'](https?://[^"'\s]+)["']"""
+)
 _INLINE_SCRIPT = re.compile(r"(?:python3?|node) (?:-c|-e|-? ?<<)")
 
 
@@ -57,10 +71,35 @@ def tool_use(action: Action) -> ToolUse | None:
     if "str_replace" in name:  # one editor tool, with the verb as an argument
         name = str(action.arguments.get("command") or "edit")
     for phrase, keys in _kinds_named(name[-100:]):
-        if subject := next((action.arguments[key] for key in keys if action.arguments.get(key)), None):
-            text = " ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
-            return _command(text.strip()) if phrase == "run" else ToolUse(phrase, text.strip())
+        if key := next((key for key in keys if action.arguments.get(key)), None):
+            text = _subject(key, action.arguments[key]).strip()
+            return _command(text) if phrase == "run" else ToolUse(phrase, text)
+    if name.endswith("apply_patch"):
+        return _patch("\n".join(map(str, action.arguments.values())))
     return None
+
+
+def address_opened(use: ToolUse) -> str:
+    """The first page that a script opens in a browser."""
+    found = _OPENED_ADDRESS.search(use.subject) if use.phrase == "script" else None
+    return found[1] if found else ""
+
+
+def _subject(key: str, value: object) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    parts = list(map(str, value))
+    if len(parts) > 2 and _SHELL.fullmatch(parts[0]) and parts[-2].lower() in ("-c", "-lc", "-command", "/c"):
+        return parts[-1]
+    return ("; " if key in ("commands", "queries") else " ").join(parts)
+
+
+def _patch(text: str) -> ToolUse | None:
+    """Codex's patches name their files in their own text."""
+    changes = _PATCHED_FILE.findall(text)
+    verbs = {verb for verb, _ in changes}
+    phrase = "write_file" if verbs == {"Add"} else "delete_file" if verbs == {"Delete"} else "edit_file"
+    return ToolUse(phrase, ", ".join(dict.fromkeys(path.strip() for _, path in changes))) if changes else None
 
 
 @bounded(256)
@@ -71,6 +110,8 @@ def _kinds_named(name: str) -> list[tuple[str, tuple[str, ...]]]:
 
 def _command(text: str) -> ToolUse:
     command = _CHANGE_FOLDER.sub("", text)
+    if command.startswith("apply_patch") and (patch := _patch(command)):
+        return patch
     if "<<" in command and (file := _WRITES_FILE.match(command)):
         return ToolUse("write_file", file[1])
     is_script = "\n" in command and _INLINE_SCRIPT.match(command)
