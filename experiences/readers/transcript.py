@@ -8,11 +8,14 @@ from functools import partial
 
 from experiences.readers.calls import action_of, failure_in
 from experiences.readers.files import File, Folder, path_parts
+from experiences.readers.follow_ups import is_small_talk
 from experiences.readers.images import inline_image
 from experiences.readers.json_writing import json_bytes
 from experiences.readers.jsontext import as_number, as_text, row_hash
 from experiences.readers.logs import Log
 from experiences.readers.originals import bytes_less_images, less_inline_images, without_inline_images
+from experiences.readers.prompts import Prompt, read_prompt
+from experiences.readers.prompts import between_tags as between_tags
 from experiences.readers.records import (
     Action,
     Attachment,
@@ -24,12 +27,10 @@ from experiences.readers.records import (
     SessionRecord,
     StepRecord,
 )
+from experiences.readers.requests import Requests
 
 # A longer result is cut. The stored original log still has all of it.
 _LONGEST_RESULT = 4_000
-# What agent programs add to a user's message, and what they wrap the user's own words in.
-_ADDED_TAGS = ("system-reminder", "environment_context", "user_instructions", "local-command-stdout")
-_REQUEST_TAGS = ("user_request", "user_query", "pr_description")
 _SILENT_ROLES = ("system", "developer", "exit")
 _NOT_A_THOUGHT = re.compile(r"</?think(?:ing)?>|^\[tool call\]$|^Tool calls: \[.*", re.MULTILINE)
 
@@ -44,6 +45,12 @@ class Transcript:
         self._open_step: StepRecord | None = None
         self._thoughts: list[str] = []
         self._follow_ups: list[str] = []
+        self._requests = Requests()
+        self._episodes: list[EpisodeRecord] = []
+        # What the agent last said, unless an action or a person's message has followed it.
+        self._reply = ""
+        self._is_interrupted = False
+        self._stopped_step: StepRecord | None = None
         self._unanswered: list[tuple[str, StepRecord, Action]] = []
         self._screen: Attachment | None = None
         self._lost_screens = 0
@@ -61,14 +68,62 @@ class Transcript:
         self.session.row_hashes.append(row_hash({"values": list(values)}))
 
     def ask(self, text: str) -> None:
-        """The first thing a user says is the request; the rest is seen by the next step."""
+        """A user's message. A new request starts an episode; any other words are seen by the next step."""
         self.next_turn()
-        text = _own_words(text)
-        if text and not self.session.request:
-            self.session.request = text
-            self.identify(text)
-        elif text and text != self.session.request:
-            self._follow_ups.append(text[:_LONGEST_RESULT])
+        prompt = read_prompt(text)
+        if prompt.interrupts:
+            self.interrupt()
+        if prompt.feedback and not (self.session.request or self.steps):
+            prompt = Prompt(prompt.feedback)  # Nothing has happened yet that a program could report on.
+        if prompt.feedback:
+            self._follow_ups.append(prompt.feedback[:_LONGEST_RESULT])
+        elif prompt.words and prompt.words != (self._requests.waiting or self._requests.current):
+            self._hear(prompt)
+
+    def _hear(self, prompt: Prompt) -> None:
+        self.identify(prompt.words)
+        was_waiting = bool(self._requests.waiting)
+        if self._requests.hear(prompt, self._reply, not self._reply and not self._is_interrupted):
+            if not was_waiting:
+                self._keep_closing_words()
+            self._thoughts, self._follow_ups = [], []
+            if not self._episodes:
+                self.session.request = self._requests.waiting
+            self.session.request = self.session.request or self._requests.waiting
+        else:
+            self._follow_ups.append(prompt.words[:_LONGEST_RESULT])
+        self._reply, self._is_interrupted = "", False
+
+    def interrupt(self) -> None:
+        """The turn was stopped. Unless the agent takes the task up again, its episode is unfinished."""
+        self._is_interrupted = True
+        if self.steps and not self._requests.waiting:
+            self._stopped_step = self.steps[-1]
+
+    def _keep_closing_words(self) -> None:
+        if self.steps and self._thoughts:
+            last = self.steps[-1]
+            last.comment = "\n\n".join(filter(None, [last.comment, *self._thoughts]))
+
+    def _current_episode(self) -> EpisodeRecord:
+        earlier, begun = self._requests.current, self._requests.act()
+        if begun and earlier and is_small_talk(earlier):
+            # What an agent looks up after a greeting prepares for the request.
+            self._episodes[-1].round_request = begun
+        elif begun and self._episodes and not earlier and not self.steps[-1].comment:
+            # These steps were the program's set-up.
+            self._episodes[-1].round_request = begun
+        elif begun or not self._episodes:
+            self._note_stop()
+            for episode in self._episodes[-1:]:
+                episode.final_screenshot = self._screen
+            self._episodes.append(EpisodeRecord(begun))
+        self._stopped_step = None
+        return self._episodes[-1]
+
+    def _note_stop(self) -> None:
+        if self._stopped_step and not self._stopped_step.status:
+            self._stopped_step.status = "CONTINUE"
 
     def pass_over(self, role: object) -> None:
         """Leave out a message that is neither the user's nor the agent's, warning if its role is odd."""
@@ -83,6 +138,9 @@ class Transcript:
     def think(self, text: str) -> None:
         if text := _NOT_A_THOUGHT.sub("", text.strip()).strip():
             self._thoughts.append(text)
+            self._reply = text
+            if not self._requests.waiting:
+                self._stopped_step = None
             self.identify(text)
 
     def step(self) -> StepRecord:
@@ -92,9 +150,11 @@ class Transcript:
                 raise ReadError(f"{self.session.name} has too many steps; the limit is {len(self.steps):,}.")
             self._open_step = StepRecord(application=self.application, screenshot=self._screen)
             self._open_step.observation = "\n\n".join(self._follow_ups)
+            self._current_episode().steps.append(self._open_step)
             self.steps.append(self._open_step)
             self._screen, self._follow_ups, self._unanswered = None, [], self._unanswered[-100:]
         step = self._open_step
+        self._reply, self._is_interrupted = "", False
         if self._thoughts:
             step.thought, self._thoughts = "\n\n".join([step.thought, *self._thoughts]).strip(), []
         return step
@@ -161,34 +221,35 @@ class Transcript:
         if not self.steps:
             reason = f"{session.name} records no action, so there is nothing to learn from it."
             raise ReadError(" ".join([reason, *session.warnings[:3]]))
-        if self._thoughts:
-            self.steps[-1].comment = "\n\n".join(self._thoughts)
+        if not self._requests.waiting:
+            self._keep_closing_words()
+        self._note_stop()
         if self._lost_screens:
             session.warnings.append(f"Screenshots that are not among the files: {self._lost_screens}.")
-        verdict = (session.outcome, session.outcome_source, session.outcome_reason)
-        session.episodes = [EpisodeRecord(session.request, "", self.steps, *verdict, self._screen)]
+        first, last = self._episodes[0], self._episodes[-1]
+        if len(self._episodes) == 1 and not first.round_request and not self.steps[-1].comment:
+            first.round_request = session.request
+        session.request = next(filter(None, (episode.round_request for episode in self._episodes)), "")
+        self._warn_of_requests()
+        last.outcome, last.outcome_source = session.outcome, session.outcome_source
+        last.outcome_reason, last.final_screenshot = session.outcome_reason, self._screen
+        session.episodes = self._episodes
         return session
+
+    def _warn_of_requests(self) -> None:
+        warnings = self.session.warnings
+        if self.session.request and not self._episodes[0].round_request:
+            warnings.append("The log does not say what was asked for in its first episode.")
+        if doubts := self._requests.doubts:
+            quoted = ", ".join(f"“{' '.join(words[:60].split())}”" for words in doubts[:3])
+            more = f" and {len(doubts) - 3} more" if len(doubts) > 3 else ""
+            warnings.append(f"It is unclear whether {quoted}{more} began a new request. Check the episodes.")
 
 
 def total_cost(costs: Iterable[object]) -> float | None:
     """Agents write 0 when they do not know the price."""
     total = sum(max(as_number(cost) or 0, 0) for cost in costs)
     return total if total and math.isfinite(total) else None
-
-
-def between_tags(text: str, tag: str) -> str:
-    inside, closed, _ = text.partition(f"<{tag}>")[2].partition(f"</{tag}>")
-    return inside.strip() if closed else ""
-
-
-def _own_words(text: str) -> str:
-    for tag in _ADDED_TAGS:
-        first, *rest = text.split(f"<{tag}>")
-        text = first + "".join(
-            part.partition(f"</{tag}>")[2] if f"</{tag}>" in part else part for part in rest
-        )
-    text = without_inline_images(text).replace("\r\n", "\n").strip()
-    return next(filter(None, (between_tags(text, tag) for tag in _REQUEST_TAGS)), text)
 
 
 def _excerpt(log: Log) -> bytes:
