@@ -39,6 +39,15 @@ _PICKS = re.compile(rf"\b(?:{_CLICK}|select)", re.IGNORECASE)
 _ANY_CONTROL = re.compile(
     r"(?:its|each|one of) |(?:button|link|option|icon|element|item|control|label|one)$", re.IGNORECASE
 )
+# As in "Let me move the mouse to the Post button" and "Now the address bar:".
+_POINTS_AT = re.compile(
+    r"\b(?:mov(?:e|ing)(?: (?:the|my))?(?: (?:mouse|cursor|pointer)){0,2} (?:to|over|onto)|hover(?:ing)? over)\b"
+    r"|\b(?:now|next|first),?(?= the (?:(?!(?:is|are|has|was)\b)[\w'\"-]+ ?){1,5}+:\s*\Z)",
+    re.IGNORECASE,
+)
+_CHINESE_POINTS_AT = re.compile("移动?[到至]")
+_REFERENCE = re.compile(r"\bref_\d+\b|(?<=\[ref=)\w+")
+_ELEMENT_NAME = re.compile(r'"([^"\n]{1,200})"')
 
 
 def without_ids(text: str) -> str:
@@ -80,6 +89,23 @@ def named_target(text: str, any_verb: bool = False) -> str:
             return " > ".join(quoted) if ">" in phrase else quoted[0]
         phrase = re.sub('["“”]', "", phrase)
     return "" if _NO_NAME.match(phrase) or _ANY_CONTROL.match(phrase) or len(phrase.split()) > 10 else phrase
+
+
+def pointed_target(text: str) -> str:
+    """The control that the text says to click, or else to move the pointer to."""
+    as_click = _CHINESE_POINTS_AT.sub("点击", _POINTS_AT.sub("click", text[-2_000:]))
+    return named_target(text) or named_option(text) or named_target(as_click, any_verb=True)
+
+
+def elements_in(page: str) -> dict[str, str]:
+    """Elements' names by their references, from lines such as `button "Save" [ref_7]`."""
+    found = ((_REFERENCE.search(line), _ELEMENT_NAME.search(line)) for line in page.splitlines())
+    # A quoted value after `href=` or `type=` is no name.
+    return {
+        reference[0]: name[1] if name and not name.string[: name.start()].endswith("=") else ""
+        for reference, name in found
+        if reference
+    }
 
 
 def site_of(url: str) -> str:

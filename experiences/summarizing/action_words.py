@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from experiences.readers.jsontext import as_int, as_list
 from experiences.readers.records import Action
-from experiences.summarizing.keys import describe_keys, in_order, key_name
+from experiences.summarizing.keys import describe_chords, describe_keys, in_order, key_name, modifiers_in
 from experiences.summarizing.phrases import say
 from experiences.summarizing.text import Language, one_line, shorten
-from experiences.summarizing.tools import tool_name, tool_use
+from experiences.summarizing.tools import address_opened, tool_name, tool_use
 
 _LONGEST_VALUE = 120
 TEXT_ARGUMENTS = ("text", "value", "content")
@@ -19,6 +20,8 @@ def describe_action(action: Action, language: Language = "en") -> str:
     if is_idle(action):
         return say(language, "nothing")
     if use := tool_use(action):
+        if address := address_opened(use):
+            return say(language, "script_opening", one_line(address, _LONGEST_VALUE))
         first_line, _, more = use.subject.partition("\n")
         return say(language, use.phrase, one_line(first_line + (" …" if more else ""), _LONGEST_VALUE))
     describe = _DESCRIBERS.get(name_of(action), _other)
@@ -63,18 +66,53 @@ def _point(action: Action, language: Language, prefix: str = "") -> str:
     return "" if x is None or y is None else say(language, "point", x, y)
 
 
+def _held(action: Action) -> tuple[str, str]:
+    """The argument that names keys held during a mouse action, and those keys."""
+    for name in ("pressed", "key_hold", "modifiers", "hold_keys", "keys"):
+        if keys := action.arguments.get(name):
+            return name, modifiers_in(keys) or "+".join(key_name(str(key)) for key in as_list(keys))
+    # In other tools these hold a control's text, so they count only if they name such keys.
+    found = ((name, modifiers_in(action.arguments.get(name))) for name in ("text", "key"))
+    return next((each for each in found if each[1]), ("", ""))
+
+
+def _while_holding(text: str, action: Action, language: Language) -> str:
+    _, held = _held(action)
+    return say(language, "holding", text, held) if held else text
+
+
 def _click(action: Action, language: Language) -> str:
     target = _control(action, language) or _point(action, language)
-    if not target and set(own_arguments(action)) - {"button", "double", "pressed"}:
+    if not target and set(own_arguments(action)) - {"button", "double", "pressed", "ref", _held(action)[0]}:
         return ""
-    how = f"{name_of(action)} {argument(action, 'button')}".lower()
-    if "double" in how or is_on(argument(action, "double")):
-        phrase = "double_click"
-    else:
-        phrase = next((f"{kind}_click" for kind in ("right", "middle", "triple") if kind in how), "click")
-    text = say(language, phrase, target or say(language, "unnamed"))
-    held = argument(action, "pressed")
-    return say(language, "holding", text, key_name(str(held))) if held else text
+    button = str(argument(action, "button")).lower()
+    if button in ("back", "forward"):
+        return _while_holding(say(language, f"{button}_click"), action, language)
+    how = f"{name_of(action)} {button}".replace("wheel", "middle")
+    count = as_int(argument(action, "clicks", "click_count", "clickCount", "num_clicks")) or 1
+    kind = next((kind for kind in ("right", "middle", "triple") if kind in how), "")
+    if "double" in how or is_on(argument(action, "double", "doubleClick")):
+        count = 2
+    if not kind and count in (2, 3):
+        kind, count = "double" if count == 2 else "triple", 1
+    text = say(language, f"{kind}_click" if kind else "click", target or say(language, "unnamed"))
+    text = _while_holding(text, action, language)
+    return say(language, "times", text, count) if count > 1 else text
+
+
+def _mouse_button(action: Action, language: Language) -> str:
+    if argument(action, "button") not in (None, "left"):
+        return ""
+    text = say(language, "mouse_down" if name_of(action).endswith("down") else "mouse_up")
+    target = _control(action, language) or _point(action, language)
+    return say(language, "at", text, target) if target else text
+
+
+def _hold(action: Action, language: Language) -> str:
+    keys, seconds = argument(action, "text", "key"), argument(action, "duration")
+    if not keys or seconds is None:
+        return ""
+    return say(language, "hold", "+".join(map(key_name, str(keys).split("+"))), seconds)
 
 
 def _type(action: Action, language: Language) -> str:
@@ -104,36 +142,51 @@ def _press(action: Action, language: Language) -> str:
         text = in_order([say(language, "press", key_name(str(key))) for key in keys], language)
     elif isinstance(keys, list):
         text = say(language, "press", "+".join(key_name(str(key)) for key in keys)) if keys else ""
+    elif name_of(action) == "key" and "text" in action.arguments:
+        text = describe_chords(str(keys), language)
     else:
         text = "" if keys is None else describe_keys(str(keys), language)
-    presses = argument(action, "presses")
+    presses = argument(action, "presses", "repeat")
     return say(language, "times", text, presses) if text and presses not in (None, 1) else text
 
 
 def _scroll(action: Action, language: Language) -> str:
     direction = str(argument(action, "direction", "scroll_direction", "dir")).lower()
     # A wheel's notches count upwards, and a page's pixels downwards.
-    for names, signs in ((("wheel_dist", "amount"), ("up", "down")), (("scroll_y",), ("down", "up"))):
+    for names, signs in (
+        (("wheel_dist", "amount"), ("up", "down")),
+        (("scroll_y", "delta_y"), ("down", "up")),
+        (("scroll_x", "delta_x"), ("right", "left")),
+    ):
         distance = str(argument(action, *names))
-        if direction == "none" and re.fullmatch(r"-?[1-9]\d*", distance):
+        if direction == "none" and re.fullmatch(r"-?[1-9]\d*(?:\.\d+)?", distance):
             direction = signs[distance.startswith("-")]
     if direction == "none" and (down := argument(action, "down")) is not None:
         direction = "down" if is_on(down) else "up"
-    if direction not in ("up", "down"):
+    if direction not in ("up", "down", "left", "right"):
         return ""
     text, control = say(language, f"scroll_{direction}"), _control(action, language)
-    return say(language, "within", text, control) if control else text
+    return _while_holding(say(language, "within", text, control) if control else text, action, language)
 
 
 def _drag(action: Action, language: Language) -> str:
-    start, end = (
-        _point(action, language, "start_"),
-        _point(action, language, "end_") or _point(action, language),
-    )
-    if not (start and end):
+    ends = [_point(action, language, "start_"), _point(action, language, "end_") or _point(action, language)]
+    names = [argument(action, f"{end}_element_description", f"{end}Element") for end in ("start", "end")]
+    if all(names):
+        ends = [say(language, "name", one_line(str(name), 100)) for name in names]
+    places = [_stop(each, language) for each in as_list(argument(action, "path"))] or ends
+    if len(places) < 2 or not all(places):
         return ""
-    text, held = say(language, "drag", start, end), argument(action, "key_hold")
-    return say(language, "holding", text, key_name(str(held))) if held else text
+    text = say(language, "drag", places[0], places[-1])
+    if between := places[1:-1]:
+        text = say(language, "drag_through", text, one_line(", ".join(between), _LONGEST_VALUE))
+    return _while_holding(text, action, language)
+
+
+def _stop(place: object, language: Language) -> str:
+    """A point on a drag's path, as an object or a pair."""
+    pair = [place.get("x"), place.get("y")] if isinstance(place, dict) else as_list(place)
+    return say(language, "point", *pair) if len(pair) == 2 and None not in pair else ""
 
 
 def _wait(action: Action, language: Language) -> str:
@@ -173,6 +226,8 @@ _DESCRIBERS: dict[str, Callable[[Action, Language], str]] = {
     **dict.fromkeys(["sendkeys", "keyboardpress"], _press),
     **dict.fromkeys(["wheelmouseinput", "scroll"], _scroll),
     **dict.fromkeys(["dragoncoordinates", "drag", "leftclickdrag"], _drag),
+    **dict.fromkeys(["leftmousedown", "leftmouseup"], _mouse_button),
+    "holdkey": _hold,
     "wait": _wait,
     "texts": lambda action, language: say(
         language, "read", _control(action, language) or say(language, "unnamed")

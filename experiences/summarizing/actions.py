@@ -4,24 +4,27 @@ import re
 
 from experiences.blanks import How
 from experiences.readers.records import Action
-from experiences.summarizing.action_words import TEXT_ARGUMENTS, argument, form_of, is_on, name_of
+from experiences.summarizing.action_words import TEXT_ARGUMENTS, argument, form_of, is_on
 from experiences.summarizing.action_words import describe_action as describe_action
 from experiences.summarizing.action_words import is_idle as is_idle
+from experiences.summarizing.action_words import name_of as name_of
 from experiences.summarizing.action_words import own_arguments as own_arguments
 from experiences.summarizing.keys import typed_by
 from experiences.summarizing.tools import tool_use
 
-_IS_POSITION = re.compile(r"(?:\w+_)?(?:x|y|index|id|bid)")
+_IS_POSITION = re.compile(r"(?:\w+_)?(?:x|y|index|id|bid|ref)")
 # Actions' whole names, in lower case and without separators.
 _READS = re.compile("summary|texts|gettext|readtext|table2markdown|getrangevalues|(?:get)?dropdownoptions")
 _LOOKS = re.compile(
     "annotation|wait|sleep|noop|scroll(?:up|down|totext)?|wheelmouseinput|findtext|snapshot|currentdatetime"
+    "|readpage|scrollto"
 )
 _GLANCES = re.compile("(?:take|sandbox|computer)?screenshot|cursorposition|todowrite")
 _ASIDES = re.compile("takenote|notetoself|think|calculate|todo(?:write|read)|updateplan")
 _MESSAGES = re.compile("sendmsgtouser|respond")
 _ANSWERS = re.compile(
     "done|finish(?:ed)?|(?:final|submit)?answer|submitresult|terminate|attemptcompletion|(?:mark)?taskcomplete"
+    "|finalresult[a-z0-9]*|finishfromrepl"
 )
 _HOW_TOOLS_USE: dict[str, How] = {
     "search_for": "typed",

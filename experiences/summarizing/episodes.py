@@ -17,6 +17,7 @@ from experiences.summarizing.actions import (
     sort_of,
 )
 from experiences.summarizing.control_names import with_lasting_name
+from experiences.summarizing.pointing import with_known_targets
 from experiences.summarizing.run_faults import is_slow_page, is_tooling_fault, says_it_was_done
 from experiences.summarizing.text import last_sentences, plain_words
 
@@ -72,8 +73,10 @@ def attempts_of(episode: EpisodeRecord) -> list[Attempt]:
     pages = [*pages, ""] if len(set(pages)) > 1 else [""] * (len(pages) + 1)
     attempts = [
         Attempt(number, step, action, pages[number - 1], pages[number])
-        for number, step in enumerate(episode.steps, 1)
-        for action in actions_of(step, episode.request)
+        for number, (step, known) in enumerate(
+            zip(episode.steps, with_known_targets(episode.steps), strict=True), 1
+        )
+        for action in actions_of(known, episode.request)
         if not is_idle(action)
     ]
     return [

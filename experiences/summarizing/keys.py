@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
 
 from experiences.summarizing.phrases import say
 from experiences.summarizing.text import Language, one_line
@@ -12,17 +13,18 @@ _MODIFIERS = {
     **dict.fromkeys(["%", "ALT", "MENU", "LMENU", "RMENU"], "Alt"),
     **dict.fromkeys(["WIN", "LWIN", "RWIN"], "Win"),
     **dict.fromkeys(["CMD", "COMMAND"], "Cmd"),
+    **{name.upper(): name for name in ("Super", "Meta", "Option")},
 }
 _NAMED = {
     **{name.upper(): name for name in ("Tab", "Home", "End", "Up", "Down", "Left", "Right", "Space")},
     **{f"ARROW{name.upper()}": name for name in ("Up", "Down", "Left", "Right")},
     **{f"F{number}": f"F{number}" for number in range(1, 25)},
-    **dict.fromkeys(["ENTER", "RETURN"], "Enter"),
+    **dict.fromkeys(["ENTER", "RETURN", "KP_ENTER"], "Enter"),
     **dict.fromkeys(["ESC", "ESCAPE"], "Esc"),
     **dict.fromkeys(["BACK", "BACKSPACE", "BKSP", "BS"], "Backspace"),
     **dict.fromkeys(["DEL", "DELETE"], "Delete"),
-    **dict.fromkeys(["PGUP", "PRIOR", "PAGEUP"], "Page Up"),
-    **dict.fromkeys(["PGDN", "NEXT", "PAGEDOWN"], "Page Down"),
+    **dict.fromkeys(["PGUP", "PRIOR", "PAGEUP", "PAGE_UP"], "Page Up"),
+    **dict.fromkeys(["PGDN", "NEXT", "PAGEDOWN", "PAGE_DOWN"], "Page Down"),
 }
 _TOKEN = re.compile(r"\{(\}|[^}\s]+)(?: +(\w{1,6}))?\}|(.)", re.DOTALL)
 
@@ -37,6 +39,23 @@ class _Stroke:
 def key_name(code: str) -> str:
     code = code.strip().upper().removeprefix("VK_")
     return code if len(code) == 1 else _MODIFIERS.get(code) or _NAMED.get(code) or code.capitalize()
+
+
+def modifiers_in(keys: object) -> str:
+    """Such as "Ctrl+Shift", if the text or list names only keys that are held with another."""
+    codes = map(str, keys) if isinstance(keys, list) else str(keys).split("+")
+    names = [key_name(code) for code in codes]
+    return "+".join(names) if set(names) <= set(_MODIFIERS.values()) else ""
+
+
+def describe_chords(chords: str, language: Language) -> str:
+    """xdotool's way: each word is a key, or keys joined by "+", and never text to type."""
+    phrases = []
+    for chord, repeats in groupby(chords.split()):
+        phrase = say(language, "press", "+".join(map(key_name, re.split(r"\+(?=.)", chord))))
+        count = len(list(repeats))
+        phrases.append(say(language, "times", phrase, count) if count > 1 else phrase)
+    return in_order(phrases, language)
 
 
 def describe_keys(keys: str, language: Language) -> str:

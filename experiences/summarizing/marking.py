@@ -26,6 +26,7 @@ from experiences.summarizing.actions import (
 from experiences.summarizing.episodes import Attempt, actions_of, attempts_of, kind_of
 from experiences.summarizing.found_items import named_places, open_found_items, shorten_rows
 from experiences.summarizing.moves import opens_own_page
+from experiences.summarizing.pointing import with_known_targets
 from experiences.summarizing.routes import Needless, straight_way
 from experiences.summarizing.text import language_of
 
@@ -133,7 +134,8 @@ def clicked_in(episode: EpisodeRecord) -> list[str]:
 def _own_copy(episode: EpisodeRecord) -> EpisodeRecord:
     """Its clicks are already named, so each action stays one object, and may be changed."""
     steps = [
-        replace(step, actions=copy.deepcopy(actions_of(step, episode.request))) for step in episode.steps
+        replace(step, actions=copy.deepcopy(actions_of(step, episode.request)))
+        for step in with_known_targets(episode.steps)
     ]
     return replace(episode, steps=steps)
 
