@@ -1,5 +1,6 @@
 """What a page showed of a thing, as named facts. A form carries them, and acts only while they hold."""
 
+import hashlib
 from collections.abc import Mapping
 from functools import singledispatch
 
@@ -22,6 +23,18 @@ def refuse_if_changed(then: Mapping[str, str], *things: object) -> None:
     ]
     if changed:
         raise Conflict(f"Nothing was done, because your page was out of date: {'; '.join(changed)}.")
+
+
+def request_of(asked: Session | Episode) -> Facts:
+    """A long request is known by its start and a hash of the whole."""
+    name = "the request" if isinstance(asked, Session) else "the episode's request"
+    text = " ".join(asked.request.split())
+    rest = f"… ({hashlib.sha256(text.encode()).hexdigest()[:6]})" if text[120:] else ""
+    return {name: f"“{text[:120]}{rest}”"}
+
+
+def reading_of(session: Session) -> Facts:
+    return {"the number of steps": str(session.step_count), **request_of(session)}
 
 
 @singledispatch

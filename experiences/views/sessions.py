@@ -1,11 +1,12 @@
 from django.contrib import messages
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from experiences.models import Episode, OriginalLog, Session
+from experiences.models import Episode, Experience, OriginalLog, Session
+from experiences.services import shown
 from experiences.services.desk import save_policy
 from experiences.services.intake import files, session_search
 from experiences.services.operations import waits
@@ -43,8 +44,18 @@ def session(request: Request, pk: int) -> HttpResponse:
         "what_stays": save_policy.what_stays(session) if session.save_answer is False else "",
         "exposures": session.run.exposures.select_related("revision", "experience").order_by("pk"),
         "lessons": episode.evidence.select_related("experience__head") if episode else [],
+        "earlier_lessons": _drafted_earlier(episode) if episode else [],
+        "reading": shown.reading_of(session),
+        "session_request": shown.request_of(session),
+        "episode_request": shown.request_of(episode) if episode else None,
     }
     return render(request, "sessions/detail.html", context | stage_context(request, episode))
+
+
+def _drafted_earlier(episode: Episode) -> QuerySet[Experience]:
+    """Those whose text came from the episode, though it no longer counts as their evidence."""
+    written = Experience.objects.filter(head__episode=episode, folded_into=None)
+    return written.exclude(evidence__episode=episode).select_related("head")
 
 
 @require_safe

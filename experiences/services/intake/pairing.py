@@ -59,3 +59,12 @@ def paired_episodes(
         if new not in pairs and old not in pairs.values():
             pairs[new] = old
     return pairs
+
+
+def closeness(old: Sequence[StepRecord], new: Sequence[StepRecord]) -> float:
+    """How many steps the two share, each counted by the part of the keys that it agrees on."""
+    agreements = [
+        [key(old[was]) == key(new[index]) for key in _KEYS if key(old[was]) or key(new[index])]
+        for index, was in paired_steps(old, new).items()
+    ]
+    return sum(sum(agreed) / len(agreed) for agreed in agreements if agreed)

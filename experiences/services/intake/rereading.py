@@ -26,6 +26,9 @@ class Changes:
     def __bool__(self) -> bool:
         return bool(self.sentences)
 
+    def __str__(self) -> str:
+        return " ".join(self.sentences)
+
     def note(self, what: str, before: object, after: object) -> None:
         if before != after:
             self.sentences.append(f"{what}: {before} before, {after} now.")

@@ -14,6 +14,7 @@ from experiences.models import Episode, Evidence, Experience, Session, Suggestio
 from experiences.services import accounts, budget, configuration
 from experiences.services.desk import drafting, folding, review, save_policy, transfer, wordings
 from experiences.services.feedback import alarms, outcomes
+from experiences.services.intake import request_corrections
 from tests.site.helpers import PASSWORD, approved, draft, lesson, summarise_all, taught
 from tests.site.pages.forms import post_forms
 from tests.site.pages.test_access import ROUTES
@@ -252,6 +253,23 @@ def correct(agent, other):
         "It failed",
         meanwhile=lambda: outcomes.correct(session.run, "unknown", by=other),
     )
+
+
+def renamed_by(other, session):
+    return lambda: request_corrections.correct_session(session, "Lock the header", by=other)
+
+
+@case
+def correct_request(agent, other):
+    session = taught(agent)
+    return Case(session.get_absolute_url(), "", {"request": "Pin the top row"}, renamed_by(other, session))
+
+
+@case
+def read_again(agent, other):
+    session = taught(agent)
+    session.episodes.update(round_request="Misread")
+    return Case(session.get_absolute_url(), meanwhile=renamed_by(other, session))
 
 
 @case

@@ -1,0 +1,62 @@
+"""Putting right what was read from a session's log."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from experiences.models import Episode, Library, Session
+from experiences.services import shown
+from experiences.services.errors import Conflict, Refused
+from experiences.services.intake import reading_again, request_corrections
+from experiences.views.common import Request, go_back, number, require_as_shown, reviewer_action
+
+
+@reviewer_action
+def read_again(request: Request, pk: int) -> HttpResponse:
+    session = _session(request, pk)
+    require_as_shown(request, shown.reading_of(session))
+    try:
+        changes = reading_again.read_again(session, by=request.user)
+    except Refused as refusal:
+        raise Refused(f"It could not be read again, and is as it was. {refusal}") from refusal
+    if changes:
+        messages.success(request, f"Read again. {changes} {_what_follows(session)}")
+    else:
+        messages.info(request, "Read again. Nothing changed.")
+    return redirect(session)
+
+
+@reviewer_action
+def correct_request(request: Request, pk: int) -> HttpResponse:
+    text = request.POST.get("request", "")
+    with transaction.atomic():
+        Library.lock()
+        session = _session(request, pk)
+        if chosen := number(request.POST.get("episode")):
+            episode = session.episodes.filter(pk=chosen).first()
+            if episode is None:
+                raise Conflict("Nothing was done: the session was read again, and that episode is gone.")
+            require_as_shown(request, shown.request_of(episode))
+            is_changed = request_corrections.correct_episode(episode, text, by=request.user)
+        else:
+            require_as_shown(request, shown.request_of(session))
+            is_changed = request_corrections.correct_session(session, text, by=request.user)
+    if is_changed:
+        messages.success(request, f"Corrected. {_what_follows(session)}")
+    else:
+        messages.info(request, "That is the request already, so nothing changed.")
+    return go_back(request, session.get_absolute_url())
+
+
+def _session(request: Request, pk: int) -> Session:
+    if "shown" in request.POST and not Session.objects.filter(pk=pk).exists():
+        raise Conflict("Nothing was done: the session was erased after your page was loaded.")
+    return get_object_or_404(Session, pk=pk)
+
+
+def _what_follows(session: Session) -> str:
+    if session.episodes.awaiting_summary().exists():
+        return "It will be drafted again. Approved text changes only if a reviewer accepts the proposal."
+    is_unsaved = session.episodes.filter(state=Episode.State.UNSAVED).exists()
+    return "It will be drafted if the session is saved." if is_unsaved else ""
