@@ -8,7 +8,7 @@ from experiences.management.base import ProductCommand, path_argument
 from experiences.management.encoding import add_encoding_argument, chosen_encoding
 from experiences.models import Session
 from experiences.services.desk import save_policy
-from experiences.services.intake import ingest
+from experiences.services.intake import ingest, replacing_request
 from experiences.services.intake.report import ALREADY_HERE
 
 
@@ -21,6 +21,9 @@ class Command(ProductCommand):
             "--save", action="store_true", help="summarise them, whatever SAVE_EXPERIENCE says"
         )
         parser.add_argument("--request", default="", help="what was asked, for formats that do not store it")
+        parser.add_argument(
+            "--replace-request", metavar="TEXT", help="correct the request of one session, new or stored"
+        )
         add_encoding_argument(parser)
         parser.add_argument("--json", action="store_true")
 
@@ -28,7 +31,10 @@ class Command(ProductCommand):
         delivery = ingest.Delivery(
             save=save or None, request=options["request"], encoding=chosen_encoding(options)
         )
-        report = ingest.import_paths(paths, delivery, progress=lambda so_far: self.show_progress(str(so_far)))
+        if options["replace_request"] is None:
+            report = ingest.import_paths(paths, delivery, lambda so_far: self.show_progress(str(so_far)))
+        else:
+            report = replacing_request.import_one(paths, delivery, options["replace_request"])
         self.show_progress("")
         if json:
             self.print_json(asdict(report))

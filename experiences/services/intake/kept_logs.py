@@ -108,7 +108,7 @@ def _its_run(session: Session, stored: list[StepRecord], records: list[SessionRe
 
 
 def _fill_in(session: Session, record: SessionRecord, stored: list[StepRecord]) -> None:
-    """OSWorld names the application by a folder, and WindowsAgentArena keeps thoughts in files of their own."""
+    """OSWorld names the application by a folder, and WindowsAgentArena keeps thoughts in side files."""
     steps = _steps(record)
     if session.format in ("osworld", _ARENA):
         application = next((step.application for step in stored if step.application), "")
