@@ -19,6 +19,8 @@ from experiences.readers.records import Limits, ReadError, Unreadable
 VERSION = "experience-base/1"
 
 _HEAD_BYTES = 32 * 1024
+_MARKDOWN_TITLE = "# Approved experiences"
+_MARKDOWN_ENTRY = re.compile(r"^\w+( in .*)?\. Experience \d+, revision \d+\.\s*$", re.MULTILINE)
 _OUR_MARK = re.compile(r'(?<!\\)"format"\s*:\s*"\s*experience-base/', re.IGNORECASE)
 _OUR_FIELD = re.compile(r'(?<!\\)"\s*(plan|tips|first_step)\s*"\s*:', re.IGNORECASE)
 # This matches only keys of JSON or YAML, and not the same words in somebody's text.
@@ -47,7 +49,7 @@ def to_jsonl(entries: Iterable[Entry]) -> Iterator[str]:
 
 
 def to_markdown(entries: Iterable[Entry]) -> Iterator[str]:
-    yield "# Approved experiences\n"
+    yield f"{_MARKDOWN_TITLE}\n"
     for entry in entries:
         yield "".join(f"\n{block}\n" for block in _blocks(entry))
 
@@ -107,15 +109,25 @@ def _as_text(text: str) -> str:
     return escaped.replace("\n", "<br>")
 
 
-def is_jsonl(path: Path) -> bool:
-    """Whether a file holds our JSON lines, exported or written by hand. Its name does not matter."""
+def _head_of(path: Path) -> str:
     try:
         if not path.is_file():
-            return False
+            return ""
         with path.open("rb") as file:
-            head = decode(file.read(_HEAD_BYTES))
+            return decode(file.read(_HEAD_BYTES))
     except OSError:
-        return False
+        return ""
+
+
+def is_markdown(path: Path) -> bool:
+    """Whether a file is our Markdown export. YAML may begin with the same words, as a comment."""
+    head = _head_of(path).strip()
+    return head == _MARKDOWN_TITLE or bool(head.startswith("#") and _MARKDOWN_ENTRY.search(head))
+
+
+def is_jsonl(path: Path) -> bool:
+    """Whether a file holds our JSON lines, exported or written by hand. Its name does not matter."""
+    head = _head_of(path)
     is_ours = _OUR_MARK.search(head) or (_OUR_FIELD.search(head) and not _UFO_FIELD.search(head))
     return bool(is_ours and _OBJECT_LINE.search(head))
 

@@ -77,6 +77,7 @@ def fill() -> None:
     while drafting.summarise_next(fold=False):
         pass
     erasing.erase(models.Session.objects.latest("pk"), by=admin)
+    models.SessionMark.objects.create(session=models.Session.objects.latest("pk"), digest="0" * 64)
     models.Session.objects.update(created_at=MOMENT, cost=0.1 + 0.2)
 
     item = models.Experience.objects.get(head__request=REQUEST)

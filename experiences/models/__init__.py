@@ -13,6 +13,7 @@ from experiences.models.sessions import (
     OriginalLog,
     Screenshot,
     Session,
+    SessionMark,
     Step,
 )
 from experiences.models.tasks import EpisodeSketch, TipSource
@@ -45,6 +46,7 @@ __all__ = [
     "SentForm",
     "Served",
     "Session",
+    "SessionMark",
     "Setting",
     "Step",
     "Suggestion",

@@ -62,6 +62,11 @@ class Session(Judged):
     # The hash of the parsed rows. `row_hashes` shows whether another copy is older or has grown.
     digest = models.CharField(max_length=64, db_index=True)
     row_hashes = models.JSONField()
+    # Its hashes are those that `readers/released` gives, and not those of today's reader.
+    has_released_hashes = models.BooleanField(default=False, db_index=True)
+    # The log's own ids for the conversation and for its tool calls, by which other copies are known.
+    source_id = models.CharField(max_length=255, blank=True, default="")
+    call_ids = models.JSONField(default=list)
     name = models.CharField(max_length=255, db_index=True)
     format = models.CharField(max_length=40)
     run = models.ForeignKey(Run, models.PROTECT, related_name="sessions")
@@ -94,10 +99,28 @@ class Session(Judged):
         return str(self.key or self.uploaded_by or "the command line")
 
 
+class SessionMark(models.Model):
+    """A hash of an id or of the rows in some copy of a session's log. Other copies look it up."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="marks")
+    digest = models.CharField(max_length=64)
+    # It is the digest of a whole copy that was sent.
+    is_whole = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["digest", "session", "is_whole"], name="one_of_a_mark")
+        ]
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 class ErasedSession(models.Model):
     """A hash of an erased session, kept so that sending the session again does not bring it back."""
 
     digest = models.CharField(max_length=64, primary_key=True)
+    has_released_hashes = models.BooleanField(default=False, db_index=True)
 
     def __str__(self) -> str:
         return self.digest

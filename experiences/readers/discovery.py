@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -22,8 +24,10 @@ from experiences.readers.files import (
     reading,
 )
 from experiences.readers.jsontext import row_hash
+from experiences.readers.logs import check_whole
 from experiences.readers.long_texts import shorten_texts
 from experiences.readers.records import Limits, ReadError, SessionRecord, UnknownFormat, Unreadable
+from experiences.readers.released.pairing import Pairing
 from experiences.readers.zips import Unpacked, is_zip, open_zip
 
 Found = Iterator[SessionRecord | Unreadable]
@@ -134,8 +138,20 @@ def _read_location(path: Path, shown: str, limits: Limits, encoding: str, is_upl
     if not file.size:
         raise ReadError(f"{name} is empty.")
     if is_zip(file):
-        return _read_zip(file, limits, None)
+        found = _read_zip(file, limits, None)
+        return _less_wrapper(found, shown) if is_upload and not name.lower().endswith(".zip") else found
     return _read_file(file, folder, limits, list(READERS))
+
+
+def _less_wrapper(items: Found, wrapper: str) -> Found:
+    """The import page zips a folder under the folder's name. Only the paths inside exist for the sender."""
+    for item in items:
+        path = item.path.removeprefix(f"{wrapper}/")
+        if isinstance(item, Unreadable):
+            yield replace(item, path=path)
+        else:
+            item.path = path
+            yield item
 
 
 def _read_tree(root: Folder, limits: Limits, unpacked: Unpacked | None) -> Found:
@@ -188,13 +204,18 @@ def _read_zip(file: File, limits: Limits, unpacked: Unpacked | None) -> Found:
 
 
 def _read_file(file: File, folder: Folder, limits: Limits, readers: list[Reader]) -> Found:
+    pairing = Pairing(file, folder, limits)
     for reader in readers:
         recognised = False
         try:
             for item in reader.read(file, folder, limits):
                 recognised = True
+                if isinstance(item, SessionRecord) and reader not in (ufo, plain):
+                    item.released_runs = partial(pairing.runs_of, item)
                 yield item
         except UnknownFormat as error:
             raise ReadError(f"{error} {_known_formats()}") from error
         if recognised:
             return
+    if file.name.lower().endswith((".json", ".jsonl")):
+        check_whole(file, limits)

@@ -20,6 +20,7 @@ _PASTE_MARK = re.compile(r"\s*+(?:```\w*+\s*+|//[^{}]*+)")
 _OBJECT_LINE = re.compile(r'\n\{ ?"|\}[ \t]*\n\s*\{')
 _LONE_BRACE = re.compile(r"^[^\S\n]*+\{[^\S\n]*+$", re.MULTILINE)
 _LINE = re.compile(r"^.*+", re.MULTILINE)
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|//[^\n]*+', re.DOTALL)
 # Their values are words of the format, such as "user" or "tool_use".
 _WORD_KEYS = ("role", "type", "source")
 # Their values belong to a tool, where letter case may matter.
@@ -60,6 +61,19 @@ def load(file: File, limits: Limits) -> Log:
     del text  # The rows are about to be copied.
     log.rows = [tidy(row) for row in (value if isinstance(value, list) else [value]) if isinstance(row, dict)]
     return log
+
+
+def check_whole(file: File, limits: Limits) -> None:
+    """Refuse a JSON file that is empty or cut off, as too little of it may be left to tell its format."""
+    if file.size > _BYTES_TO_JUDGE:
+        return  # Its format would have shown by now.
+    text = file.text(limits.file_bytes).strip("\0\x1a \t\r\n")
+    if not text:
+        raise ReadError(f"{file.name} is empty.")
+    # Other programs' files may hold comments and the like, so only brackets that stay open count.
+    marks = _STRING_OR_COMMENT.sub("", text)
+    if text[0] in "[{" and marks.count("{") + marks.count("[") > marks.count("}") + marks.count("]"):
+        raise ReadError(f"{file.name} is cut off: its JSON stops before its end.")
 
 
 def _whole_rows(text: str, warnings: list[str], limits: Limits) -> list[Row]:

@@ -100,6 +100,16 @@ class EpisodeRecord:
 
 
 @dataclass
+class ReleasedRun:
+    """What release 0.1.0 knew a run by. If `request` is empty, the hashes lack that of `--request`."""
+
+    name: str
+    request: str = ""
+    row_hashes: list[str] = field(default_factory=list)
+    call_ids: list[str] = field(default_factory=list)
+
+
+@dataclass
 class SessionRecord:
     # Where it was found, for messages.
     path: str
@@ -131,6 +141,8 @@ class SessionRecord:
     source_id: str = ""
     # The ids that the model gave its tool calls, in order. They are the same in every copy of a run.
     call_ids: list[str] = field(default_factory=list)
+    # Reads the log again as release 0.1.0 did. Call it once at most, while the attachments can be read.
+    released_runs: Callable[[], list[ReleasedRun]] = field(default=list, compare=False, repr=False)
 
     @property
     def applications(self) -> list[str]:

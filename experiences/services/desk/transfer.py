@@ -18,6 +18,9 @@ from experiences.services.errors import Refused
 from experiences.ufo import read_store
 
 EXPORT_BATCH = 500
+_MARKDOWN_REFUSAL = (
+    "This is a Markdown export, which is only for reading. Export as JSON lines, and import that file."
+)
 
 
 class ExperienceSummary(TypedDict):
@@ -63,6 +66,9 @@ def import_experiences(
     if by:
         activity.record(by, activity.Verb.ADMINISTERED, detail="Imported experiences from a file.")
     for path, name in files:
+        if exchange.is_markdown(path):
+            report.failed.append(Unreadable(storable(name or str(path)), _MARKDOWN_REFUSAL))
+            continue
         read = exchange.read_jsonl if exchange.is_jsonl(path) else read_store
         for item in read(path, configuration.current().limits, name=name, encoding=encoding):
             if isinstance(item, Unreadable):

@@ -1,15 +1,16 @@
 """Sessions from readers into the database. Sending one twice adds nothing; a longer copy updates it."""
 
-import hashlib
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
+from experiences.lib.textfiles import storable
 from experiences.models import (
     AgentKey,
     Application,
@@ -24,11 +25,28 @@ from experiences.models import (
     User,
 )
 from experiences.readers import read_path
-from experiences.readers.records import Attachment, EpisodeRecord, ReadError, SessionRecord, Unreadable
+from experiences.readers.records import (
+    Attachment,
+    EpisodeRecord,
+    ReadError,
+    SessionRecord,
+    StepRecord,
+    Unreadable,
+)
 from experiences.services import activity, configuration
 from experiences.services.desk import save_policy
 from experiences.services.feedback import outcomes
-from experiences.services.intake import files, tombstones, warnings
+from experiences.services.intake import (
+    copies,
+    files,
+    matching,
+    request_corrections,
+    rereading,
+    tombstones,
+    warnings,
+)
+from experiences.services.intake.copies import Copy
+from experiences.services.intake.matching import Relation
 from experiences.services.intake.report import ALREADY_HERE, DECLINED, ERASED, Known, Report, SessionSummary
 from experiences.services.retrieval import runs
 
@@ -104,10 +122,13 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
     run_id = delivery.run_id or record.run_id
     if len(run_id) > 200:
         raise ReadError("run_id is longer than 200 characters.")
-    rows = [row_hash[:16] for row_hash in record.row_hashes]
-    place = (delivery.key.pk if delivery.key else None, run_id, record.name[:255])
+    sent = Copy.of(record)
+    released = matching.released_copies(record, storable(delivery.request).strip())
+    is_erased = partial(
+        tombstones.keeps_out, sent, released, delivery.key.pk if delivery.key else None, run_id
+    )
     erasures = ErasedSession.objects.count()
-    if erasures and tombstones.covers(rows, *place):
+    if erasures and is_erased():
         report.add_unchanged(Known(record.path, ERASED))  # A failure would make the sender try again.
         return
     screenshots = _store_screenshots(record)
@@ -119,7 +140,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
         Library.lock()  # Two copies of one session may arrive at once.
         # Erasing or retention may have deleted some of its files since they were stored above.
         if ErasedSession.objects.count() != erasures:
-            if tombstones.covers(rows, *place):
+            if is_erased():
                 files.discard_unused_originals({original.digest for original in originals})
                 files.discard_screenshots({screenshot.pk for screenshot in screenshots.values()})
                 report.add_unchanged(Known(record.path, ERASED))
@@ -129,7 +150,9 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
         if Screenshot.objects.filter(pk__in=digests).update(sent_at=timezone.now()) < len(digests):
             screenshots = _store_screenshots(record)
         run = Run.objects.locked(delivery.key, run_id) if run_id else None
-        session = _find(record, rows, run, delivery)
+        match = matching.find(record, released, originals, matching.Sender(delivery.key, delivery.user, run))
+        session, relation = (match.session, match.relation) if match else (None, Relation.CONTINUES)
+        is_another_keys = bool(session and delivery.key and session.key_id not in (None, delivery.key.pk))
         is_new = session is None
         if session is None:
             session = Session(
@@ -141,16 +164,20 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
             unnamed, session.run = session.run, run
             session.save()
             unnamed.delete()
-        runs.note_inferred(session.run, inferred)
+        if is_another_keys:
+            save = None
+        else:
+            runs.note_inferred(session.run, inferred)
         # Sending a log again undoes no person's answer, and the page's “Save them all” undoes none at all.
         answer_stands = session.save_answer is not None and (session.save_answered_by or delivery.user)
         answered = save not in (None, session.save_answer) and not answer_stands
         if answered:
             session.save_answer = save
-        is_older_copy = len(rows) < len(session.row_hashes)
         logs = {original.digest for original in [*originals, *([] if is_new else session.originals.all())]}
-        changed = not is_older_copy and _update(session, record, rows, screenshots, originals)
+        changed = _take(session, record, relation, screenshots, originals)
         session.save()
+        if copies.can_have_copies(record.format) and not is_another_keys:
+            copies.remember(session, sent)
         files.note_other_copies(session.pk, logs - {original.digest for original in session.originals.all()})
         outcomes.join(session)
         if is_new or changed:
@@ -169,7 +196,7 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
     if is_new or changed or answered:
         summary = _summary(session, record)
         summary["warnings"] += [DECLINED] if is_declined else []
-        (report.imported if is_new else report.updated).append(summary)
+        report.add_changed(summary, is_new=is_new)
     else:
         note = DECLINED if is_declined else ALREADY_HERE
         report.add_unchanged(Known(record.path, note, session.pk, session.request))
@@ -190,33 +217,63 @@ def _store_screenshots(record: SessionRecord) -> Screenshots:
     return stored
 
 
-def _digest(rows: list[str]) -> str:
-    return hashlib.sha256("".join(rows).encode()).hexdigest()
+def _take(
+    session: Session,
+    record: SessionRecord,
+    relation: Relation,
+    screenshots: Screenshots,
+    originals: list[OriginalLog],
+) -> bool:
+    """Give the session what this copy of its log has to give. Says whether there was any."""
+    if relation is Relation.ADDS_NOTHING:
+        return False
+    sent = Copy.of(record)
+    has_grown = bool(session.pk) and len(sent.rows) > len(session.row_hashes)
+    if relation is Relation.REPLACES or (has_grown and not _only_adds_steps(session, record)):
+        _replace(session, record, screenshots, originals)
+        return True
+    corrected = request_corrections.applied(session, record)
+    if session.logged_request:
+        session.logged_request = record.request
+    if not session.pk or has_grown:
+        session.source_id, session.call_ids = sent.source_id, sent.call_ids
+    return _update(session, corrected, sent.rows, screenshots, originals)
 
 
-def _find(record: SessionRecord, rows: list[str], run: Run | None, delivery: Delivery) -> Session | None:
-    """The stored session that these rows repeat, continue, or are an older copy of."""
-    sessions = Session.objects.order_by("pk")
-    if run:
-        sessions = sessions.filter(run=run) | sessions.filter(run__name="", key=delivery.key)
-    for same in sessions.filter(digest=_digest(rows)):
-        # Without a run id or a folder name, the same steps with the opposite outcome are a new attempt.
-        if (
-            (run and same.run == run)
-            or record.name
-            or {same.outcome, record.outcome} != {"success", "failure"}
-        ):
-            return same
-    same_place = sessions.filter(key=delivery.key, uploaded_by=delivery.user, name=record.name[:255])
-    if not record.name:
-        same_place = sessions.none()  # Two attempts at one request may well begin alike.
-    if run:
-        same_place |= sessions.filter(run=run)
-    for session in same_place.filter(request=record.request).reverse().iterator():
-        shared = min(len(rows), len(session.row_hashes))
-        if rows[:shared] == session.row_hashes[:shared]:
-            return session
-    return None
+def _only_adds_steps(session: Session, record: SessionRecord) -> bool:
+    """A longer log may also give a call its result, or show that an earlier step was something else."""
+    if not copies.can_have_copies(record.format):
+        return True
+    if record.name[:255] != session.name:
+        return False
+    steps = Step.objects.filter(episode__session=session)
+    read = {
+        (position, number): step
+        for position, episode in enumerate(record.episodes)
+        for number, step in enumerate(episode.steps, 1)
+    }
+    return all(
+        (step := read.get((position, number))) and content | {"screenshot": None} == _content(step)
+        for position, number, content in steps.values_list("episode__position", "number", "content")
+    )
+
+
+def _replace(
+    session: Session, record: SessionRecord, screenshots: Screenshots, originals: list[OriginalLog]
+) -> None:
+    sent = Copy.of(record)
+    session.digest, session.row_hashes, session.has_released_hashes = sent.digest, sent.rows, False
+    session.name, session.format, session.warnings = sent.name, sent.format, list(record.warnings)
+    session.source_id, session.call_ids = sent.source_id, sent.call_ids
+    rereading.replace_reading(session, record, screenshots)
+    session.originals.all().delete()
+    for original in originals:
+        session.originals.update_or_create(name=original.name, defaults={"digest": original.digest})
+    save_policy.follow_changes(session, [])
+
+
+def _content(step: StepRecord) -> dict[str, object]:
+    return asdict(replace(step, screenshot=None))
 
 
 def _update(
@@ -234,7 +291,7 @@ def _update(
             return False
         record = replace(record, episodes=record.rounds)
     if grown:
-        session.digest, session.row_hashes = _digest(rows), rows
+        session.digest, session.row_hashes = copies.digest_of(rows), rows
         session.request, session.cost = record.request, record.cost
         session.step_count = sum(len(episode.steps) for episode in record.episodes)
         if session.outcome_source == "agent":
@@ -277,8 +334,7 @@ def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
     """Says whether a summary of it would now be out of date."""
     new_steps = list(enumerate(record.steps, start=1))[episode.step_count :]
     Step.objects.bulk_create(
-        Step(episode=episode, number=number, content=asdict(replace(step, screenshot=None)))
-        for number, step in new_steps
+        Step(episode=episode, number=number, content=_content(step)) for number, step in new_steps
     )
     outcome_before = episode.outcome
     # A replayed plan's task is known only once its verdict has come.

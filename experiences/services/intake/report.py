@@ -46,11 +46,26 @@ class Report:
     def __post_init__(self) -> None:
         # This is not a field, so that it stays out of the JSON that programs read.
         self.known: list[Known] = []
+        # The entry of each session that is listed, so that its other copies add none.
+        self._listed: dict[int, SessionSummary | Known] = {}
 
     def __str__(self) -> str:
         return ", ".join(f"{len(getattr(self, each.name))} {each.name}" for each in fields(self))
 
+    def add_changed(self, summary: SessionSummary, *, is_new: bool) -> None:
+        listed = self._listed.get(summary["id"])
+        if isinstance(listed, dict):
+            listed.update(summary)
+            return
+        if listed:
+            self.unchanged.remove(listed.path)
+            self.known.remove(listed)
+        self._listed[summary["id"]] = summary
+        (self.imported if is_new else self.updated).append(summary)
+
     def add_unchanged(self, known: Known) -> None:
+        if known.id and self._listed.setdefault(known.id, known) is not known:
+            return
         self.unchanged.append(known.path)
         self.known.append(known)
 
