@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from experiences.api import api, metrics
+from experiences.api import api, metrics, traces
 from experiences.views import (
     activity,
     agents,
@@ -101,6 +101,8 @@ urlpatterns = [
     path("login/", login.Login.as_view(), name="login"),
     path("login/<slug:token>/", login.one_time_link, name="login-link"),
     path("logout/", LogoutView.as_view(), name="logout"),
+    path("v1/traces", traces.export, name="traces"),
+    path("api/v1/traces", traces.export, name="api-traces"),
     path("api/v1/", api.urls),
 ]
 

@@ -87,6 +87,8 @@ def fill() -> None:
     runs.record(key, "run-4", REQUEST, "excel", [(item.current, 0.875)])
     item.tip_sources.create(text="先保存工作簿。", episode=item.current.episode, key=key)
     item.alarms.create(revision=item.current, summary="A made-up alarm")
+    trace = key.traces.create(source_id="1" * 32, span_count=1, received_at=MOMENT)
+    trace.spans.create(span_id="1" * 16, content='{"resourceSpans": []}')
     models.SentForm.objects.create(digest="0" * 64, led_to="/review/")
     models.Vector.objects.create(model="made-up", text_digest="0" * 64, data=VECTOR)
     models.ModelCall.objects.create(episode=item.current.episode, model="made-up", input_tokens=2**40)

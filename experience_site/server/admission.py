@@ -12,7 +12,9 @@ from django.core.exceptions import BadRequest
 from django.db import close_old_connections
 from django.http import HttpRequest, parse_cookie
 
+from experiences.lib import otlp
 from experiences.services import accounts, configuration
+from experiences.views.errors import is_for_agents
 from experiences.views.middleware import NOT_RECEIVED, NoRoom
 
 # Anybody may send this much. It is held in memory.
@@ -70,9 +72,10 @@ def admit(path: str, length: int, authorization: str, cookies: str) -> Room | No
     close_old_connections()
     try:
         largest = configuration.current().limits.upload_bytes
-        is_api = path.startswith("/api/")
+        is_api = is_for_agents(path)
         takes_files = path == UPLOAD_PATH or not is_api
-        if length > (largest if takes_files else settings.DATA_UPLOAD_MAX_MEMORY_SIZE):
+        most = otlp.LARGEST_BODY if path in otlp.PATHS else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if length > (largest if takes_files else most):
             return None
         sender = _key_in(authorization) if is_api else _person_in(cookies)
         return Room(sender, largest) if sender else None

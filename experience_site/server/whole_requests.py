@@ -11,6 +11,7 @@ from django.db import close_old_connections
 
 from experience_site.server import admission, lanes
 from experience_site.server.pace import PIECE, refusals
+from experiences.lib import otlp
 from experiences.views.middleware import NoRoom
 from experiences.views.strangers import FLOODING
 
@@ -39,10 +40,12 @@ def _take_body_in(environ: Environ, held: ExitStack) -> int:
     source, path = environ["wsgi.input"], environ["PATH_INFO"]
     length = int(environ.get("CONTENT_LENGTH") or 0)
     room = None
-    if "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower():
+    is_chunked = "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower()
+    # OpenTelemetry's exporter for Node.js states no length.
+    if is_chunked and path not in otlp.PATHS:
         environ |= admission.without_body(None)
         return 0
-    if admission.needs_admission(path, length):
+    if is_chunked or admission.needs_admission(path, length):
         credentials = environ.get("HTTP_AUTHORIZATION", ""), environ.get("HTTP_COOKIE", "")
         check = lanes.quick.submit(admission.admit, path, length, *credentials)
         error: Any = check.exception()
@@ -54,9 +57,11 @@ def _take_body_in(environ: Environ, held: ExitStack) -> int:
 
     body = SpooledTemporaryFile(PIECE)  # noqa: SIM115
     held.callback(_discard, body)
-    left = length
+    left = otlp.LARGEST_BODY + 1 if is_chunked else length
     while left:
         piece = source.read(min(left, PIECE))
+        if is_chunked and not piece:
+            break
         if not piece:
             raise ConnectionResetError(errno.ECONNRESET, "The body was cut short.")
         left -= len(piece)
@@ -67,6 +72,12 @@ def _take_body_in(environ: Environ, held: ExitStack) -> int:
             body.flush()
         except (NoRoom, OSError) as failure:
             environ |= admission.without_body(failure)
+            return 0
+    if is_chunked:
+        length = body.tell()
+        environ["CONTENT_LENGTH"] = str(length)
+        if not left:
+            environ |= admission.without_body(None)
             return 0
     body.seek(0)
     environ["wsgi.input"] = body

@@ -17,6 +17,7 @@ from experiences.models.sessions import (
     Step,
 )
 from experiences.models.tasks import EpisodeSketch, TipSource
+from experiences.models.traces import HeldSpan, Trace
 
 __all__ = [
     "Action",
@@ -32,6 +33,7 @@ __all__ = [
     "Evidence",
     "Experience",
     "Exposure",
+    "HeldSpan",
     "Library",
     "LoginLink",
     "ModelCall",
@@ -51,6 +53,7 @@ __all__ = [
     "Step",
     "Suggestion",
     "TipSource",
+    "Trace",
     "User",
     "Vector",
 ]

@@ -19,7 +19,7 @@ from experiences.services import budget, configuration, model_access
 from experiences.services.desk import drafting, queue
 from experiences.services.errors import Refused
 from experiences.services.feedback import alarms
-from experiences.services.intake import retention
+from experiences.services.intake import retention, traces
 from experiences.services.operations import outages
 from experiences.services.retrieval import approved_index, review_index, ufo_store, vectors
 from experiences.summarizing import ModelError
@@ -69,6 +69,7 @@ def jobs() -> dict[str, Job]:
     """Everything that the worker does. Each call gives new jobs, which remember nothing yet."""
     return {
         "heartbeat": Recurring(_record_heartbeat, pause=SECONDS_BETWEEN_HEARTBEATS),
+        "read traces": traces.read_next,
         "summarise": drafting.summarise_next,
         "fold": drafting.fold_next,
         "retry failed": Recurring(_retry_failed_episodes, pause=FIRST_PROBE_SECONDS),
@@ -78,6 +79,7 @@ def jobs() -> dict[str, Job]:
         "update store": Recurring(_update_store),
         "embed store": Recurring(_embed_store),
         "delete old data": retention.Sweeper(),
+        "delete old spans": traces.delete_old,
     }
 
 
@@ -151,6 +153,7 @@ def _embed_store(job: Recurring) -> None:
 
 def drain(progress: Callable[[int], None] = lambda left: None) -> None:
     """Do all the work that the budget allows, waiting for any retries, and then return."""
+    traces.read_waiting()
     while left := budget.allowed(configuration.current()).count():
         progress(left)
         vectors.search_embedder().is_ready(wait_for_download=True)  # Folding is better with it.

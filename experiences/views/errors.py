@@ -6,11 +6,19 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from experiences.lib import otlp
 from experiences.services.operations import outages
 
 
+def is_for_agents(path: str) -> bool:
+    return path.startswith("/api/") or path in otlp.PATHS
+
+
 def problem(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
-    if request.path.startswith("/api/") or "HX-Request" in request.headers:
+    if request.path in otlp.PATHS:
+        body, content_type = otlp.failure(request.content_type, detail)
+        return HttpResponse(body, content_type, status)
+    if is_for_agents(request.path) or "HX-Request" in request.headers:
         return JsonResponse({"detail": detail}, status=status)
     # Rendered without the request, so that it needs no database.
     return HttpResponse(render_to_string("error.html", {"title": title, "detail": detail}), status=status)

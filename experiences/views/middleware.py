@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.utils.deprecation import MiddlewareMixin
 
 from experiences.services import configuration
-from experiences.views.errors import problem
+from experiences.views.errors import is_for_agents, problem
 
 Handler = Callable[[HttpRequest], HttpResponse]
 LARGEST_ID = 2**63 - 1
@@ -61,7 +61,7 @@ class KeepInputStorable(MiddlewareMixin):
         if any(isinstance(value, int) and value > LARGEST_ID for value in kwargs.values()):
             raise Http404
         # The API cleans its own input, and reads no body before it has checked the key.
-        if not request.path.startswith("/api/"):
+        if not is_for_agents(request.path):
             request.GET, request.POST = _without_nuls(request.GET), _without_nuls(request.POST)
 
 

@@ -13,6 +13,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from experiences.models import SentForm
 from experiences.views.common import Request, go_back
+from experiences.views.errors import is_for_agents
 
 # A form that has had no answer for this long was lost with its process, and may be sent again.
 LONGEST_ACTION = timedelta(minutes=10)
@@ -25,7 +26,7 @@ class ActOnce(MiddlewareMixin):
     def process_view(self, request: Request, *args: Any) -> HttpResponse | None:
         # Checks and previews send the editor's fields too, but change nothing.
         is_preview = request.htmx and not request.htmx.boosted
-        if request.path.startswith("/api/") or is_preview or not request.POST.get("once", "").isalnum():
+        if is_for_agents(request.path) or is_preview or not request.POST.get("once", "").isalnum():
             return None
         digest = _digest(request)
         sent, is_new = SentForm.objects.get_or_create(digest=digest)

@@ -38,6 +38,7 @@ RULES = {
     "api:retrieve": KEY,
     "api:status": KEY,
     "api:upload_sessions": KEY,
+    "api-traces": KEY,
     "bring-back": REVIEWER,
     "change-person": ADMIN,
     "check": REVIEWER,
@@ -96,6 +97,7 @@ RULES = {
     "suspend-many": REVIEWER,
     "thumbnail": VIEWER,
     "tour": VIEWER,
+    "traces": KEY,
     "try": VIEWER,
     "try-plan": VIEWER,
     "turn-back": REVIEWER,
@@ -190,7 +192,7 @@ def test_each_route_lets_in_those_it_should_and_nobody_else(callers):
 def test_no_page_takes_a_post_from_another_site(callers):
     forger = Client(enforce_csrf_checks=True)
     forger.cookies = callers["admin"].cookies
-    pages = [path for name, path in ROUTES if not name.startswith("api:")]
+    pages = [path for name, path in ROUTES if not name.startswith(("api:", "api-traces", "traces"))]
     assert [path for path in pages if forger.post(filled(path)).status_code != 403] == []
 
 

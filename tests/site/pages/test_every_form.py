@@ -23,6 +23,8 @@ pytestmark = pytest.mark.usefixtures("embedder")
 
 MODEL = {"API_BASE": "http://127.0.0.1:9/v1", "API_MODEL": "made-up", "API_KEY": "none"}
 NO_FORM_TO_GUARD = {
+    "api-traces": "is for agents",
+    "traces": "is for agents",
     "check": "changes nothing",
     "preview": "changes nothing",
     "turn-back": "changes nothing",

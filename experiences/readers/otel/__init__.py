@@ -1,0 +1,48 @@
+"""OpenTelemetry spans that follow the GenAI conventions. Each trace is one session."""
+
+from collections.abc import Iterator
+
+from experiences.readers.files import File, Folder
+from experiences.readers.logs import keys_in, load
+from experiences.readers.otel.sessions import NoCalls, session_of
+from experiences.readers.otel.spans import Span, spans_in
+from experiences.readers.records import Limits, ReadError, SessionRecord, Unreadable
+
+DESCRIPTION = "OpenTelemetry GenAI spans, as OTLP or Tempo writes them in JSON"
+FILE_PATTERNS = ()
+
+_SPAN_LISTS = {"scopespans", "instrumentationlibraryspans"}
+
+
+def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord | Unreadable]:
+    if not _SPAN_LISTS & {key.replace("_", "") for key in keys_in(file)}:
+        return
+    log = load(file, limits)
+    found = [span for row in log.rows for span in spans_in(row)]
+    if not found:
+        return
+    if None in found:
+        log.warnings.append(f"Spans without a valid trace id and span id were skipped: {found.count(None)}.")
+    traces: dict[str, list[Span]] = {}
+    for span in filter(None, found):
+        traces.setdefault(span.trace_id, []).append(span if span.is_genai else span.outline())
+
+    # A collector's file holds every trace of a program, so those without tools matter only if all are such.
+    nothing = f"{file.name} holds no span with GenAI attributes, such as gen_ai.operation.name."
+    has_result = False
+    for spans in traces.values():
+        if not any(span.is_genai for span in spans):
+            continue
+        try:
+            session = session_of(spans, file, folder, limits)
+        except NoCalls as error:
+            nothing = str(error)
+            continue
+        except ReadError as error:
+            yield Unreadable(file.path, f"Trace {spans[0].trace_id}: {error}")
+        else:
+            session.warnings += log.warnings
+            yield session
+        has_result = True
+    if not has_result:
+        raise ReadError(" ".join([nothing, *log.warnings]))
