@@ -32,6 +32,11 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
     for log, root, items in runs_in(load(file, limits)):
         if not any(_is_call(item) or item.get("tool_calls") or item.get("function_call") for item in items):
             continue
+        # Other programs name their events "tool_call" too, but only a hosted call has no `call_id`.
+        if not keys & {"call_id", "tool_calls", "function_call"} and all(
+            item.get("type") not in _HOSTED for item in items
+        ):
+            continue
         kind = "responses" if any(map(_is_call, items)) else "chat"
         transcript = Transcript(f"openai-{kind}", log, folder, limits)
         for item in items:
