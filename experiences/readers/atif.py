@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
+from experiences.readers import harbor
+from experiences.readers.atif_steps import add_steps
 from experiences.readers.files import File, Folder, path_parts
-from experiences.readers.jsontext import Row, as_dict, as_list, as_number, as_text
-from experiences.readers.logs import at, keys_in, load, objects
+from experiences.readers.ids import is_unique
+from experiences.readers.joining import joined
+from experiences.readers.jsontext import Row, as_text
+from experiences.readers.logs import Log, at, keys_in, load, objects
 from experiences.readers.records import Limits, ReadError, SessionRecord, UnknownFormat
 from experiences.readers.transcript import Transcript, total_cost
 
@@ -27,28 +32,98 @@ def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord]:
         return
     if not re.match(r"ATIF-V1\b", version.upper()):
         raise UnknownFormat(f"{file.name} is {version[:40]}, a version of ATIF that cannot be read.")
+    trial = harbor.trial_of(folder)
+    result = _result(trial, log, limits) if trial else {}
+    is_stage = folder.parent and not folder.parent.find("result.json")
+    if trial and is_stage and (stages := harbor.stages_of(trial, result)):
+        yield _read_stages(stages, trial, result, log, limits)
+        return
     for root in log.rows:
         transcript = Transcript("atif", log, folder, limits)
-        parts = list(_with_continuations(root, transcript, folder, limits))
-        steps = [step for part in parts for step in objects(part.get("steps"))]
-        steps = [step for step in steps if not step.get("is_copied_context")]
-        for step in steps:
-            _add_step(step, transcript)
-        transcript.session.cost = total_cost(
-            [at(parts[-1], "final_metrics", "total_cost_usd")]
-        ) or total_cost(at(step, "metrics", "cost_usd") for step in steps)
-        if folder.parent and (result := _trial_result(folder)):
-            transcript.session.name = folder.parent.name
-            _add_result(result, transcript, limits)
+        _add_trajectory(root, [], transcript, folder, limits)
+        if trial:
+            _name_after(trial, transcript)
+            _judge(result, transcript)
         yield transcript.finish()
 
 
+def _result(trial: Folder, log: Log, limits: Limits) -> Row:
+    try:
+        return harbor.result_of(trial, limits)
+    except ReadError as error:
+        log.warnings.append(f"No score was read. {error}")
+        return {}
+
+
+def _name_after(trial: Folder, transcript: Transcript) -> None:
+    transcript.session.name = trial.name
+    if result := trial.find("result.json"):
+        transcript.keep(result)
+
+
+def _judge(result: Row, transcript: Transcript) -> None:
+    harbor.judge(result, transcript)
+    if harbor.stopped_the_agent(result):
+        transcript.note_unfinished()
+
+
+def _read_stages(
+    stages: list[harbor.Stage], trial: Folder, result: Row, found: Log, limits: Limits
+) -> SessionRecord:
+    """A multi-step trial is one session. Each stage is an episode, with its own reward."""
+    transcripts, warnings = [], list(found.warnings)
+    earlier: list[Row] = []
+    for stage in stages:
+        try:
+            log = load(stage.file, limits)
+        except ReadError as error:
+            warnings.append(f"The trial's step {stage.name!r} was skipped. {error}")
+            continue
+        transcript = Transcript("atif", log, stage.folder, limits)
+        earlier = _add_trajectory(next(iter(log.rows), {}), earlier, transcript, stage.folder, limits)
+        originals = transcript.session.originals
+        originals[:] = [replace(each, name=f"steps/{stage.name}/agent/{each.name}") for each in originals]
+        is_judged = stage.result.get("verifier_result") or stage.result.get("exception_info")
+        _judge(stage.result if is_judged or stage is not stages[-1] else result, transcript)
+        if transcript.steps:
+            transcripts.append(transcript)
+    if not transcripts:
+        raise ReadError(" ".join([f"{trial.name} records no action in any of its steps.", *warnings[:3]]))
+    first, *later = transcripts
+    _name_after(trial, first)
+    session = joined(first.finish(), (each.finish() for each in later), limits)
+    harbor.judge(result, first)
+    session.warnings = list(dict.fromkeys(session.warnings + warnings))
+    return session
+
+
+def _add_trajectory(
+    root: Row, earlier: list[Row], transcript: Transcript, folder: Folder, limits: Limits
+) -> list[Row]:
+    """Return all its steps. An agent that resumed its session starts by repeating the `earlier` ones."""
+    parts = list(_with_continuations(root, transcript, folder, limits))
+    steps = [step for part in parts for step in objects(part.get("steps"))]
+    is_resumed = bool(earlier) and list(map(_gist, steps[: len(earlier)])) == list(map(_gist, earlier))
+    new = steps[len(earlier) :] if is_resumed else steps
+    add_steps(new, as_text(at(root, "agent", "name")).lower(), transcript, limits)
+    session = transcript.session
+    total = [] if is_resumed else [at(part, "final_metrics", "total_cost_usd") for part in parts[-1:]]
+    paid = (step for step in new if not step.get("is_copied_context"))
+    session.cost = total_cost(total) or total_cost(at(step, "metrics", "cost_usd") for step in paid)
+    if is_unique(source_id := as_text(root.get("session_id"))):
+        session.source_id = source_id
+    return steps
+
+
+def _gist(step: Row) -> list[object]:
+    return [step.get(key) for key in ("timestamp", "source", "message", "tool_calls")]
+
+
 def side_entries(folder: Folder, limits: Limits) -> set[str]:
-    """Continuations, subagents, and the agent's own logs that Harbor keeps beside the trajectory."""
+    """Continuations, subagents, and whatever else Harbor keeps beside the trajectory."""
+    if in_trial := harbor.side_entries(folder):
+        return in_trial
     entries = folder.entries()
-    main = folder.find("trajectory.json")
-    if main and _trial_result(folder) and "schema_version" in keys_in(main):
-        return {entry.name for entry in entries} - {main.name}
     references: dict[str, set[str]] = {}
     for entry in entries:
         with suppress(ReadError):  # A bad file is reported later, when it is read.
@@ -85,51 +160,3 @@ def _with_continuations(root: Row, transcript: Transcript, folder: Folder, limit
         seen.add(file.name)
         transcript.keep(file)
         root = next(iter(load(file, limits).rows), {})
-
-
-def _add_step(step: Row, transcript: Transcript) -> None:
-    transcript.next_turn()
-    source, message = step.get("source"), _content(step.get("message"), transcript)
-    if source == "user":
-        transcript.ask(message)
-    elif source == "agent":
-        transcript.think(as_text(step.get("reasoning_content")))
-        transcript.think(message)
-        for call in objects(step.get("tool_calls")):
-            transcript.call(call.get("function_name"), call.get("arguments"), call.get("tool_call_id"))
-            transcript.step().cost = total_cost([at(step, "metrics", "cost_usd")])
-    else:
-        transcript.pass_over(source)
-    for result in objects(at(step, "observation", "results")):
-        text = _content(result.get("content"), transcript)
-        if step.get("tool_calls") or result.get("source_call_id"):
-            transcript.answer(result.get("source_call_id"), text)
-
-
-def _content(content: object, transcript: Transcript) -> str:
-    texts = []
-    for part in as_list(content):
-        if at(part, "type") == "image":
-            transcript.see(at(part, "source", "path"))
-        else:
-            texts.append(as_text(part.get("text") if at(part, "type") else part))
-    return "\n".join(texts)
-
-
-def _trial_result(folder: Folder) -> File | None:
-    return folder.parent.find("result.json") if folder.parent and folder.name.lower() == "agent" else None
-
-
-def _add_result(file: File, transcript: Transcript, limits: Limits) -> None:
-    try:
-        result = next(iter(load(file, limits).rows), {})
-    except ReadError as error:
-        transcript.session.warnings.append(f"No score was read. {error}")
-        return
-    transcript.keep(file)
-    rewards = as_dict(at(result, "verifier_result", "rewards"))
-    given = [rewards["reward"]] if "reward" in rewards else rewards.values()
-    if scores := [score for score in map(as_number, given) if score is not None]:
-        transcript.score(min(scores))
-    elif fault := as_text(at(result, "exception_info", "exception_type")):
-        transcript.session.warnings.append(f"The trial was not scored: {fault[:200]}.")
