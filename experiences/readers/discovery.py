@@ -10,7 +10,21 @@ from pathlib import Path
 from typing import Protocol
 
 from experiences.lib.textfiles import storable
-from experiences.readers import anthropic, atif, browser_use, cua, openai, osworld, otel, plain, ufo
+from experiences.readers import (
+    anthropic,
+    atif,
+    browser_use,
+    claude_code,
+    codex,
+    cua,
+    openai,
+    osworld,
+    otel,
+    plain,
+    pydantic_ai,
+    tau_bench,
+    ufo,
+)
 from experiences.readers.files import (
     File,
     Folder,
@@ -48,7 +62,21 @@ class Reader(Protocol):
         """Yield nothing if the content is of another format; raise ReadError if it is ours but damaged."""
 
 
-READERS: tuple[Reader, ...] = (ufo, otel, atif, cua, anthropic, openai, browser_use, osworld, plain)
+READERS: tuple[Reader, ...] = (
+    ufo,
+    otel,
+    atif,
+    cua,
+    claude_code,
+    codex,
+    tau_bench,
+    pydantic_ai,
+    anthropic,
+    openai,
+    browser_use,
+    osworld,
+    plain,
+)
 # Each names the entries of a folder that are parts of a run, and must not be read as runs themselves.
 SIDE_ENTRIES = (atif.side_entries, cua.side_entries)
 

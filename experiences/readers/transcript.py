@@ -97,7 +97,8 @@ class Transcript:
     def interrupt(self) -> None:
         """The turn was stopped. Unless the agent takes the task up again, its episode is unfinished."""
         self._is_interrupted = True
-        if self.steps and not self._requests.waiting:
+        # A turn that only answers a later message, such as thanks, leaves the steps as they were.
+        if self.steps and not self._requests.waiting and not self._follow_ups:
             self._stopped_step = self.steps[-1]
 
     def _keep_closing_words(self) -> None:
