@@ -73,8 +73,9 @@ class Session(Judged):
     key = models.ForeignKey(AgentKey, models.PROTECT, null=True, related_name="sessions")
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     request = models.TextField()
-    # What the log says, once a person has corrected `request`. Empty until then.
+    # The request that goes with its hashes, once a person or a later reading has changed `request`.
     logged_request = models.TextField(blank=True, default="")
+    has_corrected_request = models.BooleanField(default=False)
     applications = models.ManyToManyField(Application, related_name="sessions")
     step_count = models.PositiveIntegerField(default=0)
     cost = models.FloatField(null=True)

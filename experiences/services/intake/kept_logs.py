@@ -61,6 +61,7 @@ def _place(format: str, name: str, names: list[str]) -> str:
     if format == "cua" and name.lower() != "metadata.json":
         folder = "run/turn_000"  # The files are numbered through the whole run.
     elif format == "atif" and len(names) > 1 and "result.json" in map(str.lower, names):
+        # The files of a trial with several steps are kept with their paths.
         folder = "run" if name.lower() == "result.json" or len(parts) > 1 else "run/agent"
     return str(PurePosixPath(folder, *parts))
 

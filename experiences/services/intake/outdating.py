@@ -32,7 +32,9 @@ def draft_again(session: Session, changed: list[Episode], renamed: list[Episode]
 
 
 def set_aside(episode: Episode, reason: Episode.SkipReason, detail: str) -> None:
-    folding.detach(episode)
+    # What a person has merged or edited stays where it is.
+    if all(draft.is_untouched for draft in _drafted_from(episode).exclude(folded_into=None)):
+        folding.detach(episode)
     _withdraw_drafts(episode)
     row = Episode.objects.filter(pk=episode.pk)
     row.call_off_redrafts()

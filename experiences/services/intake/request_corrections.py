@@ -75,7 +75,7 @@ def applied(
         return record
     if stored is None:
         stored = {episode.position: episode for episode in session.episodes.exclude(logged_request="")}
-    request = session.request if session.logged_request else record.request
+    request = session.request if session.has_corrected_request else record.request
 
     def corrected(index: int, episode: EpisodeRecord) -> EpisodeRecord:
         if (row := stored.get(index)) and row.logged_request:
@@ -92,7 +92,8 @@ def applied(
 
 def _rename(session: Session, request: str) -> None:
     session.logged_request, session.request = session.logged_request or session.request, request
-    session.save(update_fields=["logged_request", "request"])
+    session.has_corrected_request = True
+    session.save(update_fields=["logged_request", "request", "has_corrected_request"])
 
 
 def _was_and_is(before: str, request: str) -> str:

@@ -35,13 +35,17 @@ class Changes:
 
 
 def replace_reading(
-    session: Session, record: SessionRecord, screenshots: Mapping[int, Screenshot], *, is_whole: bool = False
+    session: Session,
+    record: SessionRecord,
+    screenshots: Mapping[int, Screenshot],
+    *,
+    from_kept_logs: bool = False,
 ) -> Changes:
     """Make the session's request, outcome, episodes and steps the record's, and save it.
 
     Call it in a transaction that holds the library's lock. The session's identity, originals and warnings
-    are left to the caller. `screenshots` is keyed by the `id()` of the record's attachments. `is_whole` means
-    that the record was read from all the session's files, so it can take back a checker's or model's verdict.
+    are left to the caller. `screenshots` is keyed by the `id()` of the record's attachments. A record that is
+    `from_kept_logs` has seen every verdict that was sent, so it can take back a checker's or a model's.
     """
     changes = Changes()
     old = list(session.episodes.prefetch_related("steps"))
@@ -64,12 +68,13 @@ def replace_reading(
         if old[was].outcome_source == OutcomeSource.PERSON
     }
 
-    if session.logged_request:
-        session.logged_request = record.request
+    # Copies of the log find the session by the request that goes with its hashes.
+    known_by = (session.logged_request or session.request) if from_kept_logs else record.request
     record = request_corrections.applied(session, record, rows)
+    session.logged_request = "" if known_by == record.request else known_by
     changes.note("Episodes", len(old), len(record.episodes))
     changes.note("Steps", len(old_steps), len(new_steps))
-    outside = _update_session(session, record, changes, is_whole=is_whole)
+    outside = _update_session(session, record, changes, from_kept_logs=from_kept_logs)
 
     # Positions are unique, so the rows move out of the way first.
     session.episodes.update(position=F("position") + len(old) + len(record.episodes))
@@ -120,14 +125,14 @@ def _verdict(judged: Session | Episode | SessionRecord | EpisodeRecord) -> Verdi
 
 
 def _update_session(
-    session: Session, record: SessionRecord, changes: Changes, *, is_whole: bool
+    session: Session, record: SessionRecord, changes: Changes, *, from_kept_logs: bool
 ) -> Verdict | None:
     """Returns the session's verdict if it outweighs the record's."""
     run, before = session.run, _verdict(session)
     is_shared = run.sessions.exclude(pk=session.pk).exists()
     if session.outcome_source == OutcomeSource.PERSON or run.is_reported:
         stands = rank(session.outcome_source) >= rank(record.outcome_source)
-    elif is_whole and not is_shared:
+    elif from_kept_logs and not is_shared:
         stands = False
     else:
         stands = rank(session.outcome_source) > max(rank(record.outcome_source), rank(OutcomeSource.AGENT))
