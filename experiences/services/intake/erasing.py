@@ -63,7 +63,12 @@ def plan(session: Session) -> Erasure:
     own = list(Revision.objects.filter(episode__session=session).annotate(was_approved=_WAS_APPROVED))
     requests = {
         session.request,
-        *(t for pair in session.episodes.values_list("round_request", "subtask") for t in pair),
+        session.logged_request,
+        *(
+            t
+            for row in session.episodes.values_list("round_request", "subtask", "logged_request")
+            for t in row
+        ),
     }
     masker = configuration.current().masker
     wordings = requests | {masker.text(text).strip() for text in requests}
