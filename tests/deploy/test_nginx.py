@@ -1,5 +1,6 @@
 """deploy/nginx.conf under a real nginx, with only its name, ports and paths changed."""
 
+import json
 import os
 import shutil
 import ssl
@@ -13,6 +14,7 @@ from tests.deploy.visitors import SAMPLE, SAMPLE_IMAGES, Visitor
 from tests.servers import ROOT, free_address, running
 from tests.site.helpers import PASSWORD
 from tests.test_serve import unix_only
+from tests.traces import otlp, shopping
 
 pytestmark = unix_only
 
@@ -69,6 +71,11 @@ def test_the_example_serves_people_and_agents_over_tls(nginx, host, processes, t
         # nginx's own limit is 1 MB.
         padded = b'{"request": "Large", "steps": [{"action": "click"}]}' + b" " * 3_000_000
         assert agent.post("/api/v1/sessions", content=padded).json()["imported"]
+        for route in ("/v1/traces", "/api/v1/traces"):
+            # A body in pieces has no stated length, as from the exporter for Node.js.
+            pieces = iter([json.dumps(otlp(shopping())).encode(), b" " * 3_000_000])
+            answer = agent.post(route, content=pieces, headers={"Content-Type": "application/json"})
+            assert (answer.status_code, answer.json()) == (200, {})
     trusting = {"EXPERIENCE_KEY": key, "SSL_CERT_FILE": str(tmp_path / "fullchain.pem")}
     client = {"EXPERIENCE_CLIENT_HOME": str(tmp_path / "client"), "PYTHONPATH": str(ROOT / "client")}
     push = [sys.executable, "-m", "experience_client", "push", SAMPLE.with_name("export-pdf")]
@@ -80,7 +87,7 @@ def test_the_example_serves_people_and_agents_over_tls(nginx, host, processes, t
         assert "max-age" in answer.headers["Strict-Transport-Security"]
         assert {cookie.secure for cookie in desk.cookies.jar} == {True}
         assert desk.screenshot(session["id"]) in SAMPLE_IMAGES
-        assert "PDF" in desk.get("/sessions/").text
+        assert all(words in desk.get("/sessions/").text for words in ("PDF", "blue kettle"))
         assert desk.get(f"{plain.url}/library/").headers["Location"] == "https://127.0.0.1/library/"
         assert desk.get(f"{server.address.url}/library/").headers["Location"] == f"{url}/library/"
         assert desk.get(f"{server.address.url}/healthz").status_code == 200

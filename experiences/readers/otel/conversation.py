@@ -73,7 +73,7 @@ def _model_exchanges(spans: list[Span], places: dict[str, Place], contents: Cont
     wrappers = set()
     for inner in sorted(found.values(), key=lambda each: -each.place.depth):
         if inner.place.above and (outer := found.get(inner.place.above.id)):
-            if inner.reply and (_said(inner) or not _said(outer)) or inner.span.id in wrappers:
+            if (inner.reply and (_said(inner) or not _said(outer))) or inner.span.id in wrappers:
                 wrappers.add(outer.span.id)
                 inner.sent = inner.sent if inner.requests else outer.sent or inner.sent
             else:

@@ -57,7 +57,7 @@ def session_of(given: Iterable[Span], file: File, folder: Folder, limits: Limits
         transcript.note_unfinished()
 
     session = transcript.finish()
-    session.source_id = trace_id
+    session.name, session.source_id = file_name(trace_id), source_id(trace_id)
     # Some models and frameworks number their calls anew in each run, so only the trace's id tells runs apart.
     session.call_ids = []
     session.cost = total_cost(span.get("operation.cost") for span in spans if span.kind == "model")
@@ -70,9 +70,14 @@ def file_name(trace_id: str) -> str:
     return f"trace-{trace_id}.json"
 
 
-def name_by_trace(session: SessionRecord) -> None:
+def source_id(trace_id: str) -> str:
+    """Copies are matched only by ids that look random, and some programs count their traces from 1."""
+    return row_hash({"trace": trace_id}).replace("0", "z")
+
+
+def name_by_trace(session: SessionRecord, trace_id: str) -> None:
     """Lets a trace that has no request be listed. It counts as unfinished, so that it makes no draft."""
-    session.request = f"Trace {session.source_id}, with no request recorded"
+    session.request = f"Trace {trace_id}, with no request recorded"
     session.outcome, session.outcome_source, session.outcome_reason = "unknown", "", ""
     for episode in session.episodes:
         episode.round_request, episode.steps[-1].status = session.request, "CONTINUE"
@@ -81,8 +86,10 @@ def name_by_trace(session: SessionRecord) -> None:
 
 def _identity(spans: list[Span]) -> list[str]:
     """A span never changes once it has ended, so its id stands for it. They are sent as they end."""
-    telling = [span for span in spans if span.is_genai or not span.parent_id]
-    return [row_hash({s.trace_id: s.id}) for s in sorted(telling, key=lambda span: (span.end, span.id))]
+    parents = {span.parent_id for span in spans}
+    telling = [span for span in spans if span.is_genai or not span.parent_id or span.id in parents]
+    ids = [span.id for span in sorted(telling, key=lambda span: (span.end, span.id))]
+    return [row_hash({spans[0].trace_id: each}) for each in ["", *ids]]
 
 
 def _original(spans: list[Span]) -> bytes:
@@ -119,12 +126,12 @@ def _answer(call: Call, call_id: str, transcript: Transcript) -> None:
         or at(result, "isError") is True
     ):
         stated = as_text(fields.get("error_message") or fields.get("error") or fields.get("message")) or text
-    # An error's status often names only its class, while the result gives the cause.
     transcript.answer(call_id, text)
     action.error = (stated or action.error or _cause(call.error, action.result))[:4_000]
 
 
 def _cause(error: str, result: str) -> str:
+    """A status often names only the class of an error, while the result gives the cause."""
     return f"{error}: {result}" if error and result and " " not in error and error not in result else error
 
 

@@ -77,7 +77,7 @@ class Span:
         return next(filter(None, map(as_text, causes)), "It ended with an error.")
 
     def overlaps(self, other: "Span") -> bool:
-        return self.start < other.end and other.start < self.end or self.start == other.start
+        return (self.start < other.end and other.start < self.end) or self.start == other.start
 
     def outline(self) -> "Span":
         """Only its place in the trace and its status. Web and database spans may hold credentials."""

@@ -7,17 +7,18 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Q, Sum
 from django.utils import timezone
 
-from experiences.models import AgentKey, HeldSpan, Library, Session, Trace
+from experiences.models import AgentKey, ErasedSession, HeldSpan, Library, Session, Trace
 from experiences.readers.files import File, Folder
 from experiences.readers.long_texts import shorten_texts
 from experiences.readers.otel import sessions
 from experiences.readers.otel.spans import Span, export_of, spans_in
 from experiences.readers.records import ReadError, SessionRecord
 from experiences.services import configuration
-from experiences.services.intake import files, ingest
+from experiences.services.intake import files, ingest, tombstones
+from experiences.services.intake.copies import Copy
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +43,9 @@ def receive(key: AgentKey, spans: Iterable[Span]) -> list[str]:
     for first in range(0, len(groups), TRACES_AT_ONCE):
         with transaction.atomic():
             Library.lock()  # Two batches of one trace may arrive at once.
-            held += [
-                _hold(key, trace_id, found) for trace_id, found in groups[first : first + TRACES_AT_ONCE]
-            ]
+            for trace_id, found in groups[first : first + TRACES_AT_ONCE]:
+                if not _is_erased(key, trace_id):
+                    held.append(_hold(key, trace_id, found))
             _limit_outlines(key)
     notes = [_read(trace) for trace in held if trace.has_root and trace.due_at]
     return list(dict.fromkeys(filter(None, notes)))
@@ -90,7 +91,7 @@ def _hold(key: AgentKey, trace_id: str, spans: dict[str, Span]) -> Trace:
     HeldSpan.objects.bulk_create(
         HeldSpan(trace=trace, span_id=span.id, content=export_of([span]).decode()) for span in new
     )
-    trace.session = trace.session or _sessions_of(trace).first()
+    trace.session = trace.session or _session_of(trace)
     trace.has_genai |= bool(trace.session) or any(span.is_genai for span in new)
     trace.has_root |= bool(trace.session and not known) or any(not span.parent_id for span in new)
     trace.span_count, trace.received_at = len(known) + len(new), timezone.now()
@@ -111,8 +112,22 @@ def _limit_outlines(key: AgentKey) -> None:
         Trace.objects.filter(pk__in=oldest).delete()
 
 
-def _sessions_of(trace: Trace) -> QuerySet[Session]:
-    return Session.objects.filter(key=trace.key_id, source_id=trace.source_id).order_by("pk")
+def _is_erased(key: AgentKey, trace_id: str) -> bool:
+    """Whether this key's copy of the trace was erased, or one that a person imported."""
+    if not ErasedSession.objects.exists():
+        return False
+    name, source_id = sessions.file_name(trace_id), sessions.source_id(trace_id)
+    copy = Copy([], name, sessions.FORMAT, "", source_id, [], "unknown", "")
+    if Session.objects.filter(key=key, name=name).exists():
+        return False
+    return any(tombstones.keeps_out(copy, [], sender, "") for sender in (key.pk, None))
+
+
+def _session_of(trace: Trace) -> Session | None:
+    """The key's own, or else one that a person imported and that no other key has added to."""
+    named = Session.objects.filter(name=sessions.file_name(trace.source_id), format=sessions.FORMAT)
+    unclaimed = named.filter(Q(traces=None) | Q(traces=trace), key=None)
+    return named.filter(key=trace.key).order_by("pk").first() or unclaimed.order_by("pk").first()
 
 
 def _read(trace: Trace) -> str:
@@ -132,38 +147,40 @@ def _read(trace: Trace) -> str:
 
 
 def _import(trace: Trace) -> str:
-    spans = _spans_of(trace)
+    row, session = Trace.objects.filter(pk=trace.pk), _session_of(trace)
+    spans = [] if _is_erased(trace.key, trace.source_id) else _spans_of(trace, session)
     if not spans:
-        return ""  # It was erased a moment ago.
-    record = _record(spans, sessions.file_name(trace.source_id))
+        row.delete()
+        return ""
+    record = _record(spans, trace.source_id)
     # The trace's id names the run, so that its agent can ask for advice and report an outcome under it.
-    report = ingest.import_records([record], ingest.Delivery(key=trace.key, run_id=trace.source_id))
-    if report.failed:
-        raise ReadError(report.failed[0].reason)
-    ids = [each["id"] for each in [*report.imported, *report.updated]] + [each.id for each in report.known]
+    delivery = ingest.Delivery(key=trace.key, run_id=trace.source_id)
+    if session:
+        delivery = ingest.Delivery(key=session.key, user=session.uploaded_by, run_id=session.run.name)
+    if failed := ingest.import_records([record], delivery).failed:
+        raise ReadError(failed[0].reason)
     with transaction.atomic():
         Library.lock()
-        if session := Session.objects.filter(pk=ids[0]).first():
-            Trace.objects.filter(pk=trace.pk).update(session=session)
+        if session := _session_of(trace):
+            row.update(session=session)
         else:
-            Trace.objects.filter(pk=trace.pk).delete()  # Its session was erased.
+            row.delete()  # It was erased a moment ago.
     return sessions.NO_CONTENT if sessions.NO_CONTENT in record.warnings else ""
 
 
-def _spans_of(trace: Trace) -> list[Span]:
+def _spans_of(trace: Trace, session: Session | None) -> list[Span]:
     """Those that its session keeps, then those that are held, which still have their images."""
-    exports: list[bytes | str] = []
-    for session in _sessions_of(trace):
-        originals = session.originals.filter(name=sessions.file_name(trace.source_id))
-        exports += map(files.read_original, originals)
+    originals = session.originals.filter(name=session.name) if session else []
+    exports: list[bytes | str] = [files.read_original(original) for original in originals]
     exports += trace.spans.values_list("content", flat=True)
     return [span for export in exports for span in spans_in(json.loads(export)) if span]
 
 
-def _record(spans: list[Span], name: str) -> SessionRecord:
+def _record(spans: list[Span], trace_id: str) -> SessionRecord:
+    name = sessions.file_name(trace_id)
     file, folder = File(name, name, 0, io.BytesIO), Folder("", "", list)
     record = sessions.session_of(spans, file, folder, configuration.current().limits)
     shorten_texts(record)
     if not record.request:
-        sessions.name_by_trace(record)
+        sessions.name_by_trace(record, trace_id)
     return record
