@@ -41,7 +41,8 @@ _ANY_CONTROL = re.compile(
 )
 # As in "Let me move the mouse to the Post button" and "Now the address bar:".
 _POINTS_AT = re.compile(
-    r"\b(?:mov(?:e|ing)(?: (?:the|my))?(?: (?:mouse|cursor|pointer)){0,2} (?:to|over|onto)|hover(?:ing)? over)\b"
+    r"\b(?:mov(?:e|ing)(?: (?:the|my))?(?: (?:mouse|cursor|pointer)){0,2} (?:to|over|onto)"
+    r"|hover(?:ing)? over)\b"
     r"|\b(?:now|next|first),?(?= the (?:(?!(?:is|are|has|was)\b)[\w'\"-]+ ?){1,5}+:\s*\Z)",
     re.IGNORECASE,
 )

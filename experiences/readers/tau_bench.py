@@ -35,7 +35,8 @@ _INTRODUCTION = re.compile(
 )
 _VAGUE = re.compile(
     r"[\w' ,]{0,40}\b(?:help|assistance|questions?|issues?|problems?) (?:me )?(?:with|about|regarding) "
-    r"(?:(?:an?|my|some|one|of|recent) ){0,4}(?:order|reservation|booking|flight|account|purchase|something)s?"
+    r"(?:(?:an?|my|some|one|of|recent) ){0,4}"
+    r"(?:order|reservation|booking|flight|account|purchase|something)s?"
     r"(?: I (?:placed|made))?(?: recently)?(?:,? please)?\W*",
     re.IGNORECASE,
 )
