@@ -1,4 +1,4 @@
-"""Says which of the runs that release 0.1.0 found in a log belong to each session that is found in it today."""
+"""Pairs each session that is found in a log today with the runs that release 0.1.0 found in it."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -14,7 +14,7 @@ from experiences.readers.records import SessionRecord
 from experiences.services.intake import files
 
 # These programs give a conversation a new id when it is resumed or forked.
-_RENAMING_FORMATS = ("anthropic", "claude-code", "codex")
+_RENAMING_FORMATS = ("anthropic", "codex")
 # So many random call ids in common outweigh requests that two loggers word differently.
 ENOUGH_CALLS = 4
 
