@@ -83,7 +83,7 @@ def import_paths(
 
 def import_uploads(uploads: Iterable[UploadedFile], delivery: Delivery) -> Report:
     def read() -> Generator[SessionRecord | Unreadable, None, None]:
-        for path, name in copies:
+        for path, name in on_disk:
             yield from read_path(
                 path,
                 configuration.current().limits,
@@ -93,7 +93,7 @@ def import_uploads(uploads: Iterable[UploadedFile], delivery: Delivery) -> Repor
             )
 
     # The reader closes its file before the copy is deleted, because Windows cannot delete an open file.
-    with closing(files.on_disk(uploads)) as copies, closing(read()) as records:
+    with closing(files.on_disk(uploads)) as on_disk, closing(read()) as records:
         return import_records(records, delivery)
 
 
