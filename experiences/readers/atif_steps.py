@@ -8,7 +8,6 @@ from experiences.readers.calls import failure_in
 from experiences.readers.ids import is_unique
 from experiences.readers.jsontext import Row, as_dict, as_int, as_list, as_text, row_hash
 from experiences.readers.logs import at, objects
-from experiences.readers.prompts import read_prompt
 from experiences.readers.records import Action, Limits
 from experiences.readers.transcript import Transcript, total_cost
 
@@ -31,10 +30,11 @@ _ERROR_FLAGS = ("is_error", "iserror", "tool_result_is_error", "error")
 _FAILED_STATES = ("error", "failed", "failure", "timeout", "denied", "rejected")
 # Harbor's own Terminus numbers its calls like this, and ends every run by saying that it is complete.
 _TERMINUS_ID = re.compile(r"call_\d+_\d+")
-# What Harbor's own agents put after the instruction.
+# What Harbor's own agents put around the instruction.
+_BEFORE_INSTRUCTION = re.compile(r"^Task (?:Description|instructions):\n", re.MULTILINE)
 _AFTER_INSTRUCTION = re.compile(
     r"\n(?:MCP Servers:\nThe following MCP servers|<available_skills>\n"
-    r"|You interact with the computer through a private runtime)"
+    r"|Current terminal state:|You interact with the computer through a private runtime)"
 )
 
 
@@ -91,10 +91,10 @@ def _opening(steps: list[Row], own: list[Row], is_harbors: bool) -> Row | None:
 
 def _instruction(prompt: str) -> str:
     """The task alone, without the template or the servers and skills that Harbor lists after it."""
-    task = read_prompt(prompt).words
-    if "through a private runtime" in task:
-        task = task.partition("Task instructions:\n")[2] or task
-    return _AFTER_INSTRUCTION.split(task, maxsplit=1)[0]
+    start = _BEFORE_INSTRUCTION.search(prompt)
+    end = _AFTER_INSTRUCTION.search(prompt, start.end()) if start else None
+    # These tags tell `ask` that every word is the person's, even in a task that looks like a template.
+    return f"<user_request>{prompt[start.end() : end.start()]}</user_request>" if start and end else prompt
 
 
 def _add_turn(step: Row, agent: str, transcript: Transcript, limits: Limits) -> list[Row]:

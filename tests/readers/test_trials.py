@@ -77,6 +77,11 @@ def test_the_request_is_the_task_alone(tmp_path, after):
     assert read(tmp_path, {"t.json": run}).request == "Build it"
 
 
+def test_a_task_keeps_its_own_markup(tmp_path):
+    task = "Fix this:\n<issue>It fails</issue>\nThen push."
+    assert read(tmp_path, {"t.json": terminus(keys("make\n"), task=task)}).request == task
+
+
 def test_the_request_of_harbors_desktop_agent(tmp_path):
     prompt = (
         "Act.\n\nTask instructions:\nOpen it\n\nYou interact with the computer through a private runtime. Go."
