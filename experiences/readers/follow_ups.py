@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 # A message shows what it is at its start, and a reply asks its question at its end.
-_ENOUGH = 600
+_ENOUGH = 1_500
 
 
 def _pattern(english: str, chinese: str) -> re.Pattern[str]:
@@ -30,29 +30,39 @@ _ASSENT = _pattern(
     r"|sounds good|that's (?:right|correct|fine|all|it)|go ahead|go for it|(?:let's )?do (?:it|that|so|both)"
     r"|option \w|the (?:first|second|third|last|former|latter)|both|implement the (?:following )?plan",
     "是的|对的|没错|没问题|同意|就这样|就按|按你|第[一二三四1-4][个种]|方案|都要"
-    "|(?:是|对|行|要|可以|确认|确定|执行|开始|做)吧?(?=[，。！,.! ]|$)",
+    "|(?:是|对|行|要|可以|确认|确定|执行|开始|做)吧?(?=[，。！,.!]|$)",
 )
 _RESUMING = _pattern(
-    r"continue|go on|carry on|keep going|proceed|resume(?=\W*$)|retry|try (?:it |that )?again|next(?=\W*$)",
+    r"continue|go on|carry on|keep going|proceed(?! to )|resume(?=\W*$)"
+    r"|retry|try (?:it |that )?again|next(?=\W*$)",
     "请?继续|接着(?:做|来|干)|重试|再试|再来一次|下一步",
 )
 _CORRECTION = _pattern(
     r"n|no|nope|not|wait|stop(?=\s*(?:[.!,]|$))|hold on|actually|sorry|oops|but|don't|do not|never ?mind"
     r"|i meant?|i said|i told you|you (?:forgot|missed|didn't|did not|should|broke|haven't)|wrong|still"
-    r"|(?:that|this|it)(?:'s| is| was) (?:not|wrong|incorrect)|use|try|undo|revert (?:it|that|this)|only"
+    r"|(?:that|this|it)(?:'s| is| was) (?:not|wrong|incorrect)|undo|revert (?:it|that|this)"
     r"|make sure|remember to|skip|error|traceback|same (?:error|problem|issue)|nothing",
-    "不对|不是|不要|不用|不行|不[，,]|别|错了|等等|等一下|停[，,。下]|还是|仍然|依然|我是说|我的意思|应该|改用|换成"
+    "不对|不是|不要|不用|不行|不[，,]|别(?!的)|错了|等等|等一下|停[，,。下]|还是|仍然|依然|我是说|我的意思|应该|改用|换成"
     "|用另|撤销|你[忘漏没]|但是?|报错|注意|记得|只要|没有",
 )
+# These open a correction or a request alike.
+_METHOD = _pattern(r"use|try|only", "用|试试")
+_AMENDMENT = _pattern(
+    r"instead(?! of)|the other (?:one|file)|again(?=\W*$)|(?<=, )not \S+(?=\W*$)"
+    r"|fix (?:the|these|those|this|that) (?:error|failure|problem|issue|bug)s?(?=\W*$)",
+    "而不是|^改[成为]|^重新",
+)
 _COMPLAINT = _pattern(
-    r"instead(?! of)|the other (?:one|file)|still (?:fail|not|does|get|see|the same|broken|show|has|is)\w*"
+    r"[a-z]{1,30}(?:error|exception)(?=:)|i(?:'m)? (?:get|got|getting)(?= an? error| this| the following)"
+    r"|still (?:fail|not|does|get|see|the same|broken|show|has|is)\w*"
     r"|(?:it|that|this) (?:didn't|doesn't|did not|does not|isn't|failed|fails)|now (?:it|i get|i see)",
     "还是(?:不|没|报错|失败|一样)|仍然(?:不|没|报错)|没有?生效|又报错",
 )
 _CHANGE_OF_SUBJECT = _pattern(
     r"(?:different|new|another|next|second|separate|unrelated) (?:job|task|request|question|topic|thing)"
-    r"(?=\s*[:.,;—-])|one more thing|unrelated(?=[:,])|separately(?=[:,])|something else(?=[:.,])|moving on",
-    "换个(?:任务|话题|问题|事)|(?:新的?|下一个|另一个|第二个)(?:任务|问题|需求)[：:，,。]|另一件事|还有一件事",
+    r"(?=\s*[:.,;—-])|one more thing|unrelated(?=[:,])|separately(?=[:,])|something else(?=[:.,])|moving on"
+    r"|not related(?=[:,])|forget (?:about )?(?:that|it)(?=[.,;] \w)",
+    "别的事|换个(?:任务|话题|问题|事)|(?:新的?|下一个|另一个|第二个)(?:任务|问题|需求)[：:，,。]|另一件事|还有一件事",
 )
 _LEAD_IN = _pattern(r"now|next|also|finally|after that|by the way|btw", "现在|接下来|另外|顺便|最后|下面|再")
 _WISH = _pattern(
@@ -69,28 +79,35 @@ _ORDER = _pattern(
     r"|rename|replace|reset|restart|restore|return|review|rewrite|run|save|schedule|search|send|set|show|sort"
     r"|split|start|stop|summari[sz]e|switch|tell|test|translate|turn|uninstall|unpack|unzip|update|upgrade"
     r"|upload|verify|write|zip",
-    "把|将|写|创建|新建|删|添加|增加|加[一个上]|修改|修复|查|列出|统计|生成|运行|安装|卸载|打开|关闭|清[空理除]|压缩"
+    "给|对(?![，。,.了的])|把|将"
+    "|写|创建|新建|删|添加|增加|加[一个上]|修改|修复|查|列出|统计|生成|运行|安装|卸载|打开|关闭|清[空理除]|压缩"
     "|解压|解释|分析|总结|翻译|导[出入]|[下上][载传]|发送|提交|推送|部署|重命名|重构|重启|复制|移动|更新|升级|检查|搜索"
     "|找|取消|预订|退|实现|优化|整理|备份|转换|计算|设置|配置|看[看一下]",
 )
 _QUESTION = _pattern(
     r"what(?:'s)?|why|how|where|which|who|when|is|are|does|do you", "请问|为什么|怎么|如何|什么"
 )
-_POINTS_BACK = _pattern(r"it|that|them|those|these|this(?=\W*$)|again", "它|这个|那个|这些|那些|刚才")
+_POINTS_BACK = _pattern(
+    r"it|them|that(?! the| an? )|those|these|this(?=\W*$)|again", "它|这个|那个|这些|那些|刚才"
+)
 _OPEN_QUESTION = _pattern(
     r"anything else|(?:how|what) (?:else )?(?:can|may) i|what (?:else )?would you like (?:me )?to (?:do|work)"
     r"|what's next|what next|let me know if|(?:any )?(?:other|further|more) questions",
     "还有(?:什么|其他|别的)|有什么(?:可以|能|需要)|如有|如果.{0,12}需要",
 )
 _OFFER = _pattern(
-    r"would you like|do you want|want me to|shall (?:i|we)|should (?:i|we)",
-    "要不要|需要我|要我|是否|需不需要",
+    r"would you like|do you want|want me to|shall (?:i|we)|should (?:i|we)"
+    r"|what do you think|(?:does|how does) (?:that|this|it) (?:look|work|sound|help)",
+    "要不要|需要我|要我|是否(?:需要|要|继续)|需不需要",
 )
 _ASKS_FOR_DETAILS = _pattern(
-    r"please (?:provide|confirm|tell|give|share|specify|choose|let me know (?!if)\w+|reply)"
+    r"(?:please|(?:can|could) you) (?:provide|confirm|tell|give|share|specify|choose"
+    r"|let me know (?!if)\w+|reply)"
     r"|i(?:'ll| will)? need (?:your|the following|to verify)|let me know (?:which|what|your|how)|yes/no",
     "请您?(?:提供|确认|告诉|告知|选择|输入|回复)",
 )
+_OWN_WISH = _pattern(r"i(?:'d| would) (?:like|prefer|rather)|i (?:want|need)", "我[想要]")
+_LIST_ITEM = re.compile(r"[-*•(]|\d")
 _SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+|(?<=[。！？；：])|\n")
 _FILLER = " \t\n,.!?;:~…—-，。！？；：、～"
 _WORD = re.compile(r"[^\W\u4e00-\u9fff]+|[\u4e00-\u9fff]{1,2}")
@@ -124,49 +141,67 @@ def is_question(message: str) -> bool:
 
 def weigh(message: str, request: str, reply: str, *, is_mid_turn: bool, has_acted: bool) -> Guess:
     """Whether `message` leaves `request` for another. `reply` is what the agent said just before it."""
-    text = _skip(_plain(message), _GREETING, _PLEASANTRY)
+    text, reply = _skip(_plain(message), _GREETING, _PLEASANTRY), _plain(reply[-_ENOUGH:])
     if _CHANGE_OF_SUBJECT.search(text[:80]):
         return Guess(True)
+    if not text or _RESUMING.match(text) or _finds_fault(text):
+        return Guess(False)
     asked, wants_details = _question_in(reply)
-    if not text or wants_details or _RESUMING.match(text) or _COMPLAINT.search(text[:200]):
-        return Guess(False)
-    sentences = [_skip(sentence, _PLEASANTRY) for sentence in _SENTENCE_END.split(text)]
+    is_related = bool(_topics(text) & (_topics(_plain(request)) | _topics(reply)))
     if _ASSENT.match(text) or _CORRECTION.match(text):
-        # "Yes, I'd also like to ..." answers "Anything else?" with a new request.
-        invited = not asked and _OPEN_QUESTION.search(_plain(reply[-_ENOUGH:]))
-        rest = _skip(text, _ASSENT, _PLEASANTRY, _CORRECTION)
-        moves_on = any(_LEAD_IN.match(later) and _stands_alone(later) for later in sentences[1:])
-        return Guess(not asked and bool(moves_on or (invited and _WISH.match(_skip(rest, _LEAD_IN)))))
+        return Guess(False) if wants_details else _after_yes_or_no(text, reply, asked, is_related)
+    if wants_details:
+        ignores_it = not is_related and _ORDER.match(_skip(text, _LEAD_IN)) and _length(text) > 3
+        return Guess(True, is_sure=False) if ignores_it and _stands_alone(text) else Guess(False)
     was_only_talk = not has_acted and is_question(request)
-    if asked and not was_only_talk and (_length(text) <= 2 or _topics(text) & _topics(asked)):
+    if asked and not was_only_talk:
+        if _length(text) <= 2 or _topics(text) & _topics(asked):
+            return Guess(False)
+        if _OWN_WISH.match(text):
+            offers_choice = re.search(r" or |instead|还是", asked)
+            return Guess(False) if is_related else Guess(not offers_choice, is_sure=False)
+    if _METHOD.match(text):
+        return Guess(False) if is_related or is_mid_turn or _length(text) < 6 else Guess(True, is_sure=False)
+    if any(map(_asks_for_work, _SENTENCE_END.split(text))):
+        is_new = any(map(_stands_alone, _SENTENCE_END.split(text)))
+        may_steer = is_mid_turn and is_related and not _LEAD_IN.match(text)
+        return Guess(False, is_sure=False) if is_new and may_steer else Guess(is_new)
+    if is_mid_turn or _length(text) <= 3 or _leans_on_earlier(text):
         return Guess(False)
-    if any(map(_asks_for_work, sentences)):
-        is_new = any(map(_stands_alone, sentences))
-        if is_new and is_mid_turn and not _LEAD_IN.match(text) and _topics(text) & _topics(request):
-            return Guess(False, is_sure=False)
-        return Guess(is_new)
-    if is_mid_turn or _length(text) <= 3:
-        return Guess(False)
-    if is_question(message):
-        return Guess(not _leans_on_earlier(text))
-    if _LEAD_IN.match(text) or was_only_talk:
-        return Guess(not _leans_on_earlier(text))
-    is_related = (
-        asked or _leans_on_earlier(text) or _topics(text) & _topics(f"{_plain(request)} {_plain(reply)}")
-    )
-    return Guess(not is_related, is_sure=False)
+    if is_question(message) or _LEAD_IN.match(text) or was_only_talk:
+        return Guess(True)
+    return Guess(not asked and not is_related, is_sure=False)
+
+
+def _finds_fault(text: str) -> bool:
+    """A long order may describe a fault without being about the last turn."""
+    is_long_order = _asks_for_work(text) and _length(text) > 10
+    return bool(_AMENDMENT.search(text[:200]) or (_COMPLAINT.search(text[:200]) and not is_long_order))
+
+
+def _after_yes_or_no(text: str, reply: str, asked: str, is_related: bool) -> Guess:
+    """A new request can follow, as when "Anything else?" gets "Yes, I'd also like to ..."."""
+    rest = _skip(text, _ASSENT, _PLEASANTRY, _CORRECTION, _LEAD_IN)
+    orders = [_skip(later, _PLEASANTRY) for later in _SENTENCE_END.split(text)[1:] if _stands_alone(later)]
+    is_invited = _OPEN_QUESTION.search(reply) and _WISH.match(rest)
+    if not asked and (is_invited or any(map(_LEAD_IN.match, orders))):
+        return Guess(True)
+    return Guess(False, is_sure=is_related or not orders)
 
 
 def _question_in(reply: str) -> tuple[str, bool]:
     """What the agent asked about this task, and whether it cannot go on without the answer."""
-    sentences = [part.strip(" *_") for part in _SENTENCE_END.split(_plain(reply[-_ENOUGH:]))]
-    sentences = [sentence for sentence in sentences if not _OPEN_QUESTION.search(sentence)]
-    questions = [part for part in sentences if part.endswith(("?", "？")) or _OFFER.search(part)]
-    needs = [sentence for sentence in sentences if _ASKS_FOR_DETAILS.search(sentence)]
-    needs += [question for question in questions if not _OFFER.search(question)]
-    # The choices that a question offers may follow it in a list.
-    start = next((at for at, part in enumerate(sentences) if part in questions or part in needs), None)
-    return "" if start is None else " ".join(sentences[start:]), bool(needs)
+    sentences = [part.strip(" *_") for part in _SENTENCE_END.split(reply)]
+    sentences = [sentence for sentence in sentences if sentence and not _OPEN_QUESTION.search(sentence)]
+    starts, wants_details = [], False
+    for index, sentence in enumerate(sentences):
+        # An agent answers its own questions, unless it stops there or goes on to list choices.
+        is_left_open = len(sentences) - index <= 2 or _LIST_ITEM.match(sentences[index + 1])
+        is_offer, is_need = _OFFER.search(sentence), _ASKS_FOR_DETAILS.search(sentence)
+        if is_offer or is_need or (sentence.endswith(("?", "？")) and is_left_open):
+            starts.append(index)
+            wants_details = wants_details or bool(is_need) or not is_offer
+    return " ".join(sentences[starts[0] :]) if starts else "", wants_details
 
 
 def _asks_for_work(sentence: str) -> bool:
@@ -180,9 +215,9 @@ def _stands_alone(sentence: str) -> bool:
 
 def _leans_on_earlier(sentence: str) -> bool:
     """In "Make it blue" the object is named elsewhere, so it is no request by itself."""
-    opening = " ".join(_skip(sentence, _PLEASANTRY, _LEAD_IN, _WISH).split()[:2])[:20]
-    found = _POINTS_BACK.search(opening)
-    return bool(found) and _length(sentence) <= 8
+    sentence = _skip(sentence, _PLEASANTRY, _LEAD_IN, _WISH)
+    found = _POINTS_BACK.search(sentence)
+    return bool(found and _length(sentence[: found.start()]) <= 2 and _length(sentence) <= 8)
 
 
 def _plain(text: str) -> str:

@@ -39,6 +39,7 @@ _FEEDBACK = re.compile(
     r"|\[\w{2,40}(?: for [^\n]{0,300}?)?\] Result:|\[System\b|Previous response had|Tool call error:"
     r"|Please always provide EXACTLY ONE action|Please continue working on the task on whatever"
     r"|Here are the answers the other agent|Are you sure you want to mark the task as complete"
+    r"|Previous command:\n|The previous command timed out after"
 )
 # What stands before and after the task, in the prompts of agents that run with nobody at hand.
 _TEMPLATES = [
@@ -51,10 +52,12 @@ _TEMPLATES = [
             r"^(?:Task Description|Instruction):$",
             r"^(?:Current terminal state:|Your response must be a JSON)",
         ),
+        (r"^Task instructions:$", r"^You interact with the computer through"),
+        (r"\A", r"^Use the computer-use tool to operate the visible browser"),
         (r"\APlease solve this (?:issue|task):", r"^You can execute bash commands"),
         (r"Here's the issue text:\s*+(?:ISSUE:)?", r"^INSTRUCTIONS:$"),
         (r"^# Problem Statement$", r"^IMPORTANT: You should ONLY interact with the environment"),
-        (r"^You are picking up work from a previous[^\n]*+\s*+\*\*Original Task:\*\*", r"^\*\*Summary from"),
+        (r"^\*\*Original Task:\*\*", r"^\*\*Summary from Previous Agent"),
     )
 ]
 _REQUEST_TAGS = ("user_request", "user_query", "USER_REQUEST")

@@ -54,6 +54,9 @@ class Requests:
             return Guess(not only_urges_on(prompt.words) or is_small_talk(prompt.words))
         if prompt.is_command or prompt.is_from_template:
             return Guess(True)
+        if self.waiting and self._is_command_waiting and not reply:
+            # The agent never answered, so the command was for the program itself.
+            return Guess(not only_urges_on(prompt.words))
         if self._is_unattended:
             return Guess(False)
         is_at_work = is_mid_turn and not self.waiting

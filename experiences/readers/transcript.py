@@ -231,16 +231,18 @@ class Transcript:
         if len(self._episodes) == 1 and not first.round_request and not self.steps[-1].comment:
             first.round_request = session.request
         session.request = next(filter(None, (episode.round_request for episode in self._episodes)), "")
-        self._warn_of_requests()
+        if session.request and not first.round_request:
+            del self._episodes[0]
+            reason = "Steps before the first request were left out, as the log gives no task for them"
+            session.warnings.append(f"{reason}: {len(first.steps)}.")
+        self._warn_of_doubts()
         last.outcome, last.outcome_source = session.outcome, session.outcome_source
         last.outcome_reason, last.final_screenshot = session.outcome_reason, self._screen
         session.episodes = self._episodes
         return session
 
-    def _warn_of_requests(self) -> None:
+    def _warn_of_doubts(self) -> None:
         warnings = self.session.warnings
-        if self.session.request and not self._episodes[0].round_request:
-            warnings.append("The log does not say what was asked for in its first episode.")
         if doubts := self._requests.doubts:
             quoted = ", ".join(f"“{' '.join(words[:60].split())}”" for words in doubts[:3])
             more = f" and {len(doubts) - 3} more" if len(doubts) > 3 else ""

@@ -44,6 +44,8 @@ def episodes(session):
         f"<task>\n{TASK}\n</task>\n<environment_details>Open tabs</environment_details>",
         f"You work a shell.\n\nTask Description:\n{TASK}\n\nCurrent terminal state:\n$ ",
         f"Please solve this issue: {TASK}\n\nYou can execute bash commands and edit files.",
+        f"You use a desktop.\n\nTask instructions:\n{TASK}\n\nYou interact with the computer through a tool.",
+        f"Take over.\n\n**Original Task:** {TASK}\n\n**Summary from Previous Agent:**\nHalf is done.",
         f"<pr_description>\nConsider the following PR description:\n{TASK}\n</pr_description>\nRules",
         f"Here's the issue text:\nISSUE:\n{TASK}\n\nINSTRUCTIONS:\nWork alone.",
         f"<uploaded_files>/w</uploaded_files>\nRead:\n<issue_description>\n{TASK}\n</issue_description>\nRules",
@@ -106,6 +108,9 @@ def test_talk_that_led_to_no_action_is_not_the_request(tmp_path, opening, reply)
         ("Done.", "no, use the other file"),
         ("Done.", "That didn't work, the total is empty"),
         ("Done.", "Make it faster"),
+        ("Done.", "Run the count again"),
+        ("Done.", "Start at row 2, not 1"),
+        ("Done.", "I get KeyError: 'total'"),
         ("Shall I delete or compress the old rows?", "Compress the old rows"),
         ("Could you give me your user id?", "Sure, it's mia_li_3668. I want to keep the same card."),
         ("Please provide your name and zip code.", "Mia Li, and my zip code is 19122"),
@@ -128,6 +133,9 @@ def test_an_answer_or_correction_goes_on_with_the_episode(tmp_path, reply, messa
         ("Done.", "Great, now zip the invoices"),
         ("Done. Would you like me to chart them?", "Rename the holiday photos by date"),
         ("Done. Is there anything else?", "Yes, I'd also like to return my lamp"),
+        ("Why was it off? A blank row. It is right now.", "Empty the cache folder"),
+        ("Done. Does that look right?", "Check that the server is running"),
+        ("Done.", "Actually, forget that. Delete the temp folder"),
         ("Done.", "What does backup.sh do?"),
         ("完成。", "谢谢。帮我清空缓存文件夹"),
         ("完成。还有其他需要吗？", "把照片按日期重命名"),
@@ -138,6 +146,11 @@ def test_a_different_request_starts_an_episode(tmp_path, reply, message):
     assert (session.request, episodes(session), session.warnings) == (TASK, [(TASK, 1), (message, 2)], [])
     first, second = session.episodes
     assert (first.steps[0].comment, second.steps[0].thought) == (reply, "")
+
+
+def test_a_command_that_the_agent_never_answered_is_no_request(tmp_path):
+    session = talk(tmp_path, "<command-name>/voice</command-name>", "It fails on empty files", ACT)
+    assert session.request == "It fails on empty files"
 
 
 def test_a_question_on_the_side_leaves_the_episode_open(tmp_path):
@@ -164,5 +177,5 @@ def test_a_task_that_was_stopped_for_another_is_unfinished(tmp_path):
 
 def test_steps_from_before_the_log_began_get_no_later_request(tmp_path):
     session = talk(tmp_path, ACT, Says("Done."), TASK, ACT)
-    assert (session.request, episodes(session)) == (TASK, [("", 1), (TASK, 1)])
-    assert "first episode" in session.warnings[0]
+    assert (session.request, episodes(session)) == (TASK, [(TASK, 1)])
+    assert "before the first request were left out" in session.warnings[0]
