@@ -4,7 +4,7 @@ import json
 import pytest
 
 from experiences.readers import read_path
-from experiences.readers.otel.sessions import CUT_SHORT, NO_CONTENT, NO_ROOT
+from experiences.readers.otel.sessions import CUT_SHORT, NO_CONTENT, NO_ROOT, SEQUEL
 from tests.traces import (
     ACTIONS,
     AGENT,
@@ -83,6 +83,15 @@ def test_earlier_turns_and_side_calls_are_not_this_run(read):
     ]
     title = span(20, 1, 10, 20, chat([says("user", "Name this chat")], says("assistant", "Kettles")))
     assert read([*shopping(history=history), title])[0].episodes == read(shopping())[0].episodes
+
+
+def test_an_answer_to_the_agent_is_not_the_request(read):
+    asked, question = says("user", REQUEST), says("assistant", "Shall I use your saved card?")
+    [session] = read(shopping(request="Yes, go ahead", history=[asked, question]))
+    assert (session.request, actions_in(session.episodes), session.warnings) == (REQUEST, ACTIONS, [])
+    work = [says("assistant", call("a", "cards", {})), says("tool", result("a", "One"))]
+    [session] = read(shopping(request="Yes, go ahead", history=[asked, *work, question]))
+    assert (actions_in(session.episodes), session.warnings) == (ACTIONS, [SEQUEL])
 
 
 def test_a_prompt_inside_a_tool_is_no_request(read):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from experiences.readers.follow_ups import is_small_talk, weigh
 from experiences.readers.jsontext import as_text, row_hash
 from experiences.readers.otel.messages import Call, Contents, Message
 from experiences.readers.otel.spans import Span
@@ -42,7 +43,7 @@ def signature(call: Call) -> str:
     return row_hash({call.name: call.arguments or {}})
 
 
-def turns_in(spans: list[Span], places: dict[str, Place], contents: Contents) -> list[Turn]:
+def conversation_in(spans: list[Span], places: dict[str, Place], contents: Contents) -> "Conversation":
     exchanges = _model_exchanges(spans, places, contents)
     # A call that names the chat or checks the request is no part of the work.
     if working := [each for each in exchanges if each.uses_tools]:
@@ -56,11 +57,11 @@ def turns_in(spans: list[Span], places: dict[str, Place], contents: Contents) ->
                 _Exchange(span, place, span.start - 1, sent),
                 _Exchange(span, place, span.end, whole),
             ]
-    conversation = _Conversation(has_calls=any(each.uses_tools for each in exchanges))
+    conversation = Conversation(has_calls=any(each.uses_tools for each in exchanges))
     for exchange in sorted(exchanges, key=lambda each: each.time):
         if exchange.sent or exchange.reply:
             conversation.add(exchange)
-    return conversation.turns
+    return conversation
 
 
 def _model_exchanges(spans: list[Span], places: dict[str, Place], contents: Contents) -> list[_Exchange]:
@@ -96,9 +97,10 @@ def _is_twin(one: _Exchange, other: _Exchange) -> bool:
     return bool(said := _said(one)) and said == _said(other)
 
 
-class _Conversation:
+class Conversation:
     def __init__(self, has_calls: bool) -> None:
         self.turns: list[Turn] = []
+        self.is_sequel = False
         self._has_calls = has_calls
         self._known: dict[Key, list[Call]] = defaultdict(list)
         self._texts: set[tuple[str, str]] = set()
@@ -109,7 +111,8 @@ class _Conversation:
 
     def add(self, exchange: _Exchange) -> None:
         agent, sent = exchange.place.agent, exchange.sent
-        start = 0 if agent in self._latest else _start_of_run(sent, has_agent=bool(agent))
+        start, is_sequel = (0, False) if agent in self._latest else _start_of_run(sent, has_agent=bool(agent))
+        self.is_sequel |= is_sequel and not self.turns
         unmatched = _Unmatched(self._known)
         calls, results = self._latest.get(agent, []), list[Call]()
         for number, message in enumerate(sent):
@@ -188,15 +191,22 @@ class _Unmatched:
         return None
 
 
-def _start_of_run(sent: list[Message], has_agent: bool) -> int:
-    """Where this run's request stands. What comes before it belongs to earlier traces."""
-    start, is_mid_task, is_asking = 0, False, False
+def _start_of_run(sent: list[Message], has_agent: bool) -> tuple[int, bool]:
+    """Where this run's request stands, and whether it only follows up work that an earlier trace began."""
+    start, request, reply = 0, "", ""
+    is_mid_task = is_asking = has_acted = is_sequel = False
     for number, message in enumerate(sent):
         if message.is_request and not is_asking and (has_agent or not is_mid_task):
-            start, is_asking = number, True
+            guess = weigh(message.text, request, reply, is_mid_turn=False, has_acted=has_acted)
+            follows = bool(request) and not is_small_talk(request) and not guess.is_new_request
+            # An answer to the agent's question belongs to a request on which nothing has been done yet.
+            if has_acted or not follows:
+                start, request, has_acted, is_sequel = number, message.text, False, follows
+            is_asking = True
         elif message.role == "assistant":
-            is_mid_task, is_asking = bool(message.calls), False
-    return start
+            is_mid_task, is_asking, reply = bool(message.calls), False, message.text
+            has_acted |= is_mid_task
+    return start, is_sequel
 
 
 def _answer(calls: list[Call], results: list[Call]) -> None:

@@ -7,7 +7,7 @@ from experiences.readers.files import File, Folder
 from experiences.readers.jsontext import as_dict, as_text, row_hash
 from experiences.readers.logs import Log, at, objects
 from experiences.readers.originals import without_inline_images
-from experiences.readers.otel.conversation import Turn, turns_in
+from experiences.readers.otel.conversation import Turn, conversation_in
 from experiences.readers.otel.messages import Call, Contents
 from experiences.readers.otel.spans import Span, export_of
 from experiences.readers.otel.tools import with_tools
@@ -22,6 +22,7 @@ NO_CONTENT = (
     "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental, or switch content on in its framework."
 )
 NO_ROOT = "The trace's root span is missing, so steps may be missing too."
+SEQUEL = "Its request seems to follow up work in an earlier trace. Check that it makes sense alone."
 CUT_SHORT = (
     "The messages of some spans are cut short and were left out. "
     "Raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT on the agent's machine."
@@ -37,14 +38,16 @@ class NoCalls(ReadError):
 def session_of(given: Iterable[Span], file: File, folder: Folder, limits: Limits) -> SessionRecord:
     spans = sorted({span.id: span for span in given}.values(), key=lambda s: (s.start, -s.end, s.id))
     trace_id, places, contents = spans[0].trace_id, places_of(spans), Contents(limits)
-    said = turns_in(spans, places, contents)
-    turns = with_tools(said, spans, places, contents)
+    conversation = conversation_in(spans, places, contents)
+    turns = with_tools(conversation.turns, spans, places, contents)
     calls = [call for turn in turns for call in turn.message.calls]
     has_root = any(not span.parent_id for span in spans)
 
     warnings = [CUT_SHORT] if contents.is_damaged else []
-    if not warnings and not any(turn.message.text for turn in said):
+    if not warnings and not any(turn.message.text for turn in conversation.turns):
         warnings.append(NO_CONTENT)
+    if conversation.is_sequel:
+        warnings.append(SEQUEL)
     if not calls:
         reason = f"Trace {trace_id} records no tool call, so there is nothing to learn from it."
         raise NoCalls(" ".join([reason, *warnings]))
