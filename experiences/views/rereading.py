@@ -37,16 +37,24 @@ def correct_request(request: Request, pk: int) -> HttpResponse:
             episode = session.episodes.filter(pk=chosen).first()
             if episode is None:
                 raise Conflict("Nothing was done: the session was read again, and that episode is gone.")
-            require_as_shown(request, shown.request_of(episode))
+            _require_unchanged(request, episode, text)
             is_changed = request_corrections.correct_episode(episode, text, by=request.user)
         else:
-            require_as_shown(request, shown.request_of(session))
+            _require_unchanged(request, session, text)
             is_changed = request_corrections.correct_session(session, text, by=request.user)
     if is_changed:
         messages.success(request, f"Corrected. {_what_follows(session)}")
     else:
         messages.info(request, "That is the request already, so nothing changed.")
     return go_back(request, session.get_absolute_url())
+
+
+def _require_unchanged(request: Request, asked: Session | Episode, typed: str) -> None:
+    """The page will show the newer request, so the message keeps what was typed."""
+    try:
+        require_as_shown(request, shown.request_of(asked))
+    except Conflict as conflict:
+        raise Conflict(f"{conflict} You had typed: {typed.strip()[:1000]}") from conflict
 
 
 def _session(request: Request, pk: int) -> Session:

@@ -1,5 +1,6 @@
 """A stored session's record as today's readers make it, from the logs that were kept with it."""
 
+import re
 import tempfile
 import zipfile
 from dataclasses import replace
@@ -14,6 +15,7 @@ from experiences.services.errors import Refused
 from experiences.services.intake import files, pairing
 
 _CUT_SHORT = b"\n[The rest is left out: "
+_THOUGHT_FILE = re.compile(rb'"plan_result"\s*:\s*"[^"\n]{1,200}\.\w{2,4}"', re.IGNORECASE)
 _ARENA = "windows-agent-arena"
 
 
@@ -115,6 +117,7 @@ def _fill_in(session: Session, record: SessionRecord, stored: list[StepRecord]) 
         application = next((step.application for step in stored if step.application), "")
         for step in steps:
             step.application = application or step.application
-    if session.format == _ARENA:
+    logs = map(files.read_original, session.originals.all())
+    if session.format == _ARENA and any(map(_THOUGHT_FILE.search, logs)):
         for index, was in pairing.paired_steps(stored, steps).items():
             steps[index].thought = stored[was].thought or steps[index].thought

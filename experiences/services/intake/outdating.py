@@ -3,6 +3,7 @@
 from django.db.models import QuerySet
 
 from experiences.models import (
+    Decision,
     Episode,
     Event,
     Evidence,
@@ -19,15 +20,18 @@ State = Experience.State
 
 def draft_again(session: Session, changed: list[Episode], renamed: list[Episode]) -> None:
     """Queue the changed episodes, and any new ones. `renamed` are those of them whose request changed."""
-    is_drafted_again = session.save_answer is not False
     for episode in changed:
         folding.detach(episode)
-        if is_drafted_again:
-            _withdraw_drafts(episode)
+        _withdraw_drafts(episode)
         for link in episode.evidence.select_related("experience"):
             changes.recount(link.experience)
     save_policy.follow_changes(session, changed)
-    for episode in renamed if is_drafted_again else []:
+    if session.save_answer is False:
+        # A later Save drafts only the episodes that are marked as unsaved.
+        rows = Episode.objects.filter(pk__in=[episode.pk for episode in changed])
+        rows.call_off_redrafts()
+        rows.update(state=Episode.State.UNSAVED)
+    for episode in renamed:
         _propose_its_request(episode)
 
 
@@ -64,7 +68,8 @@ def _drafted_from(episode: Episode) -> QuerySet[Experience]:
 def _withdraw_drafts(episode: Episode) -> None:
     """Only a draft that no person has touched goes. The other runs of its group keep theirs."""
     for draft in _drafted_from(episode).filter(state=State.PENDING, live=None, folded_into=None):
-        if not draft.is_untouched:
+        merges = Decision.objects.standing_merges().filter(revision__experience__folded_into=draft)
+        if not draft.is_untouched or merges.exists():
             continue
         members = list(draft.members.all())
         folding.dissolve(draft)
@@ -85,7 +90,7 @@ def _propose_its_request(episode: Episode) -> None:
         return
     has_waiting_edit = own.waiting_since and own.current.origin == Revision.Origin.PERSON
     if own.state in (State.PENDING, State.APPROVED) and not has_waiting_edit:
-        Episode.objects.awaiting_summary().filter(pk=episode.pk).update(redraft_of=own)
+        Episode.objects.filter(pk=episode.pk).update(redraft_of=own)
     else:
         # That text stays as the person left it, and its revisions still name this episode.
         episode.evidence.filter(how=Evidence.How.ORIGIN).delete()

@@ -9,6 +9,9 @@ from experiences.readers.records import StepRecord
 
 Key = Callable[[StepRecord], object]
 
+# Beyond this, a step that is repeated all through a run is not searched for, which would take minutes.
+_MOST_COMPARISONS = 400 * 400
+
 # A better reader may word an action differently, so what one key leaves unpaired is tried with the next.
 _KEYS: tuple[Key, ...] = (
     lambda step: [[each.function, each.arguments, each.result, step.thought] for each in step.actions],
@@ -27,7 +30,8 @@ def paired_steps(
         return {index: index for index in range(len(new))} if len(old) == len(new) else {}
     before, after = _marks(old, keys[0]), _marks(new, keys[0])
     pairs: dict[int, int] = {}
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after, False).get_opcodes():
+    matcher = SequenceMatcher(None, before, after, autojunk=len(old) * len(new) > _MOST_COMPARISONS)
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
         if kind == "equal":
             pairs.update(zip(range(new_start, new_end), range(start, end), strict=True))
         elif kind == "replace":

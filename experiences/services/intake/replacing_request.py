@@ -71,7 +71,7 @@ def _requests_given_for(record: SessionRecord) -> set[str]:
     """What `--request` said when this log, which stores no request, was imported before."""
     readings = [record.row_hashes[1:], *(run.row_hashes for run in record.released_runs() if not run.request)]
     found = set()
-    sessions = Session.objects.filter(format=record.format)
+    sessions = Session.objects.exclude(format="plain").exclude(format__startswith="ufo")
     for name, request, logged, rows in sessions.values_list(
         "name", "request", "logged_request", "row_hashes"
     ).iterator():

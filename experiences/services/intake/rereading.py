@@ -104,6 +104,8 @@ def replace_reading(
         changes.sentences.append(
             f"What was episode {index + 1} is {'part of another' if heirs else 'dropped'}."
         )
+    pictured = Step.objects.filter(episode__session=session).exclude(screenshot=None).count()
+    changes.note("Steps with a screenshot", sum(bool(row.screenshot_id) for _, row in old_steps), pictured)
     outdating.draft_again(session, changed, renamed)
     outcomes.join(session)
     # Erasing the session later would not find the screenshots of steps that are gone.

@@ -87,3 +87,15 @@ def test_a_run_that_is_corrected_leaves_its_group(desk, agent):
     summarise_all()
     assert sorted(drafts()) == ["Freeze the top row", "Print the invoice"]
     assert [each.session_count for each in Experience.objects.all()] == [1, 1]
+
+
+def test_a_correction_made_after_dont_save_is_proposed_once_it_is_saved(desk, agent, reviewer):
+    session, item = taught(agent), Experience.objects.get()
+    review.approve(item, by=reviewer, seen=item.version)
+    desk.post(f"/sessions/{session.pk}/save/", {"save": "no"})
+    desk.post(f"/sessions/{session.pk}/request/", {"request": "Pin the header row"})
+    summarise_all()
+    assert drafts() == []
+    desk.post(f"/sessions/{session.pk}/save/", {"save": "yes"})
+    summarise_all()
+    assert drafts() == ["Pin the header row"]
