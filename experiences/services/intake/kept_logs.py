@@ -15,7 +15,7 @@ from experiences.services.errors import Refused
 from experiences.services.intake import files, pairing
 
 _CUT_SHORT = b"\n[The rest is left out: "
-_THOUGHT_FILE = re.compile(rb'"plan_result"\s*:\s*"[^"\n]{1,200}\.\w{2,4}"', re.IGNORECASE)
+_THOUGHT_FILE = re.compile(rb'"plan_result"\s*:\s*"[^"\s]{1,300}\.txt"', re.IGNORECASE)
 _ARENA = "windows-agent-arena"
 
 

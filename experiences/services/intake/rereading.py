@@ -92,7 +92,7 @@ def replace_reading(
             changes.sentences.append(f"Episode {position + 1} is new.")
         last = next((earlier[id(step)] for step in reversed(read.steps) if id(step) in earlier), None)
         sent = screenshots.get(id(read.final_screenshot))
-        episode.final_screenshot_id = (closing.get(last.pk) if last else None) or (sent and sent.pk)
+        episode.final_screenshot_id = (closing.get(last.pk) if last else None) or (sent.pk if sent else None)
         _store(episode, position, read, verdict)
         _store_steps(episode, read, earlier, screenshots)
         episodes.append(episode)
@@ -207,7 +207,7 @@ def _store_steps(
     steps = []
     for number, step in enumerate(read.steps, 1):
         was, sent = earlier.get(id(step)), screenshots.get(id(step.screenshot))
-        picture = (was and was.screenshot_id) or (sent and sent.pk)
+        picture = (was.screenshot_id if was else None) or (sent.pk if sent else None)
         expired = {"screenshot": Step.EXPIRED} if was and was.screenshot_expired and not picture else {}
         steps.append(
             Step(episode=episode, number=number, content=_content(step) | expired, screenshot_id=picture)
