@@ -24,6 +24,7 @@ _FOR_PROSE = re.compile(
     r"\b(?:title|subject|summary|body|message|comment|review|description)\b|标题|主题|正文|评论",
     re.IGNORECASE,
 )
+_ID = re.compile(r"#?(?=[\w-]*\d)[\w-]{4,80}", re.ASCII)
 _ID_IN_ADDRESS = re.compile(r"://[^/]+/.*(?:\d|\?)")
 
 
@@ -76,6 +77,8 @@ def _doubt_about(use: Use, rest: str, unused: list[str], holds_values: bool, has
         return (
             "request" if _ID_IN_ADDRESS.search(rest) and (unused or has_values) and not holds_values else ""
         )
+    if use.how == "passed" and not holds_values and _is_id_that_was_seen(text, use.seen):
+        return "screen"
     if use.how == "passed" or text.startswith("="):
         return ""
     is_short = len(re.findall(rf"[^\s{CJK}{VALUE}]*\w|[{CJK}]{{1,2}}", rest)) <= LONGEST_FIXED_TEXT
@@ -94,6 +97,11 @@ def _doubt_about(use: Use, rest: str, unused: list[str], holds_values: bool, has
         return "written"
     # Among words, only the number is in doubt.
     return "request" if _LONG_NUMBER.search(rest) and " " not in text else ""
+
+
+def _is_id_that_was_seen(text: str, seen: str) -> bool:
+    """An order number or the like, which an earlier call returned and which the next run will not share."""
+    return bool(_ID.fullmatch(text) and next(occurrences(text, seen), None))
 
 
 def _follows_the_values(use: Use, values: Values, apps: Collection[str]) -> str:

@@ -12,7 +12,10 @@ from experiences.summarizing.action_words import own_arguments as own_arguments
 from experiences.summarizing.keys import typed_by
 from experiences.summarizing.tools import tool_use
 
-_IS_POSITION = re.compile(r"(?:\w+_)?(?:x|y|index|id|bid|ref)")
+# An id is a place on the screen only if it is that of a control. An order's id is a value.
+_IS_POSITION = re.compile(
+    r"(?:\w+_)?(?:x|y|index|bid|ref|(?:element|control|node|widget|tab|window|frame|start|end)_id)"
+)
 # Actions' whole names, in lower case and without separators.
 _READS = re.compile("summary|texts|gettext|readtext|table2markdown|getrangevalues|(?:get)?dropdownoptions")
 _LOOKS = re.compile(
@@ -134,4 +137,5 @@ def texts_used(action: Action) -> list[tuple[str, How]]:
     options = [key for key in texts if key in ("option", "options", "value", "text", "label")]
     if options and re.match("select|choose|pick", name):
         return [(key, "chosen") for key in options]
-    return control + [(key, "passed") for key in texts if not _IS_POSITION.fullmatch(key)]
+    values = [key for key in texts if not _IS_POSITION.fullmatch(key) and not (control and key == "id")]
+    return control + [(key, "passed") for key in values]

@@ -300,3 +300,17 @@ def test_every_item_of_a_list_is_a_value_whatever_else_its_word_means():
 def test_a_time_keeps_its_half_of_the_day():
     lesson = taught("Set an alarm for 7:30 am", typed("7", "Hour"), typed("30", "Minute"), "AM")
     assert list(blanks.fill("Set an alarm for 6:15 pm", lesson).values.values()) == ["6", "15", "pm"]
+
+
+def test_an_id_that_an_earlier_call_returned_is_an_open_blank():
+    found = Action("list_orders", {"status": "delivered"}, result='{"orders": ["#W2378156"], "via": "post"}')
+    returned = Action("return_items", {"order_id": "#W2378156", "via": "post"})
+    filling = blanks.fill("Return my last order", taught("Return my last order", found, returned))
+    assert len(filling.open) == 1 and "W2378156" not in filling.lesson.model_dump_json()
+    assert "'post'" in filling.lesson.plan[-1]
+
+
+@pytest.mark.parametrize("key", ["id", "booking_id"])
+def test_an_id_from_the_request_is_a_blank(key):
+    lesson = taught("Cancel booking QX1", Action("cancel_booking", {key: "QX1"}))
+    assert blanks.fill("Cancel booking ZT7", lesson).lesson.plan == [f"Cancel booking ({key}: 'ZT7')"]
