@@ -18,6 +18,7 @@ _BEFORE = [
     rf"\b(?:mysql[a-z]{{0,8}}|mariadb(?:-[a-z]{{1,8}})?|7z[ar]?|(?:un)?rar){_REST}\ -p",
     r"\bsshpass\ -p\ ?",
     rf"\b(?:(?:docker|podman|az|oc|cf|registry)\ login|mongo[a-z]{{0,7}}){_REST}\ -p\ ?",
+    rf"\b(?i:psexec)(?:64)?{_REST}\ -p\ ",
     rf"\b(?:sqlcmd|bcp|osql|(?:un)?zip|ipmitool|mosquitto_[ps]ub){_REST}\ -P\ ?",
     rf"\bredis-cli{_REST}\ (?:-a|AUTH|auth)\ ",
     rf"\bldap[a-z]{{3,6}}{_REST}\ -w\ ?",

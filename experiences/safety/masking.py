@@ -15,7 +15,7 @@ from experiences.safety.fields import (
     names_a_secret,
     replace_typed_secrets,
 )
-from experiences.safety.passwords import PHRASES
+from experiences.safety.passwords import PHRASES, is_not_prose
 from experiences.safety.rules import KEYS, MOBILE, PERSONAL, Rule
 from experiences.safety.searching import Searched
 from experiences.safety.words import NO_VALUES
@@ -39,6 +39,10 @@ _STEP = re.compile(
     r"""(?:\d{1,3}[.)] )?(?P<verb>[\w-]{2,20}?)(?: on| in)?(?: the)? ?['"“](?P<quoted>.{1,200}?)['"”]"""
     r"""(?P<rest> (?:in|into) .*)?(?: field| box)?(?:,? and .*)?[.。]?"""
 )
+_UNQUOTED_CLICK = re.compile(
+    r"(?i)(?:(?:click|tap|select|focus) |点击|单击|选中)(?P<control>.{1,60}?)(?: field| box|框|栏)[.。]?"
+)
+_UNQUOTED_TYPING = re.compile(r"(?i)(?:type |enter |输入 ?)(?P<text>[!-~]{1,128}?)[.。]?")
 
 # Makes the placeholder for a secret, from the name of its rule and its text.
 Placeholder = Callable[[str, str], str]
@@ -200,6 +204,10 @@ def _action_in(step: str) -> Action:
     """A plan's step as an action, so that "Click 'Password'" says where the next step types."""
     found = _STEP.fullmatch(step[:500])
     if found is None:
+        if click := _UNQUOTED_CLICK.fullmatch(step):
+            return Action("click", control=click["control"])
+        if (typing := _UNQUOTED_TYPING.fullmatch(step)) and is_not_prose(typing["text"]):
+            return Action("type", {"text": typing["text"]})
         stays = re.match(r"(?i)wait|take a screenshot|press ['\"]?ctrl\+a|select all|clear|等待", step)
         return Action("wait" if stays else "click")
     verb = found["verb"].lower()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from experiences.safety.fields import names_a_secret as names_a_secret
 from experiences.safety.rules import COVERED, rule
-from experiences.safety.words import CHINESE, CODES, FOREIGN, NO_VALUES
+from experiences.safety.words import CHINESE, CODES, FOREIGN, NO_VALUES, SENTENCE_ENDS
 
 
 def _spaced(words: str) -> str:
@@ -37,7 +37,7 @@ _BARE = (
 )
 _OF = rf"(?:\ (?:for|of|on|to)(?:\ [\w.@<>'{COVERED}-]{{1,40}}){{1,4}}?)?"
 _IS = (
-    rf"(?:{_OF}\ (?:is|was|(?:will|should|must)\ be)(?:\ now|\ still)?(?::\ ?|\ )"
+    rf"(?:{_OF}\ (?:is|was|(?:will|should|must)\ be)(?:\ now|\ still)?(?::\ ?|\ )|['’]s\ (?=\S{{0,64}}\d)"
     rf"|{_CLOSE}?\ ?(?:[就都还]?是|[为為]|(?:[设設][置定]?|[修更]?改|重置)[为為成])[:：]?\ ?)"
 )
 _IS_ABROAD = r"(?:\ (?u:ist|lautet|est|es|é|è|e|är|er|on|je|to|là|adalah|это|[-–—]|->|=>)\ |[はが는은]\ ?)"
@@ -46,9 +46,13 @@ _COLON = (
     r"(?:[:：]|=>?|＝)(?:\*\*\ )?[\ \t\u00a0\u3000]{0,16}"
 )
 _BREAK = r"(?:(?:\r?\n|\\r\\n|\\[nt])[\ \t]{0,16}){1,2}"
-_ENTER = r"\b(?:typ(?:e|es|ed|ing)|enter(?:s|ed|ing)?|input|past(?:e|ed)|put|fill(?:\ in)?|write|use|key\ in)"
+_ENTER = (
+    r"\b(?:typ(?:e|es|ed|ing)|enter(?:s|ed|ing)?|input|past(?:e|ed)|put|fill(?:\ in)?|write|us(?:e|ing)"
+    r"|key\ in)"
+)
 _INTO = (
-    r"\ (?:in|into|as|for)\ (?:(?:the|my|your|a|our)\ )?(?:[a-z-]{1,12}(?<!\ and)(?<!\ or)(?<!\ with)\ )??"
+    r"\ (?:in|into|as|for)\ (?:(?:the|my|your|a|our|its)\ )?"
+    r"(?:[a-z-]{1,12}(?<!\ and)(?<!\ or)(?<!\ with)\ )??"
     rf"{_OPEN}?(?:{_WORD}|{_spaced(CODES)})(?!\ (?:hint|manager|policy|length|reset|search|protect)|-)"
 )
 _BOX = r"(?:\ (?:text\ ?)?(?:field|box|input|prompt))"
@@ -56,6 +60,9 @@ _THEN_TYPE = (
     rf"{_WORD}[:：]?{_CLOSE}?(?:(?:输入框|文本框|框|栏|字段|处)?[中里内]?(?:输入|填入|填写|键入|填)[:：]?\ ?"
     rf"|{_BOX}(?:\ with|\ to|:|(?:,|,?\ and|,?\ then)?\ (?:type|enter))\ )"
 )
+_CHANGE = rf"\b(?:set|reset|change|update)\ (?:[\w']{{1,20}}\ ){{0,3}}?{_ENGLISH}{_OF}"
+_FROM = rf"(?:{_CHANGE}\ from\ |(?:{CHINESE})[从由]\ ?){_OPEN}?"
+_TO = rf"{_CLOSE}?(?:\ to\ |\ ?(?:[修更]?改|换)[为成]\ ?)"
 # What a program assigns to a variable called password: a call, a look-up or an attribute.
 _CODE = re.compile(r"""(self|this)\.\w|[A-Za-z_][\w.]*[(\[]($|["'\\])""")
 _STAND_IN = re.compile(r"\$?\{.*\}?|%\w+%|<.*>|\[\D*\]?|\$[A-Z_]+|\$\(.*|\$env:\w+|\$\d")
@@ -106,7 +113,23 @@ def _ends_the_thought(match: re.Match[str]) -> bool:
 
 def _is_no_verb(match: re.Match[str]) -> bool:
     """After "is", a participle ends a sentence well: "the password was rotated"."""
-    return _ends_the_thought(match) and not re.fullmatch(r"[a-z-]{3,}(?<!e)ed", match["value"])
+    is_grammar = match["value"] in SENTENCE_ENDS or re.fullmatch(r"[a-z-]{3,}(?<!e)ed", match["value"])
+    return _ends_the_thought(match) and not is_grammar
+
+
+def _ends_the_clause(match: re.Match[str]) -> bool:
+    """With no colon or "is" before it, a plain word is a password only if nothing of its clause follows."""
+    ends = re.match(r"""$|[.,;\r\n"']| (?:and|then)\b""", _after(match))
+    return bool(ends) and _is_no_verb(match)
+
+
+def _is_a_code(match: re.Match[str]) -> bool:
+    """In "Pin 2024 budget to the taskbar", the word is a verb."""
+    before = match.string[max(match.start() - 8, 0) : match.start()]
+    opens_a_clause = re.search(r"(?i)(?:^|[.:] |\n|\b(?:please|then) )\Z", before)
+    if opens_a_clause and re.fullmatch(r"[Pp]in \S+", match[0]) and re.match(r" [a-z]", _after(match)):
+        return False
+    return len(match["value"]) > 3 or match[0].lower().startswith("cv")
 
 
 def _is_the_answer(match: re.Match[str]) -> bool:
@@ -132,7 +155,7 @@ _PHRASES = [
     rule("password", rf"(?i){_WORD}(?:{_IS}|{_IS_ABROAD}|{_OF}{_COLON}(?:{_BREAK})?){_QUOTED}", is_value),
     rule(
         "password",
-        rf"(?i){_WORD}(?:{_IS}|{_COLON})[（(\[](?P<value>[!-'*-Z^-~]{{4,64}})[）)\]]",
+        rf"(?i)(?:{_WORD}(?:{_IS}|{_COLON})|{CHINESE})[（(\[](?P<value>[!-'*-Z^-~]{{4,64}})[）)\]]",
         _is_not_a_word,
     ),
     rule("password", rf"(?i){_WORD}{_COLON}{_BARE}", is_not_prose, _ends_the_thought),
@@ -155,7 +178,7 @@ _PHRASES = [
         rf"""(?i){_CODE_WORD}(?:{_IS}|{_IS_ABROAD}|{_COLON}(?:{_BREAK})?|\ ?){_OPEN}?
         (?P<value>\d{{3}}[\ -]\d{{3}}|[A-Z0-9][A-Z0-9-]{{1,30}}[A-Z0-9])(?!\w|[.,]\d)""",
         _has_digits,
-        lambda match: len(match["value"]) > 3 or match[0].lower().startswith("cv"),
+        _is_a_code,
     ),
     rule(
         "password",
@@ -180,6 +203,28 @@ _PHRASES = [
         rf"(?:作为|当作|设为|[输填]入到?|到)新?(?:{CHINESE})",
         is_not_prose,
     ),
+    rule("password", rf"(?i){_FROM}[!-~{COVERED}]{{1,128}}?{_TO}{_OPEN}?{_BARE}", _is_not_a_word),
+    rule("password", rf"(?i){_FROM}(?P<value>[!-~]{{1,128}}?){_TO}", _is_not_a_word),
+    rule(
+        "password",
+        rf"""(?i)(?: {_CHANGE}\ to | \bwith\ (?:the\ )?password
+        | \b(?:user(?:\ ?name)?|in\ as)\ [\w.@'{COVERED}-]{{1,64}}(?:,|,?\ and)\ password )\ {_BARE}""",
+        is_not_prose,
+        _ends_the_clause,
+    ),
+    # Chinese puts spaces around a product's name too, but that has a capital.
+    rule("password", rf"(?:{CHINESE})\ (?P<value>[a-z]{{6,64}})(?![!-+/-~]|\.\w|\ [a-z])", is_not_prose),
+    rule(
+        "password",
+        rf"""(?:{CHINESE})(?:{_IS}|{_COLON})
+        (?P<value>[\u4e00-\u9fff]{{1,8}}[A-Za-z]{{0,32}}\d{{3,32}}+[A-Za-z!@\#]{{0,32}}+)(?![位个字年天次秒])""",
+    ),
+    rule(
+        "password",
+        rf"[和与及、](?:{CHINESE})分别[是为][:：]?[^\n和与、，]{{1,64}}[和与、，]\ ?{_OPEN}?{_BARE}",
+        is_not_prose,
+    ),
+    rule("password", rf"(?i)\|\ ?{_WORD}\ {{0,40}}\|\ {{0,40}}(?P<value>[!-{{}}~]{{4,128}})", _is_not_a_word),
     rule("password", rf"(?i){_VARIABLE}(?:\\?[\"'])?\ ?[:=]\ ?{_QUOTED}", is_not_prose),
     rule(
         "password",

@@ -111,6 +111,8 @@ KEYS = [
         r"(?<![A-Za-z0-9_])eb_[\w-]{20,}",
         lambda text: not re.fullmatch(r"[a-z_-]+\d{0,8}|eb_[A-Z_]+", text),
     ),
+    # Our own one-time links.
+    rule("token", r"(?<=/login/)[\w-]{32}(?=/)", lambda text: not text.islower()),
     rule("password", r"""://[^\s:/?\#"]{0,100}:(?P<value>[^\s/?\#"]{1,200})@(?=[\w\[])"""),
     rule("token", r"(?i)\bbearer\ (?P<value>[\w.~+/-]{12,}=*)", lambda text: re.search(r"\d|.[A-Z]", text)),
     rule("token", r"""(?i)\bauthorization[\\"':=\ ]{1,8}basic\ (?P<value>[A-Za-z0-9+/]{8,}=*)"""),
@@ -204,8 +206,8 @@ _AMOUNT_BEFORE = re.compile(
     r"(?:\b(?:revenue|sales|total|sum|amount|budget|price|cost|profit|balance|population|size|value|count|gdp"
     r"|limit|equals|times|plus|minus|by|usd|eur|cny|rmb)(?: (?:is|was|of|to|at))?"
     r"|营收|收入|[金总售余]额|利润|预算|价格|成本|市值|资产|合计|总计|人口|数[量值]|等于|[乘除]以|\d ?[*×÷]"
-    r"|(?:\bcell |单元格)[A-Z]{1,3}\d{1,7}(?: to)?|[A-Z]\d{1,7} ?单元格)"
-    r"[ :：'\"“是为达到约了中里输入填写设置改]{0,6}$",
+    r"|(?:\bcell |\bset |单元格|[把将])[A-Z]{1,3}\d{1,7}(?: to)?|[A-Z]\d{1,7} ?单元格)"
+    r"[ :：'\"“是为达到约了中里输入填写设置改成]{0,6}$",
     re.ASCII | re.IGNORECASE,
 )
 _UNIT_AFTER = re.compile(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from string import ascii_letters, digits
 
 from experiences.safety.rules import COVERED, Rule
 
@@ -11,7 +12,7 @@ Span = tuple[int, int]
 # No rule with a cue matches further than this from it.
 REACH = 600
 # Chinese input methods type these; the swap keeps every position.
-_HALF_WIDTH = str.maketrans("０１２３４５６７８９＠＋－．\u00a0\u3000", "0123456789@+-.  ")
+_HALF_WIDTH = {ord(sign) + 0xFEE0: sign for sign in f"{ascii_letters}{digits}@+-."} | {0xA0: " ", 0x3000: " "}
 
 
 class Searched:

@@ -40,6 +40,12 @@ NO_VALUES = frozenset(
     hide forgot remember change save sorry error warning permission access retype re-enter repeat minimum
     maximum min max str string int bool bytes return pass raise undefined required! see ask choose select
     create press open check try field box input textbox prompt first last once twice before after
+    carefully slowly manually directly tab autofill
     falsch erforderlich ungültig mindestens bitte obligatoire requis incorrecta incorrecto obligatoria
     obligatorio mínimo incorreta obrigatória неверный обязательно не минимум""".split()
+)
+# These end a sentence about a password. After a colon they may well be one.
+SENTENCE_ENDS = frozenset(
+    """unique alphanumeric numeric random default protection authentication encryption manager recovery dialog
+    fields boxes proceed unlock finish expire""".split()
 )

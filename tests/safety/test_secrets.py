@@ -86,8 +86,16 @@ def test_an_amount_in_the_request_is_an_amount_where_it_is_typed():
     assert last_arguments(action, request="Add Li, 13579246810") == {"text": "<phone>"}
 
 
-def test_a_plan_types_where_its_last_step_clicked():
-    plan = ["Click 'Password'", "Wait", "Type 'walnut'", "Click 'City'", "Type 'Berlin'"]
+@pytest.mark.parametrize(
+    "plan",
+    [
+        ["Click 'Password'", "Wait", "Type 'walnut'", "Click 'City'", "Type 'Berlin'"],
+        ["Click the password box", "Type 'walnut'", "Click the City field", "Type Berlin"],
+        ["Click the Password field", "Type walnut.", "Click the password box", "Type it"],
+        ["点击密码框", "输入walnut", "点击城市栏", "输入Berlin"],
+    ],
+)
+def test_a_plan_types_where_its_last_step_clicked(plan):
     lesson, found = MASKER.examined(Lesson(request="Sign in", plan=plan))
     assert lesson.plan == [step.replace("walnut", "<password>") for step in plan]
     assert found == [Secret("password", "walnut")]
