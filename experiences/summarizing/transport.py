@@ -30,8 +30,6 @@ _STATUS_WORDS = {
     413: "the request was too large",
     429: "the rate limit or quota was reached",
 }
-# Kimi and OpenAI send these with status 429, though no wait ends them.
-_NO_CREDIT = ("exceeded_current_quota_error", "insufficient_quota")
 # OpenRouter's and DeepSeek's reasons for a reply that their side broke off.
 _BROKEN_OFF = ("error", "insufficient_system_resource")
 
@@ -45,7 +43,11 @@ class Refusal(ModelError):
         # OpenRouter's 402 has a Retry-After when credit is only held by calls in flight.
         transient = status in (408, 409, 429) or status >= 500 or (status == 402 and retry_after is not None)
         kinds = (_field(error, "type"), _field(error, "code"))
-        if any(kind in _NO_CREDIT for kind in kinds):
+        # Kimi and OpenAI send these with status 429, though no wait ends them. Qwen uses OpenAI's code
+        # for its limit on tokens a minute, and only the link in the message tells the two apart.
+        if "exceeded_current_quota_error" in kinds or (
+            "insufficient_quota" in kinds and "openai.com" in detail
+        ):
             words, transient = "the account has no credit or quota left", False
         elif "content_filter" in kinds or _field(_field(error, "metadata"), "reasons"):
             words = "the provider's content filter stopped it"

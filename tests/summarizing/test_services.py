@@ -169,7 +169,9 @@ def test_an_error_in_a_choice_is_no_reply_but_is_counted(choice, words, transien
     ("reply", "words", "transient"),
     [
         (error_body(429, type="exceeded_current_quota_error", message="Suspended"), "no credit", False),
-        (error_body(429, code="insufficient_quota", message="Check your plan"), "no credit", False),
+        (error_body(429, code="insufficient_quota", message="See platform.openai.com"), "no credit", False),
+        # Qwen's limit on tokens a minute.
+        (error_body(429, code="insufficient_quota", message="Check your plan"), "rate limit", True),
         (error_body(429, type="engine_overloaded_error", message="Overloaded"), "rate limit", True),
         (error_body(400, type="content_filter", message="High risk"), "content filter", False),
         (error_body(403, message="Flagged", metadata={"reasons": ["violence"]}), "content filter", False),
