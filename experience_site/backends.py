@@ -11,8 +11,8 @@ from experiences.config import Config, ConfigError
 
 SQLITE = "django.db.backends.sqlite3"
 POSTGRESQL = "django.db.backends.postgresql"
-# Alibaba OSS and Huawei OBS refuse a request that has the bucket in its path.
-_BUCKET_IN_HOST_NAME = (".aliyuncs.com", ".myhuaweicloud.com", ".myhuaweicloud.eu")
+# Alibaba OSS, Huawei OBS and Tencent COS refuse a request that has the bucket in its path.
+_BUCKET_IN_HOST_NAME = (".aliyuncs.com", ".myhuaweicloud.com", ".myhuaweicloud.eu", ".myqcloud.com")
 
 
 def database(config: Config, home: Path) -> dict[str, Any]:
@@ -46,8 +46,7 @@ def file_storage(config: Config) -> dict[str, Any]:
     bucket, _, folder = config.EXPERIENCE_S3_BUCKET.removeprefix("s3://").partition("/")
     options = {
         "bucket_name": bucket,
-        "location": folder.strip("/"),
-        **_addressing(config, bucket),
+        **_addressing(config, bucket, folder.strip("/")),
         "region_name": config.EXPERIENCE_S3_REGION,
         "access_key": config.EXPERIENCE_S3_ACCESS_KEY,
         "secret_key": config.EXPERIENCE_S3_SECRET_KEY,
@@ -58,7 +57,7 @@ def file_storage(config: Config) -> dict[str, Any]:
     }
 
 
-def _addressing(config: Config, bucket: str) -> dict[str, str]:
+def _addressing(config: Config, bucket: str, folder: str) -> dict[str, str]:
     """Left to itself, boto3 puts the bucket in the path of every address but Amazon's."""
     url, style = config.EXPERIENCE_S3_URL, config.EXPERIENCE_S3_ADDRESSING
     try:
@@ -67,10 +66,12 @@ def _addressing(config: Config, bucket: str) -> dict[str, str]:
         raise ConfigError("EXPERIENCE_S3_URL must be an address such as https://s3.example.") from None
     if style != "path" and host.endswith(_BUCKET_IN_HOST_NAME):
         style = "virtual"
-        if host.startswith((f"{bucket}.oss-", f"{bucket}.obs.", f"{bucket}.s3.")):
+        if host.startswith(tuple(f"{bucket}.{service}" for service in ("oss-", "obs.", "cos.", "s3."))):
             # Their consoles show the bucket's own address, to which boto3 would add the bucket again.
             url = url.replace(f"//{bucket}.", "//", 1)
-    return {"endpoint_url": url, "addressing_style": "" if style == "auto" else style}
+            # Release 0.1.0 put the bucket in that address's path, so its files are in a folder of that name.
+            folder = f"{bucket}/{folder}".rstrip("/")
+    return {"endpoint_url": url, "location": folder, "addressing_style": "" if style == "auto" else style}
 
 
 def _parse(url: str) -> dict[str, Any]:

@@ -73,7 +73,7 @@ def store(monkeypatch):
     ("host", "addressing"),
     [
         ("oss-made-up.aliyuncs.com", "auto"),
-        ("shots.oss-made-up.aliyuncs.com", "auto"),
+        ("cos.made-up.myqcloud.com", "auto"),
         ("obs.made-up.myhuaweicloud.com", "auto"),
         ("store.example", "Virtual"),
     ],
@@ -83,6 +83,13 @@ def test_a_store_that_wants_the_bucket_in_its_host_name_gets_it_there(store, hos
     storage.save("a.png", ContentFile(b"image"))
     assert objects == {"/team/a.png": b"image"}
     with storage.open("a.png") as file:
+        assert file.read() == b"image"
+
+
+@pytest.mark.parametrize("host", ["shots.oss-made-up.aliyuncs.com", "shots.cos.made-up.myqcloud.com"])
+def test_files_stored_under_a_buckets_own_address_by_the_first_release_still_open(store, host):
+    store[0](host, "path").save("a.png", ContentFile(b"image"))
+    with store[0](host, "auto").open("a.png") as file:
         assert file.read() == b"image"
 
 
