@@ -2,7 +2,8 @@
 
 import sys
 
-from django.core.exceptions import DisallowedHost
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -19,6 +20,11 @@ def problem(request: HttpRequest, status: int, title: str, detail: str) -> HttpR
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, DisallowedHost):
         detail = "This server does not accept that host name. Add it to EXPERIENCE_ALLOWED_HOSTS."
+    elif isinstance(exception, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 1024**2
+        detail = (
+            f"The text is too long: it is over {limit:g} MB. Nothing was saved. Shorten it and try again."
+        )
     else:
         detail = f"The request could not be read: {exception}"
     return problem(request, 400, "Bad request", detail)

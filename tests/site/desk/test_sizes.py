@@ -128,3 +128,10 @@ def test_one_long_entry_stops_no_other_in_an_import(tmp_path):
 def test_the_editor_says_when_it_shows_a_text_shortened(desk):
     assert "shown shortened" not in desk.get(draft().get_absolute_url()).text
     assert "shown shortened" in desk.get(stored_long(draft(), "表格" * 150_000).get_absolute_url()).text
+
+
+def test_a_paste_that_no_form_can_hold_is_refused_in_plain_words(desk):
+    item = draft()
+    response = desk.post(item.get_absolute_url(), form_data(item, action="approve", plan=LONG * 120))
+    assert response.status_code == 400
+    assert "The text is too long: it is over 2.5 MB. Nothing was saved." in response.text
