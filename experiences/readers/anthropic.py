@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from experiences.readers.failures import cause_in, failure_in
 from experiences.readers.files import File, Folder
 from experiences.readers.jsontext import Row, as_dict, as_list, as_text, row_hash
 from experiences.readers.logs import at, keys_in, load, objects
@@ -15,6 +16,7 @@ DESCRIPTION = "Anthropic messages with tool calls"
 FILE_PATTERNS = ()
 
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
+_SHELLS = ("Bash", "PowerShell")
 # A call of a batch is not run once an earlier one has failed.
 _NOT_RUN = re.compile(
     r"(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel tool call"
@@ -111,7 +113,7 @@ class Conversation:
         elif at(content, "return_code") is not None:
             output = f"{as_text(at(content, 'stdout'))}\n{as_text(at(content, 'stderr'))}"
             text = f"Exit code {as_text(at(content, 'return_code'))}\n{output}"
-        self._transcript.answer(block.get("tool_use_id"), text, has_failed)
+        self._transcript.answer(block.get("tool_use_id"), text, has_failed, worked=flag == "false")
         self._element_names.update(_REF_THEN_NAME.findall(text))
         self._element_names.update({ref: name for name, ref in _NAME_THEN_REF.findall(text)})
         action = self._open_calls.pop(as_text(block.get("tool_use_id")), None)
@@ -120,8 +122,11 @@ class Conversation:
         elif action and _DECLINED.match(text):
             reason = text.partition("the user said:")[2].strip().partition("\n\nNote:")[0][:500]
             action.error = f"The user declined it: {reason}" if reason else "The user declined it."
-        elif action and flag == "false" and action.function in ("Bash", "PowerShell"):
+        elif action and flag == "false" and action.function in _SHELLS:
             action.error = ""  # The command worked, whatever it printed.
+        elif action and has_failed and action.function in _SHELLS and not failure_in(text):
+            # Earlier versions of Claude Code give only the output, with no exit code.
+            action.error = cause_in(text) or action.error
 
     def _text(self, content: object) -> str:
         """The text of the blocks. Results, images and tabs go to the transcript."""

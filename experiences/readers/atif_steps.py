@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from experiences.readers import terminus
-from experiences.readers.calls import failure_in
+from experiences.readers.failures import failure_in
 from experiences.readers.ids import is_unique
 from experiences.readers.jsontext import Row, as_dict, as_int, as_list, as_text, row_hash
 from experiences.readers.logs import at, objects
@@ -148,8 +148,9 @@ def _add_results(step: Row, actions: dict[str, Action], agent: str, transcript: 
         notes = [result.get("extra"), at(step, "extra", "tool_call_details", call_id.lower())]
         notes += [step.get("extra")] if len(actions) == 1 else []
         notes += [at(note, key) for note in notes for key in ("metadata", "tool_metadata")]
-        text, failed = _verdict(text, [note for note in notes if isinstance(note, dict)], agent)
-        transcript.answer(call_id, text, failed)
+        text, failed = _verdict(text, objects(notes), agent)
+        worked = not failed and any(at(note, key) is False for note in notes for key in _ERROR_FLAGS)
+        transcript.answer(call_id, text, failed, worked=worked)
 
 
 def _verdict(text: str, notes: list[Row], agent: str) -> tuple[str, bool]:

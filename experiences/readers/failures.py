@@ -27,11 +27,16 @@ _SHELL_TOOL_END = re.compile(rf"^(?:exit code: {_CODE}|status: timeout)(?=\Z|\n\
 _OUTPUT_LABELS = re.compile(r"</?output(?:_head|_tail)?>|^std(?:out|err):", re.MULTILINE | re.IGNORECASE)
 _HARBOR_MARK = "[error] tool reported failure"
 _ERROR_TAG = re.compile(r"<(tool_use_error|error)>(.*)</\1>", re.DOTALL)
+# A file or a page that was read well can begin like this too.
+_PLAIN_ERROR = re.compile(
+    r"(?:error|failed|错误)\s?[:：](?!\s*(?:0|none|null|false)\s*(?:$|[,;\n]))|Traceback \(most recent",
+    re.IGNORECASE,
+)
 _ERROR_START = re.compile(
     "|".join(
         [
-            r"(?:error|failed|错误)\s?[:：](?!\s*(?:0|none|null|false)\s*(?:$|[,;\n]))",
-            r"error (?:executing|(?:invoking|calling|running) tool)|Traceback \(most recent|MCP error -?\d",
+            _PLAIN_ERROR.pattern,
+            r"error (?:executing|(?:invoking|calling|running) tool)|MCP error -?\d",
             # The OpenAI Agents SDK
             r"An error occurred while (?:running the tool|parsing tool arguments)",
             r"Tool execution was not approved|(?:Tool '[^'\n]+'|command) timed out after \d",
@@ -53,19 +58,28 @@ _ERROR_START = re.compile(
 _ADVICE = re.compile(r"\s*Please fix (?:your mistakes|the error and try again)\.\Z")
 _ERROR_LINE = re.compile(
     r"error|^E: |fatal|fail|denied|not found|no such|cannot|unable|not recognized|not permitted|timed out"
-    r"|错误|失败|找不到|未找到|拒绝|无法|没有那个|不是内部",
+    r"|错误|失败|找不到|未找到|拒绝|无法|没有那个|不是内部|\.\w{1,5}:\d+:\d+: (?!warning|note)",
     re.IGNORECASE,
 )
+# Test runners, linters and build tools end by summing up. These lines, and quoted code, name no cause.
+_NO_CAUSE = re.compile(
+    r"^(?:\[[^\]]{1,40}\] |\w{1,20} (?=ERR))?(?:FAIL(?:\t.*|ED \(.*)?$|ERROR (?:task failed|Run with)"
+    r"|ERR! A complete log|make(?:\[\d+\])?: \*\*\* \[|(?:[=_-]{3,} |Found )?\d+ (?:failed|errors?)\b"
+    r"|--- PASS|=== [A-Z]+ )|\{$"
+)
+_COLOUR = re.compile(r"\x1b\[[\d;?]{0,40}[A-Za-z]")
 _CODE_KEYS = ("exit_code", "exitcode", "returncode", "return_code")
 _OUTPUT_KEYS = ("stderr", "output", "output_tail", "stdout", "error")
 
 
-def failure_in(result: str) -> str:
+def failure_in(result: str, is_said_to_work: bool = False) -> str:
     """The cause of the failure that a result tells of, or "" if it tells of none."""
     result = result.strip()
     if result.endswith(_HARBOR_MARK):
         result = result.removesuffix(_HARBOR_MARK).strip()
         return _failure(result) or result[:_LONGEST_CAUSE] or UNEXPLAINED
+    if is_said_to_work and _PLAIN_ERROR.match(result) and not _LEADING_CODE.match(result):
+        return ""
     return _failure(result)
 
 
@@ -137,9 +151,16 @@ def message_of(error: object) -> str:
 
 
 def _exit_failure(code: int, output: str, exception: str = "") -> str:
-    lines = [line.strip() for line in _OUTPUT_LABELS.sub("", output).splitlines() if line.strip()]
-    if code == 0 or (code == 1 and not lines and not exception):  # A search that finds nothing exits with 1.
+    output, exception = _OUTPUT_LABELS.sub("", output).strip(), exception.strip()
+    if code == 0 or (code == 1 and not output and not exception):  # A search that finds nothing exits with 1.
         return ""
-    telling = (line for line in reversed(lines) if _ERROR_LINE.search(line))
-    cause = exception.strip() or next(telling, lines[0] if len(lines) == 1 else "")
-    return f"Exit code {code}: {cause[:500]}" if cause else f"Exit code {code}"
+    cause = exception[:500] or cause_in(output)
+    return f"Exit code {code}: {cause}" if cause else f"Exit code {code}"
+
+
+def cause_in(output: str) -> str:
+    """The line of a failed command's output that best says why, or "" if none does."""
+    lines = [line.strip() for line in _COLOUR.sub("", output).splitlines() if line.strip()]
+    telling = [line for line in lines if _ERROR_LINE.search(line) or len(lines) == 1]
+    causes = [line for line in telling if not _NO_CAUSE.search(line)] or telling
+    return causes[-1][:500] if causes else ""

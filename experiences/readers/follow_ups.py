@@ -58,6 +58,9 @@ _COMPLAINT = _pattern(
     r"|(?:it|that|this) (?:didn't|doesn't|did not|does not|isn't|failed|fails)|now (?:it|i get|i see)",
     "还是(?:不|没|报错|失败|一样)|仍然(?:不|没|报错)|没有?生效|又报错",
 )
+_PASTED_FAULT = re.compile(
+    r"^[ \t]*(?:(?:error|fatal|panic|错误)[:：]|traceback \(most recent|--- fail: )", re.MULTILINE
+)
 _CHANGE_OF_SUBJECT = _pattern(
     r"(?:different|new|another|next|second|separate|unrelated) (?:job|task|request|question|topic|thing)"
     r"(?=\s*[:.,;—-])|one more thing|unrelated(?=[:,])|separately(?=[:,])|something else(?=[:.,])|moving on"
@@ -160,6 +163,8 @@ def weigh(message: str, request: str, reply: str, *, is_mid_turn: bool, has_acte
         if _OWN_WISH.match(text):
             offers_choice = re.search(r" or |instead|还是", asked)
             return Guess(False) if is_related else Guess(not offers_choice, is_sure=False)
+    if _is_pasted_output(text):
+        return Guess(False, is_sure=is_related)
     if _METHOD.match(text):
         return Guess(False) if is_related or is_mid_turn or _length(text) < 6 else Guess(True, is_sure=False)
     if any(map(_asks_for_work, _SENTENCE_END.split(text))):
@@ -177,6 +182,13 @@ def _finds_fault(text: str) -> bool:
     """A long order may describe a fault without being about the last turn."""
     is_long_order = _asks_for_work(text) and _length(text) > 10
     return bool(_AMENDMENT.search(text[:200]) or (_COMPLAINT.search(text[:200]) and not is_long_order))
+
+
+def _is_pasted_output(text: str) -> bool:
+    """Lines of a log often begin like orders. A person's own words would stand before or after them."""
+    first, *rest = text.splitlines()
+    own_words = _SENTENCE_END.split("\n".join([first, *rest[-1:]]))
+    return bool(rest and _PASTED_FAULT.search(text)) and not any(map(_asks_for_work, own_words))
 
 
 def _after_yes_or_no(text: str, reply: str, asked: str, is_related: bool) -> Guess:

@@ -68,12 +68,10 @@ def add_item(item: Row, transcript: Transcript) -> None:
     elif kind.endswith("_call_output"):
         # The output of a local shell call gives the call's id as its own.
         call_id = item.get("call_id") or item.get("id")
-        transcript.answer(call_id, _output(item.get("output"), transcript), _is_flagged(item))
+        _add_result(call_id, item.get("output"), item, transcript)
         transcript.next_turn()
     elif role in ("tool", "function"):
-        transcript.answer(
-            item.get("tool_call_id"), _output(item.get("content"), transcript), _is_flagged(item)
-        )
+        _add_result(item.get("tool_call_id"), item.get("content"), item, transcript)
     elif role == "user":
         transcript.ask(_content(item.get("content"), transcript))
     elif role == "assistant":
@@ -84,6 +82,12 @@ def add_item(item: Row, transcript: Transcript) -> None:
 
 def _is_call(item: Row) -> bool:
     return as_text(item.get("type")).endswith("_call")
+
+
+def _add_result(call_id: object, output: object, item: Row, transcript: Transcript) -> None:
+    # A status of "success" or "completed" says only that the tool returned.
+    worked = item.get("is_error") is False
+    transcript.answer(call_id, _output(output, transcript), _is_flagged(item), worked=worked)
 
 
 def _is_flagged(item: Row) -> bool:

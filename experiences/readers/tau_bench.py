@@ -135,7 +135,10 @@ def _add_messages(messages: list[Row], request: str, transcript: Transcript, lim
             # In tau2-bench the customer has tools too, such as the settings of their phone.
             if message.get("requestor") != "user":
                 call_id = message.get("tool_call_id") or message.get("id")
-                transcript.answer(call_id, as_text(message.get("content")), message.get("error") is True)
+                flag = message.get("error")
+                transcript.answer(
+                    call_id, as_text(message.get("content")), flag is True, worked=flag is False
+                )
         elif role != "user":
             transcript.pass_over(role)
         elif text.startswith(_WRITTEN_RESULT):

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from functools import partial
 
-from experiences.readers.calls import action_of, failure_in
+from experiences.readers.calls import action_of
+from experiences.readers.failures import UNEXPLAINED, failure_in
 from experiences.readers.files import File, Folder, path_parts
 from experiences.readers.follow_ups import is_small_talk
 from experiences.readers.images import inline_image
@@ -14,7 +15,7 @@ from experiences.readers.json_writing import json_bytes
 from experiences.readers.jsontext import as_number, as_text, row_hash
 from experiences.readers.logs import Log
 from experiences.readers.originals import bytes_less_images, less_inline_images, without_inline_images
-from experiences.readers.prompts import Prompt, read_prompt
+from experiences.readers.prompts import Prompt, looks_like_template, read_prompt
 from experiences.readers.prompts import between_tags as between_tags
 from experiences.readers.records import (
     Action,
@@ -168,14 +169,17 @@ class Transcript:
         self.session.call_ids += filter(None, [as_text(call_id)])
         return action
 
-    def answer(self, call_id: object, text: str, failed: bool = False) -> None:
-        """A result with no id belongs to the earliest call of the last step that has none yet."""
+    def answer(self, call_id: object, text: str, failed: bool = False, *, worked: bool = False) -> None:
+        """A result with no id belongs to the earliest call of the last step that has none yet.
+
+        `failed` and `worked` are what the log's own flag says, if it has one.
+        """
         wanted, text = as_text(call_id), without_inline_images(text).strip()
         for index, (known, step, action) in enumerate(self._unanswered):
             if known == wanted if wanted and known else step is self.steps[-1]:
                 del self._unanswered[index]
                 action.result = text[:_LONGEST_RESULT]
-                action.error = failure_in(text) or (failed and (action.result or "The action failed.")) or ""
+                action.error = failure_in(text, worked) or (failed and (action.result or UNEXPLAINED)) or ""
                 self.identify(action.result)
                 return
 
@@ -243,6 +247,10 @@ class Transcript:
 
     def _warn_of_doubts(self) -> None:
         warnings = self.session.warnings
+        if any(looks_like_template(episode.round_request) for episode in self._episodes):
+            warnings.append(
+                "A request looks like a program's prompt, and was kept whole. Correct it to the task."
+            )
         if doubts := self._requests.doubts:
             quoted = ", ".join(f"“{' '.join(words[:60].split())}”" for words in doubts[:3])
             more = f" and {len(doubts) - 3} more" if len(doubts) > 3 else ""

@@ -179,7 +179,86 @@ PLAIN = {
     ],
 }
 
+
+def _codex_call(call_id, name, arguments, image):
+    shown = [{"type": "input_image", "image_url": inline(image)}]
+    return [
+        {"type": "function_call", "call_id": call_id, "name": name, "arguments": json.dumps(arguments)},
+        {"type": "function_call_output", "call_id": call_id, "output": shown},
+    ]
+
+
+_CODEX_ITEMS = [
+    {"type": "message", "role": "user", "content": [{"type": "input_text", "text": REQUEST}]},
+    ITEMS[0],
+    *_codex_call("a", "computer", CLICK, MIDDLE),
+    *_codex_call("b", "computer", TYPE, END),
+    ITEMS[-1],
+]
+_CODEX = Lines(
+    [
+        {"type": "session_meta", "payload": {"id": "s1", "source": "cli"}},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": REQUEST}},
+        *({"type": "response_item", "payload": item} for item in _CODEX_ITEMS),
+    ]
+)
+
+
+def _pydantic_turn(call_id, arguments, thought, image):
+    call = {"tool_name": "computer", "tool_call_id": call_id}
+    parts = [
+        {"part_kind": "text", "content": thought},
+        call | {"part_kind": "tool-call", "args": json.dumps(arguments)},
+    ]
+    shown = {"kind": "binary", "media_type": "image/png", "data": inline(image, "")}
+    return [
+        {"kind": "response", "parts": parts},
+        {"kind": "request", "parts": [call | {"part_kind": "tool-return", "content": ["ok", shown]}]},
+    ]
+
+
+_PYDANTIC = [
+    {"kind": "request", "parts": [{"part_kind": "user-prompt", "content": REQUEST}]},
+    *_pydantic_turn("a", CLICK, THOUGHT, MIDDLE),
+    *_pydantic_turn("b", TYPE, "", END),
+    {"kind": "response", "parts": [{"part_kind": "text", "content": "Saved."}]},
+]
+
+
+def _span(number, attributes):
+    return {
+        "traceId": "a" * 32,
+        "spanId": f"{number:016x}",
+        "parentSpanId": f"{1:016x}" if number > 1 else "",
+        "startTimeUnixNano": str(number * 10),
+        "endTimeUnixNano": str(number * 10 + 5 if number > 1 else 99),
+        "attributes": [
+            {"key": f"gen_ai.{key}", "value": {"stringValue": text}} for key, text in attributes.items()
+        ],
+    }
+
+
+_TEXT_CHAT = [message for message in CHAT if not isinstance(message["content"], list)]
+_SPANS = [
+    _span(1, {"operation.name": "invoke_agent"}),
+    *(
+        _span(
+            reply,
+            {
+                "operation.name": "chat",
+                "input.messages": json.dumps(_TEXT_CHAT[:reply]),
+                "output.messages": json.dumps([_TEXT_CHAT[reply]]),
+            },
+        )
+        for reply in (2, 4, 6)
+    ),
+]
+
 SAMPLES = {
+    "codex": {"rollout.jsonl": _CODEX},
+    "pydantic-ai": {"messages.json": _PYDANTIC},
+    "tau-bench": {"results.json": [{"task_id": 1, "reward": 1.0, "traj": _TEXT_CHAT}]},
+    "opentelemetry": {"spans.json": {"resourceSpans": [{"scopeSpans": [{"spans": _SPANS}]}]}},
     "atif": {
         "trial/agent/trajectory.json": ATIF,
         "trial/agent/images/1.png": MIDDLE,

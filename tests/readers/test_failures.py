@@ -19,6 +19,16 @@ CODEX = (
         ("Exit code: 2\nWall time: 0 seconds\nOutput:\nbad option", "Exit code 2: bad option"),
         ('{"output": "x: denied", "metadata": {"exit_code": 126}}', "Exit code 126: x: denied"),
         ("Exit code 1\n正在复制\n系统找不到指定的文件。", "Exit code 1: 系统找不到指定的文件。"),
+        ("Exit code 1\n--- FAIL: TestSum\nFAIL\nFAIL\tshop\t0.1s\nFAIL", "Exit code 1: --- FAIL: TestSum"),
+        (
+            "Exit code 1\n[lint] a.go:3:9: x is unused\n[lint] func F() error {\n[lint] ERROR task failed",
+            "Exit code 1: [lint] a.go:3:9: x is unused",
+        ),
+        ("Exit code 1\nFAILED t.py::sum\n==== 1 failed in 2s ====", "Exit code 1: FAILED t.py::sum"),
+        (
+            "Exit code 2\n\x1b[31mcc: not found\x1b[0m\nmake: *** [all] Error 127",
+            "Exit code 2: cc: not found",
+        ),
         ("<tool_use_error>Read it first.</tool_use_error>", "Read it first."),
         ("EISDIR: a folder\n\n[error] tool reported failure", "EISDIR: a folder"),
         ("$ ls\na\n\n$ rm b\nstderr:\nb is busy\nexit code: 3", "Exit code 3: b is busy"),
@@ -140,3 +150,42 @@ def test_responses_items(tmp_path, call, output, words, cause):
     [step] = session.episodes[0].steps
     assert [(describe_action(action), action.error) for action in step.actions] == [(words, cause)]
     assert (step.status, session.call_ids) == ("", ["c1"])
+
+
+@pytest.mark.parametrize(
+    ("tool", "text", "flag", "cause"),
+    [
+        ("read_log", "Error: disk full", {"is_error": False}, ""),
+        ("read_log", "Error: disk full", {}, "Error: disk full"),
+        ("run", "Error: Exit code 2\nno rule", {"is_error": False}, "Exit code 2: no rule"),
+        ("Bash", "Starting\nKeyError: 'a'\nStopped", {"is_error": True}, "KeyError: 'a'"),
+    ],
+)
+def test_the_logs_own_flag_counts(tmp_path, tool, text, flag, cause):
+    use = {"type": "tool_use", "id": "a", "name": tool, "input": {}}
+    answer = {"type": "tool_result", "tool_use_id": "a", "content": text} | flag
+    messages = [ASKED, {"role": "assistant", "content": [use]}, {"role": "user", "content": [answer]}]
+    [session] = read_path(write(tmp_path, {"run.json": messages}))
+    assert session.episodes[0].steps[0].actions[0].error == cause
+
+
+def test_a_call_that_is_flagged_as_working_may_return_an_errors_text(tmp_path):
+    text, call = "Error: disk full", {"id": "a", "function": {"name": "read_log", "arguments": "{}"}}
+    chat = [ASKED, {"role": "assistant", "tool_calls": [call]}]
+    answer = {"role": "tool", "tool_call_id": "a", "content": text}
+    step = {
+        "source": "agent",
+        "tool_calls": [{"tool_call_id": "a", "function_name": "read_log"}],
+        "observation": {"results": [{"source_call_id": "a", "content": text, "extra": {"is_error": False}}]},
+    }
+    files = {
+        "chat.json": [*chat, answer | {"is_error": False}],
+        "tau.json": [{"reward": 1, "traj": [*chat, answer | {"error": False}]}],
+        "atif.json": {
+            "schema_version": "ATIF-v1.6",
+            "agent": {"name": "demo"},
+            "steps": [{"source": "user", "message": "Look"}, step],
+        },
+    }
+    actions = [session.episodes[0].steps[0].actions[0] for session in read_path(write(tmp_path, files))]
+    assert [(action.result, action.error) for action in actions] == [(text, "")] * 3

@@ -51,6 +51,33 @@ def test_every_layout_gives_the_same_session(read):
         assert (session.episodes, session.row_hashes) == (first.episodes, first.row_hashes)
 
 
+def test_jaegers_export_gives_the_same_steps(read):
+    def converted(row):
+        # The made-up spans are nanoseconds apart, and Jaeger counts in microseconds.
+        start, end = (int(row[f"{edge}TimeUnixNano"]) % 10**9 for edge in ("start", "end"))
+        tags = {pair["key"]: next(iter(pair["value"].values())) for pair in row["attributes"]}
+        if row["status"]:
+            tags |= {"error": True, "otel.status_description": row["status"].get("message")}
+        parents = [{"refType": "CHILD_OF", "spanID": row["parentSpanId"]}] if row.get("parentSpanId") else []
+        return {
+            "traceID": row["traceId"],
+            "spanID": row["spanId"],
+            "operationName": row["name"],
+            "references": parents,
+            "startTime": start,
+            "duration": end - start,
+            "tags": [{"key": key, "value": value} for key, value in tags.items()],
+        }
+
+    [session] = read({"data": [{"spans": list(map(converted, shopping()))}]})
+    [expected] = read(shopping())
+    assert (session.episodes, session.row_hashes, session.warnings) == (
+        expected.episodes,
+        expected.row_hashes,
+        [],
+    )
+
+
 def test_each_trace_is_a_session_that_keeps_only_its_own_spans(read):
     web = span(1, 0, 0, 9, {"url.path": "/"}, trace="c" * 32)
     one, other = read([*shopping(), web, *shopping("b" * 32, "Order a teapot")])

@@ -22,7 +22,9 @@ EXPECTED = {
     "browser-use": (["example.com"], "success", "agent", None),
     "osworld": (["gimp"], "failure", "checker", None),
     "windows-agent-arena": (["notepad"], "success", "checker", None),
+    "tau-bench": ([], "success", "checker", None),
 }
+SCREENS = {"browser-use": [MIDDLE], "plain": [MIDDLE], "tau-bench": [], "opentelemetry": []}
 
 
 def read_one(folder, content, name="run.json", **options):
@@ -47,9 +49,9 @@ def test_one_run_makes_one_session(tmp_path, sample, zipped):
         [episode] = session.episodes
         first, second = episode.steps
         assert (session.request, episode.request, session.warnings) == (REQUEST, REQUEST, [])
-        assert (first.thought, first.screenshot, second.screenshot.read()) == (THOUGHT, None, MIDDLE)
-        final = episode.final_screenshot and episode.final_screenshot.read()
-        assert final == (None if sample in ("browser-use", "plain") else END)
+        assert (first.thought, first.screenshot) == (THOUGHT, None)
+        shown = [each.read() for each in (second.screenshot, episode.final_screenshot) if each]
+        assert shown == SCREENS.get(sample, [MIDDLE, END])
         found = (session.applications, session.outcome, session.outcome_source, session.cost)
         assert found == EXPECTED.get(sample, ([], "unknown", "", None))
         assert draft_builtin(episode).plan in (

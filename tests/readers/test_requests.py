@@ -49,6 +49,10 @@ def episodes(session):
         f"<pr_description>\nConsider the following PR description:\n{TASK}\n</pr_description>\nRules",
         f"Here's the issue text:\nISSUE:\n{TASK}\n\nINSTRUCTIONS:\nWork alone.",
         f"<uploaded_files>/w</uploaded_files>\nRead:\n<issue_description>\n{TASK}\n</issue_description>\nRules",
+        f"You will be provided with a partial code base and an issue.\n<issue>\n{TASK}\n</issue>\nRules",
+        f"The page is open.\n<user_query>\n{TASK}\n</user_query>",
+        f"[Image #1] [Image #2] {TASK}",
+        f"{TASK}\n\nIf you need specific details from before exiting plan mode, see: /home/a/1.jsonl",
     ],
 )
 def test_the_request_is_taken_out_of_what_surrounds_it(tmp_path, message):
@@ -63,6 +67,9 @@ def test_the_request_is_taken_out_of_what_surrounds_it(tmp_path, message):
         "<bash-input>ls</bash-input>",
         "<bash-stdout>a.txt</bash-stdout><bash-stderr></bash-stderr>",
         "<task-notification><task-id>1</task-id></task-notification>",
+        "<task-notification>Done</task-notification>\nFull transcript available at: /tmp/1.output",
+        "<task-notification>Done</task-notification>\nRead the output file to retrieve the result: /tmp/1",
+        "Operation stopped by hook: Close the other window first",
         "<user-prompt-submit-hook>Checked</user-prompt-submit-hook>",
         "Stop hook feedback:\nRun the linter",
         "This session is being continued from a previous conversation. Summary: delete the cache",
@@ -75,7 +82,17 @@ def test_a_programs_notice_is_no_request(tmp_path, notice):
     assert (session.request, episodes(session), session.warnings) == (TASK, [(TASK, 2)], [])
 
 
-@pytest.mark.parametrize("text", ["Why is <system-reminder> shown?", "Parse <task>a</task> in plan.xml"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Why is <system-reminder> shown?",
+        "Parse <task>a</task> in plan.xml",
+        "Fix this:\n<issue>It fails</issue>\nThen push.",
+        "<issue_description>It fails</issue_description>\nOnly write a test for it.",
+        "Shorten <pr_description>Adds a menu</pr_description> in the template",
+        "Escape <user_query>a</user_query> in prompt.py",
+    ],
+)
 def test_markup_that_a_person_talks_about_stays(tmp_path, text):
     assert talk(tmp_path, text, ACT).request == text
 
@@ -179,3 +196,24 @@ def test_steps_from_before_the_log_began_get_no_later_request(tmp_path):
     session = talk(tmp_path, ACT, Says("Done."), TASK, ACT)
     assert (session.request, episodes(session)) == (TASK, [(TASK, 1)])
     assert "before the first request were left out" in session.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_warned"),
+    [("You are a careful engineer.", True), ("你是一个运维助手。", True), ("You are right.", False)],
+)
+def test_an_unknown_template_is_kept_whole_with_a_warning(tmp_path, opening, is_warned):
+    prompt = f"{opening}\n{'Keep every file. ' * 30}\nJob: {TASK}"
+    session = talk(tmp_path, prompt, ACT)
+    assert session.request == prompt
+    assert ["program's prompt" in warning for warning in session.warnings] == [True] * is_warned
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "count"),
+    [("", "", 1), ("Fix the nightly upload.\n", "", 2), ("", "\nCan you repair the nightly upload?", 2)],
+)
+def test_pasted_output_is_no_request_by_itself(tmp_path, before, after, count):
+    log = "remote: no access for this robot account.\nRun git push origin\nfatal: refused\nJob ended with 128"
+    session = talk(tmp_path, TASK, ACT, Says("Done."), f"{before}{log}{after}", ACT)
+    assert len(session.episodes) == count

@@ -4,21 +4,24 @@ from collections.abc import Iterator
 
 from experiences.readers.files import File, Folder
 from experiences.readers.logs import keys_in, load
+from experiences.readers.otel.jaeger import as_otlp
 from experiences.readers.otel.sessions import NoCalls, session_of
 from experiences.readers.otel.spans import Span, spans_in
 from experiences.readers.records import Limits, ReadError, SessionRecord, Unreadable
 
-DESCRIPTION = "OpenTelemetry GenAI spans, as OTLP or Tempo writes them in JSON"
+DESCRIPTION = "OpenTelemetry GenAI spans, as OTLP, Tempo or Jaeger writes them in JSON"
 FILE_PATTERNS = ()
 
 _SPAN_LISTS = {"scopespans", "instrumentationlibraryspans"}
+_JAEGER_KEYS = {"traceid", "spanid", "operationname", "tags"}
 
 
 def read(file: File, folder: Folder, limits: Limits) -> Iterator[SessionRecord | Unreadable]:
-    if not _SPAN_LISTS & {key.replace("_", "") for key in keys_in(file)}:
+    keys = {key.replace("_", "") for key in keys_in(file)}
+    if not (_SPAN_LISTS & keys or _JAEGER_KEYS.issubset(keys)):
         return
     log = load(file, limits)
-    found = [span for row in log.rows for span in spans_in(row)]
+    found = [span for row in log.rows for span in [*spans_in(row), *spans_in(as_otlp(row))]]
     if not found:
         return
     if None in found:
