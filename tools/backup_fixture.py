@@ -78,6 +78,9 @@ def fill() -> None:
         pass
     erasing.erase(models.Session.objects.latest("pk"), by=admin)
     models.SessionMark.objects.create(session=models.Session.objects.latest("pk"), digest="0" * 64)
+    models.SpareScreenshot.objects.create(
+        session=models.Session.objects.latest("pk"), screenshot=models.Screenshot.objects.earliest("pk")
+    )
     models.Session.objects.update(created_at=MOMENT, cost=0.1 + 0.2)
 
     item = models.Experience.objects.get(head__request=REQUEST)

@@ -16,6 +16,7 @@ from experiences.models.sessions import (
     SessionMark,
     Step,
 )
+from experiences.models.spare_screenshots import SpareScreenshot
 from experiences.models.tasks import EpisodeSketch, TipSource
 from experiences.models.traces import HeldSpan, Trace
 
@@ -50,6 +51,7 @@ __all__ = [
     "Session",
     "SessionMark",
     "Setting",
+    "SpareScreenshot",
     "Step",
     "Suggestion",
     "TipSource",

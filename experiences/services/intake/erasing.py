@@ -22,6 +22,7 @@ from experiences.models import (
     Run,
     Screenshot,
     Session,
+    SpareScreenshot,
     Step,
     Suggestion,
     TipSource,
@@ -104,6 +105,7 @@ def plan(session: Session) -> Erasure:
     shared = shown.filter(
         Exists(Step.objects.filter(screenshot=OuterRef("pk")).exclude(episode__session=session))
         | Exists(Episode.objects.filter(final_screenshot=OuterRef("pk")).exclude(session=session))
+        | Exists(SpareScreenshot.objects.filter(screenshot=OuterRef("pk")).exclude(session=session))
     )
     alone = list(shown.exclude(pk__in=shared).values_list("pk", flat=True))
     return Erasure(
@@ -167,9 +169,9 @@ def erase(session: Session, *, by: User) -> Erasure:
 
 def _screenshots_of(session: Session) -> QuerySet[Screenshot]:
     steps = Step.objects.filter(episode__session=session).values_list("screenshot", flat=True)
-    return Screenshot.objects.filter(
-        pk__in={*steps, *session.episodes.values_list("final_screenshot", flat=True)}
-    )
+    ends = session.episodes.values_list("final_screenshot", flat=True)
+    spares = SpareScreenshot.objects.filter(session=session).values_list("screenshot", flat=True)
+    return Screenshot.objects.filter(pk__in={*steps, *ends, *spares})
 
 
 def _retrievals_of(session: Session, requests: set[str]) -> QuerySet[Retrieval]:

@@ -11,6 +11,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import QuerySet
 
 from experiences.models import Library, OriginalLog, Screenshot
 from experiences.readers.images import inspect_image, scaled_jpeg
@@ -57,12 +58,17 @@ def read_original(original: OriginalLog) -> bytes:
         return gzip.decompress(file.read())
 
 
+def unused_screenshots() -> QuerySet[Screenshot]:
+    """Those that no step or episode shows, and that no session keeps as a spare."""
+    return Screenshot.objects.unused().filter(spares=None)
+
+
 def discard_screenshots(digests: Iterable[str]) -> None:
     """Delete those that are unused. The row is deleted last, so an interrupted deletion is retried."""
     for digest in digests:
         with transaction.atomic():
             Library.lock()  # An import takes this lock too, so it cannot start using the screenshot now.
-            if screenshot := Screenshot.objects.unused().filter(pk=digest).first():
+            if screenshot := unused_screenshots().filter(pk=digest).first():
                 default_storage.delete(screenshot.file_name)
                 default_storage.delete(screenshot.thumbnail_name)
                 screenshot.delete()

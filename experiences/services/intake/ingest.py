@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +30,6 @@ from experiences.readers.records import (
     EpisodeRecord,
     ReadError,
     SessionRecord,
-    StepRecord,
     Unreadable,
 )
 from experiences.services import activity, configuration
@@ -66,6 +65,8 @@ class Delivery:
     save: bool | None = None
     # The encoding of the text files, as `encoding_named` gives it. If it is empty, each file's is guessed.
     encoding: str = ""
+    # A person's correction. It is stored with the session, so that no worker drafts the wrong request.
+    corrected_request: str = ""
 
 
 def import_paths(
@@ -185,11 +186,15 @@ def _import(record: SessionRecord, delivery: Delivery, report: Report) -> None:
             activity.record(delivery.key or delivery.user, activity.Verb.IMPORTED, session, detail)
         if answered:
             save_policy.answer(Session.objects.filter(pk=session.pk), save=bool(save), by=delivery.user)
+        if delivery.corrected_request:
+            changed |= request_corrections.correct_session(
+                session, delivery.corrected_request, by=delivery.user
+            )
         if not is_new:
             # A step keeps its first screenshot. Delete the unused new ones now, as erasing the session
             # later would not find them.
             files.discard_screenshots(
-                Screenshot.objects.unused().filter(pk__in=digests).values_list("pk", flat=True)
+                files.unused_screenshots().filter(pk__in=digests).values_list("pk", flat=True)
             )
 
     is_declined = save and session.save_answer is False
@@ -253,7 +258,8 @@ def _only_adds_steps(session: Session, record: SessionRecord) -> bool:
         for number, step in enumerate(episode.steps, 1)
     }
     return all(
-        (step := read.get((position, number))) and content | {"screenshot": None} == _content(step)
+        (step := read.get((position, number)))
+        and content | {"screenshot": None} == rereading.content_of(step)
         for position, number, content in steps.values_list("episode__position", "number", "content")
     )
 
@@ -263,17 +269,14 @@ def _replace(
 ) -> None:
     sent = Copy.of(record)
     session.digest, session.row_hashes, session.has_released_hashes = sent.digest, sent.rows, False
-    session.name, session.format, session.warnings = sent.name, sent.format, list(record.warnings)
+    session.name, session.format = sent.name, sent.format
+    session.warnings = [*record.warnings, *warnings.of_corrections(session)]
     session.source_id, session.call_ids = sent.source_id, sent.call_ids
     rereading.replace_reading(session, record, screenshots)
     session.originals.all().delete()
     for original in originals:
         session.originals.update_or_create(name=original.name, defaults={"digest": original.digest})
     save_policy.follow_changes(session, [])
-
-
-def _content(step: StepRecord) -> dict[str, object]:
-    return asdict(replace(step, screenshot=None))
 
 
 def _update(
@@ -334,7 +337,7 @@ def _update_episode(episode: Episode, record: EpisodeRecord) -> bool:
     """Says whether a summary of it would now be out of date."""
     new_steps = list(enumerate(record.steps, start=1))[episode.step_count :]
     Step.objects.bulk_create(
-        Step(episode=episode, number=number, content=_content(step)) for number, step in new_steps
+        Step(episode=episode, number=number, content=rereading.content_of(step)) for number, step in new_steps
     )
     outcome_before = episode.outcome
     # A replayed plan's task is known only once its verdict has come.
@@ -380,8 +383,6 @@ def _summary(session: Session, record: SessionRecord) -> SessionSummary:
         "request": session.request,
         "applications": record.applications,
         "outcome": session.outcome,
-        "episodes": [
-            {"request": episode.request, "steps": len(episode.steps)} for episode in record.episodes
-        ],
+        "episodes": [{"request": each.request, "steps": each.step_count} for each in session.episodes.all()],
         "warnings": list(session.warnings),
     }

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from experiences.models import Session, Step
 from experiences.readers import read_path
 from experiences.readers.files import path_parts
+from experiences.readers.otel import sessions as otel
 from experiences.readers.records import SessionRecord, StepRecord, Unreadable
 from experiences.services import configuration
 from experiences.services.errors import Refused
@@ -35,6 +36,10 @@ def read(session: Session) -> SessionRecord:
     if session.format == "cua" and len(_steps(record)) < len(stored) and _has_lost_turns(session):
         raise Refused("Some of its turns' files had the same name, so not all of them were kept.")
     _fill_in(session, record, stored)
+    trace_id = session.name.removeprefix("trace-").removesuffix(".json")
+    if session.format == otel.FORMAT and record.request.startswith(f"Trace {trace_id},"):
+        # That is the name that it was listed under, so the trace still has no request.
+        otel.name_by_trace(record, trace_id)
     return record
 
 

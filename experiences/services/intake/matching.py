@@ -187,6 +187,9 @@ def _from_release(
 
 
 def _same_beginning(copy: Copy, sessions: QuerySet[Session]) -> Session | None:
+    if copy.has_ended:
+        # Only a shorter session can match, and an index finds those.
+        sessions = sessions.filter(digest__in=list(copy.beginnings()))
     asking = _asking(sessions, copy.request).order_by("-step_count", "pk")
     for session in asking.iterator():
         stored = Copy.of(session)

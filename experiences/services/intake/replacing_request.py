@@ -1,6 +1,7 @@
 """Importing one session, new or stored, together with a person's correction of its request."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from experiences.readers.records import SessionRecord, Unreadable
 from experiences.services import configuration
 from experiences.services.errors import Refused
 from experiences.services.intake import ingest, request_corrections
-from experiences.services.intake.report import ALREADY_HERE, Report, SessionSummary
+from experiences.services.intake.report import Report
 
 SEVERAL = "--replace-request is for one session, and these paths hold several. Nothing was changed."
 
@@ -22,9 +23,9 @@ SEVERAL = "--replace-request is for one session, and these paths hold several. N
 def import_one(paths: Sequence[Path], delivery: ingest.Delivery, request: str) -> Report:
     request = request_corrections.checked(request)
     filler = delivery.request or request
-    first, given_before = None, set()
+    first, count, given_before = None, 0, set()
     for record in _records(paths, filler, delivery.encoding):
-        first = first or record
+        first, count = first or record, count + 1
         if not _may_be_copies(first, record):
             raise Refused(SEVERAL)
         if not delivery.request and record.row_hashes[:1] == [row_hash({"request": filler})]:
@@ -34,18 +35,15 @@ def import_one(paths: Sequence[Path], delivery: ingest.Delivery, request: str) -
             "This log is stored with several requests. Add --request with the one that it was imported with."
         )
     # The request that filled the gap is part of the session's identity, so it must be the same again.
-    delivery = replace(delivery, request=next(iter(given_before), filler))
+    delivery = replace(delivery, request=next(iter(given_before), filler), corrected_request=request)
 
-    # In one transaction, so that no worker drafts a new session under its wrong request.
-    with transaction.atomic():
+    # Several logs may turn out to be several sessions, and must then be taken back. One log needs no
+    # such transaction, which would keep other writers waiting while its screenshots are stored.
+    with transaction.atomic() if count > 1 else nullcontext():
         report = ingest.import_paths(paths, delivery)
         ids = {each["id"] for each in [*report.imported, *report.updated]}
-        ids |= {known.id for known in report.known if known.id}
-        if len(ids) > 1:
+        if len(ids | {known.id for known in report.known if known.id}) > 1:
             raise Refused(SEVERAL)
-        for session in Session.objects.filter(pk__in=ids):
-            if request_corrections.correct_session(session, request, by=delivery.user):
-                _report_corrected(report, session)
     return report
 
 
@@ -81,16 +79,3 @@ def _requests_given_for(record: SessionRecord) -> set[str]:
         ):
             found.add(logged or request)
     return found
-
-
-def _report_corrected(report: Report, session: Session) -> None:
-    summary: SessionSummary = {
-        "id": session.pk,
-        "request": session.request,
-        "applications": [str(each) for each in session.applications.all()],
-        "outcome": session.outcome,
-        "episodes": [{"request": each.request, "steps": each.step_count} for each in session.episodes.all()],
-        "warnings": [*session.warnings, *(each.note for each in report.known if each.note != ALREADY_HERE)],
-    }
-    report.imported, report.updated = ([summary], []) if report.imported else ([], [summary])
-    report.unchanged, report.known = [], []

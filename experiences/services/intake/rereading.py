@@ -3,15 +3,22 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 
-from django.db import transaction
 from django.db.models import F
 
-from experiences.models import Application, Episode, Outcome, OutcomeSource, Screenshot, Session, Step
+from experiences.models import (
+    Application,
+    Episode,
+    Outcome,
+    OutcomeSource,
+    Screenshot,
+    Session,
+    SpareScreenshot,
+    Step,
+)
 from experiences.readers.records import EpisodeRecord, SessionRecord, StepRecord
 from experiences.services.feedback import outcomes
-from experiences.services.intake import files, outdating, pairing, request_corrections
+from experiences.services.intake import outdating, pairing, request_corrections, warnings
 
 Verdict = tuple[str, str, str]
 rank = OutcomeSource.values.index
@@ -43,9 +50,9 @@ def replace_reading(
 ) -> Changes:
     """Make the session's request, outcome, episodes and steps the record's, and save it.
 
-    Call it in a transaction that holds the library's lock. The session's identity, originals and warnings
-    are left to the caller. `screenshots` is keyed by the `id()` of the record's attachments. A record that is
-    `from_kept_logs` has seen every verdict that was sent, so it can take back a checker's or a model's.
+    Call it in a transaction that holds the library's lock. The session's identity, logs and readers' warnings
+    are left to the caller. `screenshots` is keyed by the `id()` of the record's attachments. A record that
+    is `from_kept_logs` has seen every verdict sent, so it can take back a checker's or a model's.
     """
     changes = Changes()
     old = list(session.episodes.prefetch_related("steps"))
@@ -58,8 +65,9 @@ def replace_reading(
     shared = Counter((old_steps[was][0], new_steps[new][0]) for new, was in pairs.items())
     requests = [each.logged_request or each.request for each in old]
     kept = pairing.paired_episodes(shared, requests, [each.request for each in record.episodes])
+    _carry_corrections(session, old, shared, kept)
     rows = {new: old[was] for new, was in kept.items()}
-    pictures = {step.screenshot_id for _, step in old_steps} | {each.final_screenshot_id for each in old}
+    pictures = [*(step.screenshot_id for _, step in old_steps), *(each.final_screenshot_id for each in old)]
     # A closing screenshot goes with the step that it follows.
     closing = {steps[-1].pk: each.final_screenshot_id for each in old if (steps := list(each.steps.all()))}
     by_people = {
@@ -100,6 +108,9 @@ def replace_reading(
     for index in sorted(set(range(len(old))) - set(kept.values())):
         heirs = [new for (was, new), _ in shared.most_common() if was == index]
         heir = episodes[heirs[0] if heirs else min(index, len(episodes) - 1)]
+        if old[index].logged_request and old[index].request != heir.request:
+            warnings.note_correction(session, old[index].request)
+            changes.sentences.append("A corrected request has lost its episode, and is kept as a warning.")
         outdating.drop(old[index], heir, has_its_steps=bool(heirs))
         changes.sentences.append(
             f"What was episode {index + 1} is {'part of another' if heirs else 'dropped'}."
@@ -108,13 +119,38 @@ def replace_reading(
     changes.note("Steps with a screenshot", sum(bool(row.screenshot_id) for _, row in old_steps), pictured)
     outdating.draft_again(session, changed, renamed)
     outcomes.join(session)
-    # Erasing the session later would not find the screenshots of steps that are gone.
-    transaction.on_commit(partial(files.discard_screenshots, _unused(pictures)))
+    _keep_spares(session, pictures, changes)
     return changes
 
 
-def _unused(digests: set[str | None]) -> list[str]:
-    return list(Screenshot.objects.unused().filter(pk__in=digests - {None}).values_list("pk", flat=True))
+def _carry_corrections(
+    session: Session, old: list[Episode], shared: Counter[tuple[int, int]], kept: dict[int, int]
+) -> None:
+    """Let a merged episode go on as its corrected part, if that gave it at least half of its steps."""
+
+    def is_corrected(episode: Episode) -> bool:
+        serves_session = session.has_corrected_request and episode.round_request == session.request
+        return bool(episode.logged_request) or serves_session
+
+    for (was, new), count in shared.most_common():
+        if not old[was].logged_request or was in kept.values() or is_corrected(old[kept[new]]):
+            continue
+        if 2 * count >= sum(steps for (_, into), steps in shared.items() if into == new):
+            kept[new] = was
+
+
+def _keep_spares(session: Session, pictures: list[str | None], changes: Changes) -> None:
+    """The kept logs hold no images, so a screenshot that has lost its step stays with the session."""
+    spares = SpareScreenshot.objects.filter(session=session)
+    before = spares.count()
+    placed = {
+        *Step.objects.filter(episode__session=session).values_list("screenshot", flat=True),
+        *session.episodes.values_list("final_screenshot", flat=True),
+    }
+    loose = [SpareScreenshot(session=session, screenshot_id=pk) for pk in pictures if pk and pk not in placed]
+    SpareScreenshot.objects.bulk_create(loose, ignore_conflicts=True)
+    spares.filter(screenshot__in=placed - {None}).delete()
+    changes.note("Screenshots without a step", before, spares.count())
 
 
 def _text_of(step: Step) -> StepRecord:
@@ -172,14 +208,15 @@ def _episode_verdict(read: EpisodeRecord, outside: Verdict | None, *, is_last: b
     return _verdict(read)
 
 
-def _content(step: StepRecord) -> dict[str, object]:
+def content_of(step: StepRecord) -> dict[str, object]:
     return asdict(replace(step, screenshot=None))
 
 
 def _differences(episode: Episode, read: EpisodeRecord, verdict: Verdict) -> list[str]:
     differs = {
         "request": (episode.round_request, episode.request) != (read.round_request, read.request),
-        "steps": [_content(_text_of(row)) for row in episode.steps.all()] != list(map(_content, read.steps)),
+        "steps": [content_of(_text_of(row)) for row in episode.steps.all()]
+        != list(map(content_of, read.steps)),
         "outcome": episode.outcome != verdict[0],
     }
     return [name for name, does in differs.items() if does]
@@ -210,7 +247,7 @@ def _store_steps(
         picture = (was.screenshot_id if was else None) or (sent.pk if sent else None)
         expired = {"screenshot": Step.EXPIRED} if was and was.screenshot_expired and not picture else {}
         steps.append(
-            Step(episode=episode, number=number, content=_content(step) | expired, screenshot_id=picture)
+            Step(episode=episode, number=number, content=content_of(step) | expired, screenshot_id=picture)
         )
     stored = Step.objects.filter(episode=episode)
     if list(stored.values_list("content", "screenshot")) != [(s.content, s.screenshot_id) for s in steps]:

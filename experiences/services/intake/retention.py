@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from experiences.models import Episode, Library, Retrieval, Screenshot, SentForm, Step
+from experiences.models import Episode, Library, Retrieval, Screenshot, SentForm, SpareScreenshot, Step
 from experiences.services import configuration
 from experiences.services.intake import files, kept_screenshots
 
@@ -45,7 +45,7 @@ def sweep() -> Iterator[int]:
     if config.EXPERIENCE_SCREENSHOT_DAYS:
         due = kept_screenshots.candidates(now - timedelta(days=config.EXPERIENCE_SCREENSHOT_DAYS))
     else:
-        due = Screenshot.objects.unused().filter(sent_at__lt=now - UNUSED_FOR)
+        due = files.unused_screenshots().filter(sent_at__lt=now - UNUSED_FOR)
     last, keeper = "", kept_screenshots.Keeper()
     while digests := list(
         due.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:SCREENSHOTS_AT_ONCE]
@@ -65,3 +65,4 @@ def _unlink(screenshots: QuerySet[Screenshot]) -> None:
         step.content["screenshot"], step.screenshot = Step.EXPIRED, None
         step.save(update_fields=["content", "screenshot"])
     Episode.objects.filter(final_screenshot__in=digests).update(final_screenshot=None)
+    SpareScreenshot.objects.filter(screenshot__in=digests).delete()

@@ -8,6 +8,17 @@ from experiences.models import Session, Step
 _OF_SCREENSHOTS = re.compile(
     r"No screenshot for |Screenshots that are not among |Step \d+: |.* was left out: "
 )
+_OF_A_CORRECTION = "A corrected request no longer has an episode of its own: "
+
+
+def note_correction(session: Session, request: str) -> None:
+    session.warnings = [*session.warnings, f"{_OF_A_CORRECTION}“{request}”"]
+    session.save(update_fields=["warnings"])
+
+
+def of_corrections(session: Session) -> list[str]:
+    """These hold a person's words, which no copy of the log can bring back."""
+    return [each for each in session.warnings if each.startswith(_OF_A_CORRECTION)]
 
 
 def still_true(
@@ -19,6 +30,7 @@ def still_true(
     brought steps or screenshots.
     """
     others = [each for each in (sent if took_logs else session.warnings) if not _OF_SCREENSHOTS.match(each)]
+    others += [each for each in of_corrections(session) if each not in others]
     old, new = (list(filter(_OF_SCREENSHOTS.match, each)) for each in (session.warnings, sent))
     if not (old or new):
         return others

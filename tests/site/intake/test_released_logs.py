@@ -11,6 +11,7 @@ from django.db import connection
 
 from experiences.models import ErasedSession, Run, Session
 from experiences.readers import read_path
+from experiences.readers.jsontext import row_hash
 from experiences.readers.released import pairing
 from experiences.services.intake import copies, erasing, ingest, tombstones
 from tests.readers.samples import write
@@ -75,6 +76,17 @@ def test_a_request_that_had_to_be_given_then_is_not_needed_now(tmp_path):
     store_as_released("osworld-reset")
     report = ingest.import_paths([lay_out("osworld-reset", tmp_path / "logs")], ingest.Delivery())
     assert str(report) == "0 imported, 0 updated, 1 unchanged, 0 failed"
+
+
+def test_the_request_that_is_found_now_is_tried_as_the_one_given_to_an_erased_log(tmp_path):
+    (record,) = read_path(logs := lay_out("osworld-reset", tmp_path / "logs"))
+    (run,) = GOLDEN["osworld-reset"]["runs"]
+    rows = [row_hash({"request": record.request})[:16], *run["hashes"].split()[1:]]
+    ErasedSession.objects.bulk_create(map(ErasedSession, tombstones._prefix_hashes("", rows)))
+    upgrade()
+    assert (
+        str(ingest.import_paths([logs], ingest.Delivery())) == "0 imported, 0 updated, 1 unchanged, 0 failed"
+    )
 
 
 @pytest.mark.parametrize("name", ["cc-clear.jsonl", "resumed.jsonl"])

@@ -1,8 +1,10 @@
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 
 from experiences.models import Episode, Event, Experience, Revision, Session
 from experiences.services.desk import review
+from experiences.services.intake import files
 from tests.site.helpers import command, import_folder, summarise_all, taught
 from tests.site.intake.test_rereading import arena, chat, write
 from tests.ufo_logs import Subtask, write_run
@@ -29,7 +31,8 @@ def test_a_correction_outlasts_sending_again_growth_and_rereading(is_stored, tmp
     assert [each["request"] for each in report["updated" if is_stored else "imported"]] == ["删除旧文件"]
     assert replace_request(log, "删除旧文件")["unchanged"] and import_folder(log, request="Other").unchanged
     write(log, chat("Close the ticket", "rm a", "rm b"))
-    assert import_folder(log).updated[0]["request"] == "删除旧文件"
+    (updated,) = import_folder(log).updated
+    assert updated["request"] == updated["episodes"][0]["request"] == "删除旧文件"
     assert "0 changed" in command("reread_sessions", "--all")
     summarise_all()
     assert (Session.objects.get().step_count, drafts()) == (2, ["删除旧文件"])
@@ -43,6 +46,18 @@ def test_a_request_that_was_given_by_hand_is_corrected_in_place(tmp_path):
         replace_request(logs, text)
         assert Session.objects.get().request == text
     assert import_folder(logs, request="Open the menu").unchanged
+
+
+def test_screenshots_are_stored_before_the_write_lock_is_taken(tmp_path, monkeypatch):
+    depths, store = [], files.store_screenshot
+
+    def watched(*arguments):
+        depths.append(len(connection.atomic_blocks))
+        return store(*arguments)
+
+    monkeypatch.setattr(files, "store_screenshot", watched)
+    replace_request(write_run(tmp_path / "task"), "Write a note")
+    assert set(depths) == {len(connection.atomic_blocks)}
 
 
 def test_several_sessions_are_refused_and_nothing_is_stored(tmp_path, home):

@@ -2,17 +2,20 @@
 
 import json
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import CommandError
 from django.db import transaction
+from django.utils import timezone
 
 from experiences.models import Episode, Event, Experience, Revision, Screenshot, Session, Step
 from experiences.readers import read_path
 from experiences.readers.records import Action, Attachment, EpisodeRecord, SessionRecord, StepRecord
 from experiences.services.desk import review, save_policy
 from experiences.services.feedback import outcomes
-from experiences.services.intake import erasing, files, ingest, request_corrections, rereading
+from experiences.services.intake import erasing, files, ingest, request_corrections, rereading, retention
 from tests.site.helpers import command, import_folder, summarise_all
 from tests.ufo_logs import png, write_run
 
@@ -78,12 +81,43 @@ def test_an_unchanged_episode_keeps_its_row_and_draft_when_it_moves():
     assert (Episode.objects.get().position, pictures()) == (0, [png("File"), png("Print")])
 
 
-def test_steps_that_are_added_and_dropped_move_no_screenshot(django_capture_on_commit_callbacks):
-    stored((FREEZE[0], "View", "Help", "Freeze Panes"))
-    with django_capture_on_commit_callbacks(execute=True):
-        reread((FREEZE[0], "Home", "View", "Freeze Panes"))
+@pytest.mark.parametrize("ending", ["erased", "expired"])
+def test_a_screenshot_that_loses_its_step_stays_with_the_session(ending, desk, admin, configure):
+    session = stored((FREEZE[0], "View", "Help", "Freeze Panes"), save=False)
+    assert "without a step: 0 before, 1 now" in str(reread((FREEZE[0], "Home", "View", "Freeze Panes")))
+    assert not reread((FREEZE[0], "Home", "View", "Freeze Panes"))
     assert pictures() == [None, png("View"), png("Freeze Panes")]
-    assert Screenshot.objects.count() == 2
+    Screenshot.objects.update(sent_at=timezone.now() - timedelta(days=9))
+    configure(EXPERIENCE_SCREENSHOT_DAYS=0)
+    list(retention.sweep())
+    spare = session.spare_screenshots.get().screenshot
+    assert spare.read() == png("Help") and spare.pk in desk.get(session.get_absolute_url()).text
+
+    if ending == "erased":
+        erasing.erase(session, by=admin)
+    else:
+        configure(EXPERIENCE_SCREENSHOT_DAYS=5)
+        list(retention.sweep())
+    assert not Screenshot.objects.exists() and not default_storage.exists(spare.file_name)
+
+
+def test_a_correction_goes_with_the_episode_that_it_is_half_of():
+    session = stored(FREEZE, PRINT)
+    request_corrections.correct_episode(session.episodes.last(), "Pin the header and print")
+    reread((*FREEZE, *PRINT[1:]))
+    assert queue() == [("Pin the header and print", 4)]
+    assert not reread((*FREEZE, *PRINT[1:]))
+
+
+@pytest.mark.parametrize("clicks", [("View", "Freeze Panes", "Print"), ("View", "Freeze Panes")])
+def test_a_correction_that_loses_its_episode_is_kept_as_a_warning(clicks):
+    session = stored(FREEZE, (PRINT[0], "Print"))
+    request_corrections.correct_episode(session.episodes.last(), "打印发票")
+    reread((FREEZE[0], *clicks))
+    assert Episode.objects.get().request == FREEZE[0]
+    grown = replace(reading((FREEZE[0], *clicks, "OK")), row_hashes=["a" * 16, "b" * 16])
+    (updated,) = ingest.import_records([grown], ingest.Delivery()).updated
+    assert "“打印发票”" in updated["warnings"][-1]
 
 
 @pytest.mark.parametrize("new", [(FREEZE[0], "View"), ("Pin the header row", *FREEZE[1:])])

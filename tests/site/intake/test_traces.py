@@ -150,6 +150,7 @@ def test_a_trace_without_content_says_how_to_switch_it_on(agent):
     assert answer == {"partialSuccess": {"errorMessage": NO_CONTENT}}
     summarise_all()
     assert Session.objects.get().warnings == [NO_CONTENT] and not Experience.objects.exists()
+    assert not reading_again.read_again(Session.objects.get())
 
 
 def test_a_span_with_a_bad_id_is_rejected_alone(agent):
