@@ -11,7 +11,7 @@ LONGEST_REQUEST = 50_000
 LONGEST_TEXT = 20_000
 # A browser posts a character as up to 12 bytes, and Django takes a form of up to 2.5 MB.
 LONGEST_LESSON = 200_000
-MOST_STEPS = 1_000
+MOST_STEPS = 2_000
 MOST_TIPS = 200
 MOST_WORDINGS = 200
 MOST_APPLICATIONS = 100

@@ -60,7 +60,7 @@ def json_text(file: File, most_bytes: int, limits: Limits) -> str:
         raise TooLarge(
             f"{file.name} would take about {need.in_all / 1e6:,.0f} MB of memory to read; the limit is "
             f"{allowed / 1e6:,.0f} MB. Send one run in each file, shorten its longest texts, or raise "
-            "EXPERIENCE_MAX_VALUES."
+            f"EXPERIENCE_MAX_VALUES above {limits.values:,}."
         )
     too_wide = _NOT_ASCII if need.as_ascii <= need.as_wide else _WIDEST
     text = ""

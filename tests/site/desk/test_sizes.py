@@ -23,7 +23,7 @@ def crowded(text):
         wordings=numbered(300),
         applications=numbered(150),
         first_step=FirstStep(observation=text * 500, args={"rows": numbered(500), "text": text * 500}),
-        plan=numbered(1_500),
+        plan=numbered(2_500),
         tips=[Tip(text=tip, step=1_000) for tip in numbered(300)],
         blanks=[Blank(name=f"{'值' * 36}{number}", example=text, source=text) for number in range(300)],
     )
@@ -53,9 +53,9 @@ def test_whatever_is_fitted_can_be_posted(text, settings):
 
 
 def test_a_cut_plan_says_so_and_keeps_its_end():
-    plan = limits.fitted(lesson(plan=[f"Step {number}" for number in range(1, 1_501)])).plan
+    plan = limits.fitted(lesson(plan=[f"Step {number}" for number in range(1, 2_501)])).plan
     assert len(plan) == limits.MOST_STEPS
-    assert plan[898:901] == ["Step 899", "[… 501 steps are left out here]", "Step 1401"]
+    assert plan[1798:1801] == ["Step 1799", "[… 501 steps are left out here]", "Step 2301"]
 
 
 def test_real_sizes_are_left_alone():
@@ -78,7 +78,7 @@ def test_a_run_with_a_huge_observation_can_be_approved(agent, desk):
     ("typed", "refusal"),
     [
         ({"plan": ["Go", LONG]}, "Step 2 has 23,999 characters; the limit is 20,000."),
-        ({"plan": ["Go"] * 1_001}, "It has 1,001 steps; the limit is 1,000."),
+        ({"plan": ["Go"] * 2_001}, "It has 2,001 steps; the limit is 2,000."),
         ({"plan": [LONG[:19_000]] * 11}, "characters; the limit is 200,000."),
     ],
 )
