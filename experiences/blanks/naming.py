@@ -49,7 +49,8 @@ def name_for(value: str, use: Use, request: Request, span: Span | None, language
     """What the request calls it, or else the field that it went into, or else its kind."""
     if re.fullmatch("Q[1-4]", value):
         return plain_name("quarter", language)
-    if _CELL.fullmatch(value) or all(map(_CELL.fullmatch, value.partition(":")[::2])):
+    is_id = re.fullmatch(r"(?:\w+_)?id", use.field)
+    if not is_id and (_CELL.fullmatch(value) or all(map(_CELL.fullmatch, value.partition(":")[::2]))):
         return plain_name("range" if ":" in value else "cell", language)
     is_whole = value.casefold() == use.text.casefold()
     field = _tidied(use.field) if is_whole else ""

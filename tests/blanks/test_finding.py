@@ -314,3 +314,4 @@ def test_an_id_that_an_earlier_call_returned_is_an_open_blank():
 def test_an_id_from_the_request_is_a_blank(key):
     lesson = taught("Cancel booking QX1", Action("cancel_booking", {key: "QX1"}))
     assert blanks.fill("Cancel booking ZT7", lesson).lesson.plan == [f"Cancel booking ({key}: 'ZT7')"]
+    assert "cell" not in lesson.request
