@@ -17,9 +17,18 @@ def states():
     return list(Experience.objects.order_by("pk").values_list("state", flat=True))
 
 
+# A page that was fetched ahead shows before it takes input, and a second approval must not be a double tap.
+UNTIL_READY = """async () => {
+  const takesInput = () => document.body.dispatchEvent(new Event("beforeinput", {cancelable: true}));
+  do await new Promise((resume) => setTimeout(resume, 350));
+  while (!takesInput());
+}"""
+
+
 def press(page, key, then_heading):
     page.keyboard.press(key)
     expect(page.locator("h1")).to_contain_text(then_heading)
+    page.evaluate(UNTIL_READY)
 
 
 def test_a_whole_review_by_keyboard(page, tmp_path):
