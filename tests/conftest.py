@@ -1,4 +1,3 @@
-import gc
 import os
 import signal
 
@@ -7,9 +6,6 @@ import pytest
 # A shell's background job ignores Ctrl+C, and so would every process that a test sends it to.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
-
-# Django's queries make many short-lived objects, and the suite is faster if they are collected less often.
-gc.set_threshold(50_000, 20, 100)
 
 
 def pytest_make_parametrize_id(val, argname):
