@@ -38,7 +38,7 @@ def fill() -> None:
     from django.contrib.sessions.models import Session as Login
 
     from experiences import models
-    from experiences.services import accounts, configuration
+    from experiences.services import accounts, configuration, groups
     from experiences.services.desk import drafting, review, wordings
     from experiences.services.intake import erasing, ingest
     from experiences.services.retrieval import runs
@@ -90,6 +90,12 @@ def fill() -> None:
     runs.record(key, "run-4", REQUEST, "excel", [(item.current, 0.875)])
     item.tip_sources.create(text="先保存工作簿。", episode=item.current.episode, key=key)
     item.alarms.create(revision=item.current, summary="A made-up alarm")
+    key.groups.set(groups.named(["财务"]))
+    models.Reach.objects.of(key.groups.all())
+    trial = item.trials.create(revision=item.current, percent=50, started_by=admin)
+    trial.runs.create(run=key.runs.get(name="run-4"), has_new_text=True)
+    item.concerns.create(kind="sent_back", revision=item.current, raised_by=admin)
+    models.Tally.objects.update_or_create(experience=item, defaults={"runs": 1})
     trace = key.traces.create(source_id="1" * 32, span_count=1, received_at=MOMENT)
     trace.spans.create(span_id="1" * 16, content='{"resourceSpans": []}')
     models.SentForm.objects.create(digest="0" * 64, led_to="/review/")

@@ -114,7 +114,7 @@ class Trial:
             held = saved.load().ids()
         except (OSError, ValueError):
             return False
-        wanted = look(lambda: set(Revision.objects.servable().values_list("pk", flat=True)))
+        wanted = look(lambda: set(Revision.objects.in_service().values_list("pk", flat=True)))
         return held == wanted and self.embedding_model in saved.label.get("made_from", [])
 
     def settle(self) -> None:

@@ -2,8 +2,10 @@ from experiences.models.accounts import AgentKey, LoginLink, Role, User
 from experiences.models.actions import Action, Change
 from experiences.models.activity import Event
 from experiences.models.applications import Application
+from experiences.models.concerns import Concern
 from experiences.models.experiences import Decision, Evidence, Experience, Revision, Suggestion
 from experiences.models.library import Library, Setting, Vector
+from experiences.models.reach import EVERYONE, Audience, KeyGroup, Reach
 from experiences.models.runs import Alarm, Exposure, Outcome, OutcomeSource, Retrieval, Run, Served
 from experiences.models.sent_forms import SentForm
 from experiences.models.sessions import (
@@ -17,15 +19,20 @@ from experiences.models.sessions import (
     Step,
 )
 from experiences.models.spare_screenshots import SpareScreenshot
+from experiences.models.tallies import Tally
 from experiences.models.tasks import EpisodeSketch, TipSource
 from experiences.models.traces import HeldSpan, Trace
+from experiences.models.trials import Trial, TrialRun
 
 __all__ = [
+    "EVERYONE",
     "Action",
     "AgentKey",
     "Alarm",
     "Application",
+    "Audience",
     "Change",
+    "Concern",
     "Decision",
     "Episode",
     "EpisodeSketch",
@@ -35,12 +42,14 @@ __all__ = [
     "Experience",
     "Exposure",
     "HeldSpan",
+    "KeyGroup",
     "Library",
     "LoginLink",
     "ModelCall",
     "OriginalLog",
     "Outcome",
     "OutcomeSource",
+    "Reach",
     "Retrieval",
     "Revision",
     "Role",
@@ -54,8 +63,11 @@ __all__ = [
     "SpareScreenshot",
     "Step",
     "Suggestion",
+    "Tally",
     "TipSource",
     "Trace",
+    "Trial",
+    "TrialRun",
     "User",
     "Vector",
 ]

@@ -5,6 +5,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from experiences.models.reach import KeyGroup
+
 
 class Role(models.TextChoices):
     """Each role includes the rights of those before it."""
@@ -53,6 +55,9 @@ class AgentKey(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     # The first characters, by which a person can tell which key a machine holds.
     hint = models.CharField(max_length=12)
+    groups = models.ManyToManyField(KeyGroup, related_name="keys")
+    # It may ask and report outcomes, but may send no sessions or traces.
+    is_retrieve_only = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True)
     last_seen_at = models.DateTimeField(null=True)

@@ -25,6 +25,11 @@ class Action(models.Model):
         REINSTATEMENT = "reinstatement", "reinstatement"
         REJECTION = "rejection", "rejection"
         SUSPENSION = "suspension", "suspension"
+        REACH = "reach", "change of reach"
+        PROMOTION = "promotion", "promotion"
+        END_OF_A_TRIAL = "end_of_a_trial", "end of a trial"
+        REPLACEMENT = "replacement", "replacement"
+        SECOND_LOOK = "second_look", "second look"
         MERGE = "merge", "merge"
         RETURN = "return", "return"
         RETURN_OF_A_RUN = "return_of_a_run", "return of a run"
@@ -68,5 +73,5 @@ class Change(models.Model):
 @receiver(post_delete, sender=Session)
 def forget_what_may_quote_a_session(**_: object) -> None:
     """An experience's own row holds no text, but a wording or a tip's source may be an erased session's."""
-    quoting = Change.objects.exclude(table__in=["experience", "alarm"])
+    quoting = Change.objects.exclude(table__in=["experience", "alarm", "concern"])
     Change.objects.filter(action__in=quoting.values("action")).delete()

@@ -2,7 +2,7 @@ from functools import cached_property
 from typing import TypedDict
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -12,7 +12,9 @@ from experiences.likeness import Route
 from experiences.models.accounts import AgentKey, User
 from experiences.models.actions import Action
 from experiences.models.applications import Application
+from experiences.models.reach import EVERYONE, Audience, Reach
 from experiences.models.sessions import Episode
+from experiences.models.trials import Trial
 
 # Only this many characters of a request go into the database index.
 REQUEST_START = 60
@@ -55,6 +57,10 @@ class Experience(models.Model):
     head = models.OneToOneField("Revision", models.PROTECT, null=True, related_name="head_of")
     # The text last approved. It is served only while the state is approved.
     live = models.OneToOneField("Revision", models.PROTECT, null=True, related_name="live_of")
+    # Null for everyone. Until it is first approved, this is only what approval will suggest.
+    reach = models.ForeignKey(Reach, models.PROTECT, null=True, related_name="experiences")
+    # While this is set, only a share of runs get `live`. The others get the trial's previous text, if any.
+    trial = models.OneToOneField(Trial, models.PROTECT, null=True, related_name="running_in")
     # Set while it needs a person's decision.
     waiting_since = models.DateTimeField(null=True, db_index=True)
     # The library's version at its last change. Indexes use it to find changes, and forms to detect conflicts.
@@ -156,9 +162,20 @@ class Experience(models.Model):
 
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
-    def servable(self) -> "RevisionQuerySet":
-        """All that an agent may ever be shown."""
-        return self.filter(live_of__state=Experience.State.APPROVED)
+    def servable(self, audience: Audience = EVERYONE) -> "RevisionQuerySet":
+        """All that an agent in this audience may ever be shown."""
+        reaches = Reach.groups.through.objects.filter(keygroup__in=sorted(audience.groups)).values("reach")
+        is_reached = Q(experience__reach=None) | Q(experience__reach__in=reaches)
+        has_live = Q(experience__trial=None) | Q(experience__trial__in=sorted(audience.trials))
+        is_its_text = (has_live & Q(experience__live=F("pk"))) | (
+            ~has_live & Q(experience__trial__previous=F("pk"))
+        )
+        return self.filter(is_reached, is_its_text, experience__state=Experience.State.APPROVED)
+
+    def in_service(self) -> "RevisionQuerySet":
+        """What some agent may be shown. It is for indexes and counts, and never for an answer."""
+        is_its_text = Q(experience__live=F("pk")) | Q(experience__trial__previous=F("pk"))
+        return self.filter(is_its_text, experience__state=Experience.State.APPROVED)
 
     def recalled(self) -> "RevisionQuerySet":
         """Suspended revisions and those before them, unless the same advice was approved again later."""
@@ -269,6 +286,9 @@ class Decision(models.Model):
         ENDORSED = "endorsed", "First approval"
         MERGED = "merged"
         UNDONE = "undone"
+        REACH = "reach", "Reach changed"
+        PROMOTED = "promoted"
+        ENDED = "ended", "Trial ended"
 
     UNDOABLE = (Verdict.APPROVED, Verdict.REJECTED, Verdict.ENDORSED)
 
@@ -276,6 +296,9 @@ class Decision(models.Model):
     verdict = models.CharField(max_length=10, choices=Verdict, db_index=True)
     by = models.ForeignKey(User, models.PROTECT, related_name="decisions")
     reason = models.TextField(blank=True)
+    # The reach and the trial that the experience was left with.
+    reach = models.ForeignKey(Reach, models.PROTECT, null=True, related_name="+")
+    trial = models.ForeignKey(Trial, models.PROTECT, null=True, related_name="decisions")
     # The library's version after this decision. It shows whether a store was pulled before or after it.
     version = models.PositiveBigIntegerField()
     # It shows what was served until then, and what Bring back restores after a merge.

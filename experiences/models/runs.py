@@ -97,13 +97,24 @@ class Run(Judged):
         return self.name or f"#{self.pk}"
 
 
+class ExposureQuerySet(models.QuerySet["Exposure"]):
+    def credited(self) -> "ExposureQuerySet":
+        """Without the runs whose sessions show that they went another way."""
+        return self.exclude(was_followed=False)
+
+
 class Exposure(models.Model):
     """A run got this text, however often it asked. It is kept after its retrievals are deleted."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="exposures")
     experience = models.ForeignKey("Experience", models.PROTECT, related_name="exposures")
     revision = models.ForeignKey("Revision", models.PROTECT, related_name="exposures")
+    # Null if the run has no session to compare with the plan, or the text has no plan.
+    was_followed = models.BooleanField(null=True)
+    compared_at = models.DateTimeField(null=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    objects = ExposureQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "revision"], name="one_exposure_per_text")]

@@ -54,3 +54,7 @@ def client_wheel(request: HttpRequest, name: str) -> HttpResponse:
     if name != wheel.file_name():
         raise Http404
     return HttpResponse(wheel.build(), content_type="application/zip", headers={"Cache-Control": "no-cache"})
+
+
+def change(request: Request, pk: int) -> HttpResponse:
+    raise NotImplementedError

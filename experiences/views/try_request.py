@@ -23,7 +23,7 @@ def try_request(request: Request) -> HttpResponse:
     context |= {
         "config": config,
         "filters": filters,
-        "examples": Revision.objects.servable().order_by("-pk").values_list("request", flat=True)[:3],
+        "examples": Revision.objects.in_service().order_by("-pk").values_list("request", flat=True)[:3],
     }
     return render(request, "try.html", context)
 

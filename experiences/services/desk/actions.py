@@ -15,6 +15,7 @@ from experiences.models import (
     Action,
     Alarm,
     Change,
+    Concern,
     Decision,
     Episode,
     Evidence,
@@ -31,12 +32,16 @@ Rows = dict[int, Columns]
 
 # The columns that an action may change. Claims and counts are left out, since they follow from other things.
 COLUMNS: dict[type[Model], str] = {
-    Experience: "version state head_id live_id waiting_since folded_into_id came_with_id endorsed_by_id",
+    Experience: (
+        "version state head_id live_id reach_id trial_id waiting_since folded_into_id came_with_id "
+        "endorsed_by_id"
+    ),
     Evidence: "experience_id episode_id how draft_id came_with_id created_at",
     Suggestion: "experience_id text by_id dismissed",
     TipSource: "experience_id text episode_id success_id key_id",
     Episode: "state redraft_of_id instruction is_improving error released kept_apart awaits_folding",
     Alarm: "closed_at",
+    Concern: "closed_at",
 }
 TABLES = {model.__name__.lower(): model for model in COLUMNS}
 # What an action changes when it moves runs from one experience to another.

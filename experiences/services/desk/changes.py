@@ -35,8 +35,8 @@ PRIORITY = F("session_count") + F("failing") + 2 * F("asked")
 
 # Only these fields are saved. Claims and counts are updated separately, so our copy of them may be stale.
 CHANGEABLE = (
-    "state head live kind search_text waiting_since version folded_into came_with endorsed_by".split()
-)
+    "state head live reach trial kind search_text waiting_since version folded_into came_with endorsed_by"
+).split()
 
 
 @dataclass(frozen=True)
@@ -77,10 +77,10 @@ def changing(experience: Experience, seen: int | None = None) -> Iterator[Experi
         if seen is not None:
             # A waiting redraft with no instruction would later overwrite this edit or reopen this decision.
             Episode.objects.filter(redraft_of=fresh, instruction="").call_off_redrafts()
-        fresh.version, served_before = version, fresh.served_id
+        fresh.version, served_before = version, _how_served(fresh)
         yield fresh
         fresh.save(update_fields=CHANGEABLE)
-        if fresh.served_id != served_before:
+        if _how_served(fresh) != served_before:
             Library.objects.update(served_version=version)
 
 
@@ -243,6 +243,10 @@ def with_other_risks(experience: Experience) -> QuerySet[Evidence]:
     if risks is None:
         return Evidence.objects.none()
     return experience.evidence.filter(episode__sketch__has_failed=False).exclude(episode__sketch__risks=risks)
+
+
+def _how_served(experience: Experience) -> tuple[int | None, ...]:
+    return (experience.served_id, experience.reach_id, experience.trial_id) if experience.served_id else ()
 
 
 def _next_version() -> int:

@@ -24,6 +24,7 @@ _CHANGED_SINCE = {
     "suggestion": "the wording has been dealt with since",
     "tipsource": "its tips have changed since",
     "alarm": "its alarm has changed since",
+    "concern": "what needed a look has changed since",
 }
 
 

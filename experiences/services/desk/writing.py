@@ -58,6 +58,6 @@ def _nearest_approved(marked: Marked, other_than: Experience | None) -> Lesson |
     vector = vectors.for_texts([record.request], embedder)[record.request]
     nearest = review_index.nearest_ids(vector, review_index.CANDIDATES, next(iter(record.applications), ""))
     near = [pk for pk, meaning in nearest.items() if meaning >= LEAST_MEANING]
-    served = Revision.objects.servable().filter(experience__in=near).exclude(experience=other_than)
+    served = Revision.objects.in_service().filter(experience__in=near).exclude(experience=other_than)
     revision = max(served, key=lambda each: nearest[each.experience_id], default=None)
     return revision.lesson if revision else None

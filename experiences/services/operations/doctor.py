@@ -125,7 +125,7 @@ def _language_model() -> Result:
 def _index() -> Result:
     held, approved, pulse = (
         approved_index.indexed_count(),
-        Revision.objects.servable().count(),
+        Revision.objects.in_service().count(),
         health.pulse(),
     )
     detail = f"It holds {held:,}; {approved:,} are approved."
@@ -164,7 +164,7 @@ def _ufo_store() -> Result:
 
 
 def _is_up_to_date(manifest: dict[str, Any]) -> bool:
-    ids = list(Revision.objects.servable().order_by("experience").values_list("pk", flat=True))
+    ids = list(Revision.objects.in_service().order_by("experience").values_list("pk", flat=True))
     return manifest.get("etag") == ufo_store.Contents(Library.get(), ids, 0).etag(manifest["ufo_version"])
 
 

@@ -40,7 +40,7 @@ class Pulse:
 def pulse() -> Pulse:
     now = timezone.now()
     approvals = Decision.objects.filter(
-        Exists(Revision.objects.servable().filter(pk=OuterRef("revision"))),
+        Exists(Revision.objects.in_service().filter(pk=OuterRef("revision"))),
         verdict=Decision.Verdict.APPROVED,
         created_at__lt=now - INDEX_DELAY,
     )

@@ -62,7 +62,7 @@ class PgVectorIndex:
         if held := self._held(ids):
             with transaction.atomic():
                 Library.lock()
-                held -= set(Revision.objects.servable().filter(pk__in=held).values_list("pk", flat=True))
+                held -= set(Revision.objects.in_service().filter(pk__in=held).values_list("pk", flat=True))
                 _sql(f"DELETE FROM {TABLE} WHERE source = %s AND id = ANY(%s)", self._source, [*held])
 
     def neighbours(

@@ -1,0 +1,42 @@
+"""Groups of agents' keys, by the names that people give them."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from experiences.lib.textfiles import storable
+from experiences.models import KeyGroup
+from experiences.models.reach import LONGEST_NAME
+from experiences.services.errors import Refused
+
+
+def named(names: Iterable[str]) -> list[KeyGroup]:
+    """The groups with these names, made where they are new."""
+    tidied = [_tidied(name) for name in names]
+    found = [KeyGroup.objects.get_or_create(key=_key(name), defaults={"name": name})[0] for name in tidied]
+    return list(dict.fromkeys(found))
+
+
+def existing(names: Iterable[str]) -> list[KeyGroup]:
+    """As `named`, where a mistyped name must not make a group that no machine is in."""
+    known = {group.key: group for group in KeyGroup.objects.all()}
+    found = []
+    for name in map(_tidied, names):
+        if _key(name) not in known:
+            listed = ", ".join(group.name for group in known.values())
+            hint = f"The groups are: {listed}." if known else "A group is made by giving it to a key."
+            raise Refused(f"There is no group “{name}”. {hint}")
+        found.append(known[_key(name)])
+    return list(dict.fromkeys(found))
+
+
+def _tidied(name: str) -> str:
+    name = " ".join(storable(name).split())
+    if not name:
+        raise Refused("A group needs a name.")
+    if len(name) > LONGEST_NAME:
+        raise Refused(f"A group's name has {len(name):,} characters; the limit is {LONGEST_NAME}.")
+    return name
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()[: 3 * LONGEST_NAME]

@@ -1,0 +1,7 @@
+from django.http import Http404, HttpResponse
+
+from experiences.views.common import Request
+
+
+def settle(request: Request, pk: int) -> HttpResponse:
+    raise Http404
