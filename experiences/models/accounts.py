@@ -64,6 +64,8 @@ class AgentKey(models.Model):
     # The library's served version when it last retrieved, and that of the UFO store it last pulled.
     retrieved_version = models.PositiveBigIntegerField(null=True)
     pulled_version = models.PositiveBigIntegerField(null=True)
+    # The ids of the groups that it was in at that pull, which decided what the store held.
+    pulled_groups = models.JSONField(null=True)
     # For the rate limit, which all processes share: a minute since 1970, and the requests made in it.
     minute = models.PositiveIntegerField(default=0)
     requests_that_minute = models.PositiveIntegerField(default=0)

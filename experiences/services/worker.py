@@ -18,7 +18,7 @@ from experiences.search import EmbeddingError
 from experiences.services import budget, configuration, model_access
 from experiences.services.desk import drafting, queue
 from experiences.services.errors import Refused
-from experiences.services.feedback import alarms
+from experiences.services.feedback import alarms, tallies
 from experiences.services.intake import retention, traces
 from experiences.services.operations import outages
 from experiences.services.retrieval import approved_index, review_index, ufo_store, vectors
@@ -76,6 +76,7 @@ def jobs() -> dict[str, Job]:
         "update index": Recurring(_update_index),
         "order queue": Recurring(_order_queue, version=0),
         "check outcomes": Recurring(_check_outcomes, pause=SECONDS_BETWEEN_OUTCOME_CHECKS),
+        "count runs": tallies.Keeper(),
         "update store": Recurring(_update_store),
         "embed store": Recurring(_embed_store),
         "delete old data": retention.Sweeper(),
@@ -165,6 +166,7 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
         jobs()["order queue"]()
     with suppress(Refused):
         jobs()["check outcomes"]()
+    tallies.count_all()
     approved_index.sync_index()
     ufo_store.refresh_saved()
     if Library.get().ufo_store_wanted:
