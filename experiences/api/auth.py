@@ -28,6 +28,13 @@ def no_key(request: HttpRequest, error: object = None) -> HttpResponse:
     return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
 
 
+def why_no_sessions(key: AgentKey) -> str:
+    return (
+        f"The key of {key} is retrieve-only: it may get experiences and report outcomes, but may send no "
+        "sessions or traces. An admin can change that on the Agents page."
+    )
+
+
 def too_many_requests(request: HttpRequest, error: Any) -> HttpResponse:
     return JsonResponse({"detail": str(error)}, status=429, headers={"Retry-After": str(error.retry_after)})
 

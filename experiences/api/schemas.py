@@ -131,3 +131,5 @@ class ServerStatus(Schema):
     library_version: int
     search_ready: bool
     built_in_plans: bool = Field(True, description="Tells a client that `/plan` takes `built_in`.")
+    groups: list[str] = Field([], description="The groups that the key is in.")
+    retrieve_only: bool = Field(False, description="If true, send outcomes, but no sessions or traces.")

@@ -4,7 +4,7 @@ from typing import IO, Any, cast
 from ninja import Router, Status
 from pydantic import BaseModel, Field, ValidationError
 
-from experiences.api.auth import AgentRequest
+from experiences.api.auth import AgentRequest, why_no_sessions
 from experiences.api.schemas import ImportReport, NothingImported, Problem, ReportedOutcome, RunOutcome
 from experiences.lib.textfiles import EncodingError, encoding_named
 from experiences.readers.big_json import body_text
@@ -38,7 +38,7 @@ def _request_body() -> dict[str, Any]:
 
 @router.post(
     "/sessions",
-    response={200: ImportReport, 422: NothingImported, frozenset({400, 401, 411, 413, 429}): Problem},
+    response={200: ImportReport, 422: NothingImported, frozenset({400, 401, 403, 411, 413, 429}): Problem},
     openapi_extra=_request_body(),
 )
 def upload_sessions(request: AgentRequest, encoding: str = "") -> Any:
@@ -46,7 +46,10 @@ def upload_sessions(request: AgentRequest, encoding: str = "") -> Any:
 
     Sending the same thing again adds nothing. The status is 422 when nothing in it could be read.
     A JSON body has no form fields, so its `encoding` can be named in the address.
+    A retrieve-only key gets 403.
     """
+    if request.auth.is_retrieve_only:
+        return Status(403, {"detail": why_no_sessions(request.auth)})
     import_body = _import_form if request.content_type == "multipart/form-data" else _import_json
     try:
         report = import_body(request, encoding)

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from google.protobuf.message import DecodeError
 
-from experiences.api.auth import AgentKeyAuth
+from experiences.api.auth import AgentKeyAuth, why_no_sessions
 from experiences.lib import otlp
 from experiences.readers.jsontext import checked, parse_json
 from experiences.readers.otel.spans import spans_in
@@ -32,6 +32,8 @@ def export(request: HttpRequest) -> HttpResponse:
         return _failure(request, 429, str(error), {"Retry-After": str(error.retry_after)})
     if not key:
         return _failure(request, 401, NO_KEY, {"WWW-Authenticate": "Bearer"})
+    if key.is_retrieve_only:
+        return _failure(request, 403, why_no_sessions(key))
     if request.content_type not in (otlp.PROTOBUF, otlp.JSON):
         return _failure(request, 415, f"The Content-Type must be {otlp.PROTOBUF} or {otlp.JSON}.")
     encoding = request.headers.get("Content-Encoding", "").strip().lower()

@@ -75,6 +75,12 @@ class AgentKey(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def terms(self) -> str:
+        """Its groups and rights, in words."""
+        groups = ", ".join(group.name for group in self.groups.all()) or "no group"
+        return f"in {groups}; retrieve-only" if self.is_retrieve_only else f"in {groups}"
+
 
 class LoginLink(models.Model):
     digest = models.CharField(max_length=64, unique=True)

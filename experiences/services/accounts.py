@@ -5,6 +5,7 @@ import secrets
 import threading
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.contrib.auth.password_validation import validate_password
@@ -18,6 +19,7 @@ from experiences.models import AgentKey, Library, LoginLink, Role, User
 from experiences.models.prepared import Prepared
 from experiences.services import activity, configuration
 from experiences.services.errors import Conflict, Refused
+from experiences.services.groups import named as groups_named
 
 LINK_LIFETIME = timedelta(hours=24)
 
@@ -105,14 +107,43 @@ def _end_logins(user: User) -> None:
     user.refresh_from_db(fields=["login_generation"])
 
 
-def add_key(name: str, *, by: User | None = None) -> tuple[AgentKey, str]:
+@transaction.atomic
+def add_key(
+    name: str, *, by: User | None = None, groups: Iterable[str] = (), retrieve_only: bool = False
+) -> tuple[AgentKey, str]:
     """The new key and its secret, which is not stored and cannot be shown again."""
     name = name.strip()
     if not 0 < len(name) <= 100 or not name.isprintable():
         raise Refused("A key needs a name of 1 to 100 characters, such as the machine's.")
-    _log(by, f"Created a key for {name}.")
     secret = f"eb_{secrets.token_hex(24)}"
-    return AgentKey.objects.create(name=name, digest=_digest(secret), hint=secret[:9]), secret
+    key = AgentKey.objects.create(
+        name=name, digest=_digest(secret), hint=secret[:9], is_retrieve_only=retrieve_only
+    )
+    key.groups.set(joined := groups_named(groups))
+    terms = f": {key.terms}" if joined or retrieve_only else ""
+    _log(by, f"Created a key for {name}{terms}.")
+    return key, secret
+
+
+@transaction.atomic
+def change_key(key: AgentKey, *, groups: Iterable[str], retrieve_only: bool, by: User | None) -> bool:
+    """Whether anything changed. It holds from the key's next request."""
+    Library.lock()
+    key.refresh_from_db()
+    if key.revoked_at:
+        raise Refused(f"The key of {key} is revoked, so it cannot be changed.")
+    before, joined = key.terms, groups_named(groups)
+    is_regrouped = set(joined) != set(key.groups.all())
+    if not is_regrouped and key.is_retrieve_only == retrieve_only:
+        return False
+    key.groups.set(joined)
+    key.is_retrieve_only = retrieve_only
+    key.save(update_fields=["is_retrieve_only"])
+    if is_regrouped:
+        # The store that its machine holds is for its old groups, so that must now count as behind.
+        Library.objects.update(version=F("version") + 1, served_version=F("version") + 1)
+    _log(by, f"Changed the key of {key}: {key.terms}. Before: {before}.")
+    return True
 
 
 def revoke_key(key: AgentKey, *, by: User) -> None:
