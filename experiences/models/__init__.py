@@ -5,6 +5,7 @@ from experiences.models.applications import Application
 from experiences.models.concerns import Concern
 from experiences.models.experiences import Decision, Evidence, Experience, Revision, Suggestion
 from experiences.models.library import Library, Setting, Vector
+from experiences.models.origins import TextOrigin
 from experiences.models.reach import EVERYONE, Audience, KeyGroup, Reach
 from experiences.models.runs import Alarm, Exposure, Outcome, OutcomeSource, Retrieval, Run, Served
 from experiences.models.sent_forms import SentForm
@@ -64,6 +65,7 @@ __all__ = [
     "Step",
     "Suggestion",
     "Tally",
+    "TextOrigin",
     "TipSource",
     "Trace",
     "Trial",

@@ -133,15 +133,11 @@ def change_key(key: AgentKey, *, groups: Iterable[str], retrieve_only: bool, by:
     if key.revoked_at:
         raise Refused(f"The key of {key} is revoked, so it cannot be changed.")
     before, joined = key.terms, groups_named(groups)
-    is_regrouped = set(joined) != set(key.groups.all())
-    if not is_regrouped and key.is_retrieve_only == retrieve_only:
+    if set(joined) == set(key.groups.all()) and key.is_retrieve_only == retrieve_only:
         return False
     key.groups.set(joined)
     key.is_retrieve_only = retrieve_only
     key.save(update_fields=["is_retrieve_only"])
-    if is_regrouped:
-        # The store that its machine holds is for its old groups, so that must now count as behind.
-        Library.objects.update(version=F("version") + 1, served_version=F("version") + 1)
     _log(by, f"Changed the key of {key}: {key.terms}. Before: {before}.")
     return True
 

@@ -9,7 +9,16 @@ from experiences.likeness.sketches import Sketch
 from experiences.models import Episode, Evidence, Experience, Library, Outcome, Revision
 from experiences.models.sessions import EpisodeQuerySet
 from experiences.services import configuration
-from experiences.services.desk import changes, folding, improving, run_values, same_task, task_runs, writing
+from experiences.services.desk import (
+    changes,
+    folding,
+    improving,
+    origins,
+    run_values,
+    same_task,
+    task_runs,
+    writing,
+)
 from experiences.services.desk.changes import Authorship
 from experiences.services.desk.unexplained import compare_again, is_unexplained
 from experiences.services.retrieval import vectors
@@ -31,11 +40,12 @@ def summarise(episode: Episode, *, fold: bool) -> None:
         return
     sketch = Sketch.of(marked)
     alikes = _alikes_of(episode, marked, sketch) if fold else []
-    lessons = [alike.current.lesson for alike in alikes]
+    joinable = folding.open_to(origins.groups_of(episode), alikes)
+    lessons = [alike.current.lesson for alike in joinable]
     if run_values.varying(marked.as_asked.request, clicked_in(record), lessons):
         marked = run_values.for_drafting(record, masker, lessons)
         sketch = Sketch.of(marked)
-    others = [alike for alike in alikes if alike != own]
+    others = [alike for alike in joinable if alike != own]
     home = own if own and _has_other_successes(own, episode) else folding.home_for(sketch, others)
     if home:
         task_runs.sketch_missing(home)
@@ -124,10 +134,10 @@ def _redraft(episode: Episode, target: Experience) -> None:
     authorship = replace(written.authorship, episode=episode, route=sketch.route)
     if composition is None:
         note = f"Redrafted. {episode.instruction}".strip()
-        finish(episode, written.lesson, replace(authorship, note=note), [], sketch)
+        with origins.lent_by(target, origins.of_episodes(written.quoted)):
+            finish(episode, written.lesson, replace(authorship, note=note), [], sketch)
         return
-    with transaction.atomic():
-        Library.lock()
+    with origins.lent_by(target, origins.of_episodes(written.quoted)):
         if _mark_done(episode):
             improving.use_reply(target, None if written.declined else written.lesson, authorship, composition)
 

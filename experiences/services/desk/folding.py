@@ -2,6 +2,8 @@
 
 A run of a task that has a draft joins that draft's group. A run of an approved task becomes evidence. Either
 may then improve the text. Nothing here changes what is served.
+
+A run joins only a draft for its machine's own groups, or an approved experience that reaches its machine.
 """
 
 from django.db import transaction
@@ -11,7 +13,17 @@ from experiences.lesson import Lesson, Tip
 from experiences.likeness import Route
 from experiences.likeness.composing import joined_tips, wordings_from
 from experiences.likeness.sketches import Sketch
-from experiences.models import Decision, Episode, EpisodeSketch, Evidence, Experience, Library, Outcome, User
+from experiences.models import (
+    AgentKey,
+    Decision,
+    Episode,
+    EpisodeSketch,
+    Evidence,
+    Experience,
+    Library,
+    Outcome,
+    User,
+)
 from experiences.readers.records import EpisodeRecord
 from experiences.safety import flags_of_text
 from experiences.services import activity
@@ -19,7 +31,9 @@ from experiences.services.desk import (
     actions,
     borrowed,
     changes,
+    crossings,
     improving,
+    origins,
     review,
     task_runs,
     unfolding,
@@ -36,6 +50,13 @@ How = Evidence.How
 
 # A run that does one of these where the approved plan does not is put before a reviewer.
 CONSEQUENCES = {"send", "delete", "discard", "pay"}
+
+
+def open_to(groups: origins.Groups, alikes: list[Experience]) -> list[Experience]:
+    """Those that a run from a machine in these groups may join. Its own groups' come first."""
+    own = [alike for alike in alikes if origins.ids_of(alike.reach) == groups]
+    approved = [alike for alike in alikes if alike.live_id and alike not in own]
+    return own + [alike for alike in approved if alike.reach is None or alike.reach.ids & groups]
 
 
 def home_for(sketch: Sketch, alikes: list[Experience]) -> Experience | None:
@@ -71,7 +92,8 @@ def add_repeat(
     _link(experience, episode, how)
     if _confirms(experience, episode, how):
         asked = [record.request, record.round_request]
-        wordings.suggest(experience, wordings_from(experience.current.lesson, draft) if draft else asked)
+        texts = wordings_from(experience.current.lesson, draft) if draft else asked
+        wordings.suggest(experience, texts, key=episode.session.key)
         route = experience.current.route
         if draft and route and route.covers(sketch.route) and improving.may_improve(experience):
             wordings.reconcile(experience, draft)
@@ -85,16 +107,35 @@ def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> N
     episode = authorship.episode
     assert episode
     alikes, sketch = still_standing(alikes), task_runs.sketch_of(episode)
-    home = home_for(sketch, alikes)
+    groups = origins.groups_of(episode)
+    home = home_for(sketch, open_to(groups, alikes))
     if home and home.live_id:
         add_repeat(home, episode, EpisodeRecord(lesson.request), sketch.lesson)
         return
     draft = changes.create(lesson, authorship)
+    if groups:
+        draft = _suggest_reach(draft, groups)
     _link(draft, episode, How.ORIGIN)
     if home:
         _join(draft, home)
     elif turned_down := next((e for e in alikes if e.is_turned_down), None):
         Experience.objects.filter(pk=draft.pk).update(resembles=turned_down)
+
+
+@transaction.atomic
+def suggest_groups_of(key: AgentKey) -> None:
+    """Its waiting drafts from before it had a group now suggest its groups. No draft is widened."""
+    Library.lock()
+    if groups := frozenset(key.groups.values_list("pk", flat=True)):
+        drafts = Experience.objects.filter(state=State.PENDING, live=None, endorsed_by=None)
+        for draft in drafts.filter(reach=None, head__key=key).order_by("pk"):
+            _suggest_reach(draft, groups)
+
+
+def _suggest_reach(draft: Experience, groups: origins.Groups) -> Experience:
+    with changing(draft) as draft:
+        draft.reach = origins.reach_for(groups)
+    return draft
 
 
 def place_again(draft: Experience, alikes: list[Experience]) -> None:
@@ -105,9 +146,8 @@ def place_again(draft: Experience, alikes: list[Experience]) -> None:
         return
     if not all(item.is_untouched for item in group):
         return
-    others = [
-        alike for alike in still_standing(alikes) if alike != draft and not _was_split_by_a_person(alike)
-    ]
+    others = open_to(origins.ids_of(draft.reach), still_standing(alikes))
+    others = [alike for alike in others if alike != draft and not _was_split_by_a_person(alike)]
     sketches = [way.sketch for way in task_runs.ways_of(draft)]
     others = [other for other in others if all(_has_room_for(other, sketch) for sketch in sketches)]
     if home := home_for(task_runs.sketch_of(draft.current.episode), others):
@@ -227,11 +267,12 @@ def result_of_return(item: Experience) -> str:
 
 
 def merge(other: Experience, into: Experience, *, by: User, seen: int) -> Experience:
-    """Fold `other` into `into`, and propose its tips and wordings there."""
+    """Fold `other` into `into`, and propose its tips and wordings there. `into` keeps its reach."""
     with recording(by, Kind.MERGE, other.pk, into.pk, also=actions.RUNS):
         with changing(other, seen) as other:
             into.refresh_from_db()
             _refuse_unless_mergeable(other, into)
+            sources = crossings.sources_in(other)
             review.decide(other, other.current, Decision.Verdict.MERGED, by, f"Into experience {into.pk}.")
             other.state, other.folded_into, other.waiting_since = State.MERGED, into, None
             other.members.filter(came_with=None).update(came_with=other)
@@ -241,6 +282,7 @@ def merge(other: Experience, into: Experience, *, by: User, seen: int) -> Experi
         with changing(into) as into:
             changes.recount(into)
         lesson = _with_words_of(into.current.lesson, other.current.lesson)
+        origins.note_merged(into, lesson, sources)
         return review.edit(into, lesson, by=by, seen=into.version, note=f"{borrowed.MERGED} {other.pk}.")
 
 
@@ -304,7 +346,7 @@ def _join(draft: Experience, main: Experience) -> None:
     main.refresh_from_db()
     lesson = draft.current.lesson
     if all(_confirms(main, *link) for link in links) and lesson.kind == main.kind:
-        wordings.adopt(main, wordings_from(main.current.lesson, lesson))
+        wordings.adopt(main, wordings_from(main.current.lesson, lesson), key=draft.current.key)
         if main.is_untouched and not main.live_id:
             wordings.reconcile(main, lesson)
     activity.record(activity.WORKER, activity.Verb.FOLDED, draft, f"Into experience {main.pk}.")

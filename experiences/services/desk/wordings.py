@@ -8,9 +8,9 @@ from experiences import blanks
 from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
 from experiences.likeness.composing import MOST_WORDINGS
-from experiences.models import Experience, Revision, Suggestion, User
+from experiences.models import AgentKey, Experience, Revision, Suggestion, User
 from experiences.services import activity
-from experiences.services.desk import borrowed, review, secrets
+from experiences.services.desk import borrowed, origins, review, secrets
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.errors import Refused
 
@@ -18,16 +18,21 @@ MOST_ON_A_DRAFT = MOST_WORDINGS
 MOST_SUGGESTED = 10
 
 
-def suggest(experience: Experience, texts: Iterable[str], *, by: User | None = None) -> int:
-    """Collect wordings outside the queue. One that was dismissed stays so, unless a person asks again."""
+def suggest(
+    experience: Experience, texts: Iterable[str], *, by: User | None = None, key: AgentKey | None = None
+) -> int:
+    """Collect wordings outside the queue. One that was dismissed stays so, unless a person asks again.
+
+    `key` is that of the machine that asked in these words.
+    """
     texts = [secrets.masked_wording(text) for text in texts]
     if by is None:
-        return _suggest(experience, texts, None)
+        return _suggest(experience, texts, None, key)
     with recording(by, Kind.SUGGESTION, experience.pk, also=[Suggestion]):
-        return _suggest(experience, texts, by)
+        return _suggest(experience, texts, by, key)
 
 
-def _suggest(experience: Experience, texts: Iterable[str], by: User | None) -> int:
+def _suggest(experience: Experience, texts: Iterable[str], by: User | None, key: AgentKey | None) -> int:
     added = 0
     for text in _new(experience, (blanks.as_wording(text, experience.current.lesson) for text in texts)):
         if by:
@@ -36,17 +41,19 @@ def _suggest(experience: Experience, texts: Iterable[str], by: User | None) -> i
             break
         if not experience.suggestions.filter(text=text).exists():
             experience.suggestions.create(text=text, by=by)
+            origins.note(experience, [text], [origins.of_key(key)] if key else [])
             added += 1
     return added
 
 
-def adopt(face: Experience, texts: Iterable[str]) -> None:
+def adopt(face: Experience, texts: Iterable[str], *, key: AgentKey | None = None) -> None:
     """Add a folded draft's wordings to `face`, the group's main draft, unless somebody is working on it."""
     face.refresh_from_db()
     lesson, new = face.current.lesson, _new(face, map(secrets.masked_wording, texts))
     if not face.is_untouched:
-        suggest(face, new)
+        suggest(face, new, key=key)
     elif new and len(lesson.wordings) < MOST_ON_A_DRAFT:
+        origins.note(face, new, [origins.of_key(key)])
         borrowed.revise(
             face,
             lesson.changed(wordings=[*lesson.wordings, *new][:MOST_ON_A_DRAFT]),
@@ -67,6 +74,7 @@ def accept(suggestion: Suggestion, *, by: User) -> Experience:
     """Add it to the text. An approved text with nothing else proposed is approved with it at once.
 
     One that was stored with a secret is masked, and then waits for review, as nobody has seen that text.
+    During a trial it waits too, since approving it would settle the trial.
     """
     text = secrets.masked_wording(suggestion.text)
     with recording(by, Kind.ACCEPTANCE, suggestion.experience_id, also=[Suggestion]):
@@ -76,7 +84,8 @@ def accept(suggestion: Suggestion, *, by: User) -> Experience:
         lesson, seen = experience.current.lesson, experience.version
         lesson = lesson.changed(wordings=[*lesson.wordings, text])
         is_as_shown = text == suggestion.text.strip()
-        if is_as_shown and experience.served_id == experience.head_id and lesson != experience.current.lesson:
+        is_settled = experience.served_id == experience.head_id and not experience.trial_id
+        if is_as_shown and is_settled and lesson != experience.current.lesson:
             return review.approve(experience, by=by, seen=seen, edited=lesson, note=borrowed.ACCEPTED)
         return review.edit(experience, lesson, by=by, seen=seen, note=borrowed.ACCEPTED)
 
