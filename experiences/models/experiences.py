@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q
@@ -123,8 +123,10 @@ class Experience(models.Model):
 
     @property
     def last_reason(self) -> str:
-        decisions = Decision.objects.standing().filter(revision__experience=self).exclude(reason="")
-        return decisions.order_by("pk").values_list("reason", flat=True).last() or ""
+        decisions = Decision.objects.standing().filter(revision__experience=self)
+        explained = decisions.filter(~Q(reason="") | Q(verdict=Decision.Verdict.ENDED)).order_by("pk")
+        reason = explained.values_list("reason", flat=True).last()
+        return "" if reason is None else reason or "Its trial was ended"
 
     @property
     def is_claimed(self) -> bool:
@@ -265,6 +267,9 @@ class StateBefore(TypedDict):
     endorsed_by: int | None
     # A time in ISO 8601.
     waiting_since: str | None
+    # Ids. Decisions from before there were groups and trials lack them.
+    reach: NotRequired[int | None]
+    trial: NotRequired[int | None]
 
 
 class DecisionQuerySet(models.QuerySet["Decision"]):
@@ -296,8 +301,10 @@ class Decision(models.Model):
     verdict = models.CharField(max_length=10, choices=Verdict, db_index=True)
     by = models.ForeignKey(User, models.PROTECT, related_name="decisions")
     reason = models.TextField(blank=True)
-    # The reach and the trial that the experience was left with.
+    # The reach and the share of runs that were agreed to. Null for everyone, and for all runs.
     reach = models.ForeignKey(Reach, models.PROTECT, null=True, related_name="+")
+    percent = models.PositiveSmallIntegerField(null=True)
+    # The trial that it began, settled or left running.
     trial = models.ForeignKey(Trial, models.PROTECT, null=True, related_name="decisions")
     # The library's version after this decision. It shows whether a store was pulled before or after it.
     version = models.PositiveBigIntegerField()
@@ -312,6 +319,19 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"{'Reinstated' if self.reinstates else self.get_verdict_display()} by {self.by}"
+
+    @property
+    def terms_in_words(self) -> str:
+        """For whom it was given, where that is worth saying."""
+        share = f", on trial in {self.percent}% of runs" if self.percent else ""
+        if self.verdict == self.Verdict.REACH:
+            return f"now for {self.reach or 'everyone'}"
+        if self.verdict not in (self.Verdict.APPROVED, self.Verdict.ENDORSED):
+            return ""
+        was_limited = self.before.get("reach") or self.before.get("trial")
+        if not (self.reach_id or self.percent or was_limited):
+            return ""
+        return f"for {self.reach or 'everyone'}{share or (', in all runs' if self.before.get('trial') else '')}"
 
     @property
     def reinstates(self) -> bool:

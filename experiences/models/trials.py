@@ -27,6 +27,7 @@ class Trial(models.Model):
         WORSE = "worse"
 
     experience = models.ForeignKey("Experience", models.PROTECT, related_name="trials")
+    # The text on trial. While the trial runs it is the experience's `live`, which new wordings may move on.
     revision = models.ForeignKey("Revision", models.PROTECT, related_name="+")
     # What the other runs get. Null if they get nothing.
     previous = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+")

@@ -51,7 +51,11 @@ def _(facts: dict) -> Mapping[str, object]:
 def _(item: Experience) -> Mapping[str, object]:
     state = f"folded into experience {item.folded_into_id}" if item.folded_into_id else item.state
     waits = " with a proposed change" if item.has_proposal else ""
-    return {f"experience {item.pk}": f"{state} at revision {item.current.number}{waits}"}
+    return {
+        f"experience {item.pk}": f"{state} at revision {item.current.number}{waits}",
+        f"the reach of experience {item.pk}": item.reach or "everyone",
+        f"the trial of experience {item.pk}": f"number {item.trial_id}" if item.trial_id else "none",
+    }
 
 
 @_facts.register
@@ -98,7 +102,7 @@ def _(person: User) -> Mapping[str, object]:
 
 @_facts.register
 def _(key: AgentKey) -> Mapping[str, object]:
-    return {"the key": "revoked" if key.revoked_at else "in use"}
+    return {"the key": "revoked" if key.revoked_at else f"in use ({key.terms})"}
 
 
 @_facts.register

@@ -1,6 +1,6 @@
 """Recording what a person's action changes. `undoing` puts it back."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -94,12 +94,19 @@ def recording(by: User, kind: Kind, *ids: int, also: Collection[type[Model]] = (
             yield record
             changes = [change for rows in watched for change in _changes(rows, before[rows.model], ids)]
             if any(change.before != change.after for change in changes):
-                action_id = _keep(by, record.kind, ids[0], changes)
+                action_id = _keep(by, record.kind, ids[:1], changes)
                 Decision.objects.filter(revision__experience=ids[0], version__gt=start).update(
                     action=action_id
                 )
     finally:
         _is_recording.reset(token)
+
+
+def keep_each(by: User, kind: Kind, before: Rows) -> int:
+    """`recording`, for many experiences whose own rows have changed and nothing else. Returns the action's id."""
+    after = read(Experience, before)
+    changes = [Change(table="experience", row=pk, before=before[pk], after=after[pk]) for pk in before]
+    return _keep(by, kind, list(before), changes)
 
 
 def read(model: type[Model], ids: Collection[int]) -> Rows:
@@ -146,13 +153,13 @@ def _changes(rows: QuerySet[Any], before: Rows, ids: Collection[int]) -> Iterato
             )
 
 
-def _keep(by: User, kind: Kind, subject: int, changes: list[Change]) -> int:
+def _keep(by: User, kind: Kind, subjects: Sequence[int], changes: list[Change]) -> int:
     batch = _batch.get() or _Batch()
-    batch.subjects.add(subject)
+    batch.subjects.update(subjects)
     begun = Action.objects.filter(pk=batch.action_id or 0, by=by)
     if not (batch.action_id and begun.update(count=len(batch.subjects), finished_at=timezone.now())):
-        batch.action_id = Action.objects.create(by=by, kind=kind, experience_id=subject).pk
-        batch.subjects = {subject}
+        action = Action.objects.create(by=by, kind=kind, experience_id=subjects[0], count=len(subjects))
+        batch.action_id, batch.subjects = action.pk, set(subjects)
     for change in changes:
         change.action_id = batch.action_id
     Change.objects.bulk_create(changes, ROWS_AT_ONCE)

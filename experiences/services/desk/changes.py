@@ -1,6 +1,6 @@
 """The shared steps of every change to an experience."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypedDict
@@ -23,6 +23,7 @@ from experiences.models import (
     Experience,
     Library,
     Revision,
+    Trial,
     User,
 )
 from experiences.models.experiences import REQUEST_START
@@ -64,24 +65,39 @@ class Authorship:
 
 
 @contextmanager
-def changing(experience: Experience, seen: int | None = None) -> Iterator[Experience]:
+def changing(
+    experience: Experience, seen: int | None = None, *, of_the_text: bool = True
+) -> Iterator[Experience]:
     """A fresh copy to change, which is then saved under the library's next version.
 
     `seen` is the version that a person had on screen: their decision applies only to that text.
+    A decision that is not `of_the_text` is only about who gets it.
     """
     with transaction.atomic():
         version = _next_version()
         fresh = Experience.objects.select_related("head", "live").get(pk=experience.pk)
         if seen is not None and fresh.version != seen:
             raise Conflict("This experience changed while you were looking at it.")
-        if seen is not None:
+        if seen is not None and of_the_text:
             # A waiting redraft with no instruction would later overwrite this edit or reopen this decision.
             Episode.objects.filter(redraft_of=fresh, instruction="").call_off_redrafts()
         fresh.version, served_before = version, _how_served(fresh)
         yield fresh
+        if fresh.live_id is None:
+            fresh.trial = None
+        elif fresh.trial_id:
+            Trial.objects.filter(pk=fresh.trial_id).update(revision=fresh.live_id)
         fresh.save(update_fields=CHANGEABLE)
         if _how_served(fresh) != served_before:
             Library.objects.update(served_version=version)
+
+
+def change_serving(ids: Collection[int], **columns: object) -> int:
+    """`changing`, for many served experiences that get the same values. Returns their new version."""
+    version = _next_version()
+    Experience.objects.filter(pk__in=ids).update(version=version, **columns)
+    Library.objects.update(served_version=version)
+    return version
 
 
 @transaction.atomic

@@ -8,13 +8,14 @@ from django.utils import timezone
 
 from experiences.blanks import blank_problems
 from experiences.lesson import Lesson
-from experiences.models import Alarm, Decision, Experience, Library, Revision, User
-from experiences.services import configuration
-from experiences.services.desk import actions, changes, undoing
+from experiences.models import Alarm, Concern, Decision, Experience, Library, Reach, Revision, User
+from experiences.models.reach import widens
+from experiences.services.desk import actions, changes, terms, trials, undoing
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.changes import Authorship, changing
 from experiences.services.desk.decisions import decide as decide
 from experiences.services.desk.decisions import require_reviewer
+from experiences.services.desk.terms import KEEP, Keep, Terms
 from experiences.services.errors import Conflict, Refused
 
 State = Experience.State
@@ -41,14 +42,26 @@ def restore(revision: Revision, *, by: User, seen: int) -> Experience:
 
 
 def approve(
-    experience: Experience, *, by: User, seen: int, edited: Lesson | None = None, note: str = ""
+    experience: Experience,
+    *,
+    by: User,
+    seen: int,
+    edited: Lesson | None = None,
+    note: str = "",
+    reach: Reach | Keep | None = KEEP,
+    trial_percent: int | Keep | None = KEEP,
 ) -> Experience:
     """Approve the text that was shown or, in one move, the reviewer's edit of it, which `note` describes.
 
+    A `reach` of None is everyone, and a `trial_percent` of None is all runs. Left out, both stay as they
+    are, so a change to a text on trial goes on trial too.
     Where flagged text needs two reviewers, the first one's approval leaves it in the queue.
     """
     require_reviewer(by)
-    with recording(by, Kind.APPROVAL, experience.pk) as action, changing(experience, seen) as experience:
+    with (
+        recording(by, Kind.APPROVAL, experience.pk, also=[Concern]) as action,
+        changing(experience, seen) as experience,
+    ):
         changes.refuse_if_folded(experience)
         if edited and changes.is_new_text(experience, edited):
             changes.add_revision(experience, edited, Authorship.of_person(by, experience.current, note))
@@ -56,15 +69,20 @@ def approve(
             raise Refused("This text is approved already.")
         if not (experience.current.lesson.plan or experience.current.lesson.tips):
             raise Refused(NOTHING_TO_SERVE)
-        if _needs_another_reviewer(experience, by):
+        wanted = terms.chosen(experience, reach, trial_percent)
+        if wanted.percent and terms.is_established(experience):
+            raise Refused("The other runs would get this same text, so a trial has nothing to compare.")
+        if _needs_another_reviewer(experience, wanted, by):
             action.kind = Kind.FIRST_APPROVAL
-            decide(experience, experience.current, Verdict.ENDORSED, by)
+            decide(experience, experience.current, Verdict.ENDORSED, by, terms=wanted)
             changes.reopen(experience)
         else:
             if experience.state == State.SUSPENDED:
                 action.kind = Kind.REINSTATEMENT
-            decide(experience, experience.current, Verdict.APPROVED, by)
-            experience.state, experience.live = State.APPROVED, experience.head
+            trial = trials.for_head(experience, wanted.percent, by)
+            decide(experience, experience.current, Verdict.APPROVED, by, terms=wanted, trial=trial)
+            trials.move_on(experience, trial)
+            experience.state, experience.live, experience.reach = State.APPROVED, experience.head, wanted.reach
             experience.waiting_since = None
             changes.settle_members(experience)
     return experience
@@ -74,7 +92,8 @@ def result_of_approval(before: Experience, after: Experience) -> str:
     """What `approve` did, given its argument and its result."""
     if after.waiting_since:
         return "Waits for a second reviewer"
-    return "Reinstated" if before.state == State.SUSPENDED else "Approved"
+    verb, given = "Reinstated" if before.state == State.SUSPENDED else "Approved", terms.present(after)
+    return f"{verb} {given}" if given.is_limited else verb
 
 
 def reject(experience: Experience, *, by: User, seen: int, reason: str) -> Experience:
@@ -124,7 +143,13 @@ class BulkReport:
 
 @actions.together()
 def decide_many(
-    shown: Iterable[tuple[int, int]], *, by: User, reject_reason: str | None = None, flagged: bool = False
+    shown: Iterable[tuple[int, int]],
+    *,
+    by: User,
+    reject_reason: str | None = None,
+    flagged: bool = False,
+    reach: Reach | Keep | None = KEEP,
+    trial_percent: int | Keep | None = KEEP,
 ) -> BulkReport:
     """Approve or, given a reason, reject the (id, version) pairs that a list showed.
 
@@ -142,7 +167,8 @@ def decide_many(
             if reject_reason is not None:
                 report.decided.append(reject(experience, by=by, seen=version, reason=reject_reason))
             elif flagged or experience.is_clean:
-                report.decided.append(approve(experience, by=by, seen=version))
+                report.decided.append(
+ approve(experience, by=by, seen=version, reach=reach, trial_percent=trial_percent))
             else:
                 report.need_a_look += 1
                 reasons = [*cautions_of(experience), *blank_problems(experience.current.lesson)]
@@ -201,11 +227,8 @@ def required(reason: str) -> str:
     return reason.replace("\0", "").strip()
 
 
-def _needs_another_reviewer(experience: Experience, by: User) -> bool:
-    if not (experience.current.flags and configuration.current().EXPERIENCE_SECOND_REVIEWER):
-        return False
-    if experience.endorsed_by_id == by.pk:
-        raise Refused(
-            "You have approved this already. It is flagged, so a second reviewer must approve it too."
-        )
-    return experience.endorsed_by_id is None
+def _needs_another_reviewer(experience: Experience, wanted: Terms, by: User) -> bool:
+    # In a trial, the groups that are added get the previous text too.
+    spreads_previous = wanted.percent and widens(experience.reach, wanted.reach)
+    texts = [experience.current, terms.established(experience) if spreads_previous else None]
+    return terms.needs_another_reviewer(texts, wanted, terms.first_approval(experience), by)

@@ -157,7 +157,7 @@ def _obstacle(steps: list[_Step]) -> str:
         left = {step.row: step.after for step in steps if step.table == table}
         now = actions.read(model, left)
         for pk in left:
-            if now.get(pk) != left[pk]:
+            if not _is_as_left(now.get(pk), left[pk]):
                 return _CHANGED_SINCE.get(table) or _what_became_of(pk)
     for step in steps:
         is_refolded = step.model is Experience and step.before and step.before["folded_into_id"]
@@ -168,6 +168,11 @@ def _obstacle(steps: list[_Step]) -> str:
             if set(links.values_list("pk", flat=True)) - moved:
                 return f"another run has joined experience {step.row} since"
     return ""
+
+
+def _is_as_left(now: Columns | None, left: Columns | None) -> bool:
+    """An action from an earlier release recorded fewer columns."""
+    return now == left if now is None or left is None else left.items() <= now.items()
 
 
 def _what_became_of(pk: int) -> str:

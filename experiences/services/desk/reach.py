@@ -1,0 +1,113 @@
+"""Changing which agents get an approved experience. A reach of None is everyone."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from experiences.models import Decision, Experience, Library, Reach, User
+from experiences.models.reach import widens
+from experiences.services.desk import actions, changes, decisions, terms
+from experiences.services.desk.actions import Kind, recording
+from experiences.services.desk.changes import changing
+from experiences.services.desk.terms import Terms
+from experiences.services.errors import Refused
+
+
+def change(experience: Experience, reach: Reach | None, *, by: User, seen: int) -> Experience:
+    """Where flagged text needs two reviewers, the first to widen its reach leaves it as it is."""
+    with (
+        recording(by, Kind.REACH, experience.pk) as action,
+        changing(experience, seen, of_the_text=False) as experience,
+    ):
+        if experience.state != Experience.State.APPROVED or experience.live is None:
+            raise Refused(f"Experience {experience.pk} is not being served. Choose its groups as you approve it.")
+        if experience.reach == reach:
+            raise Refused(f"This is {Terms(reach)} already.")
+        wanted = Terms(reach, terms.present(experience).percent)
+        texts, first = [experience.live, terms.established(experience)], terms.first_approval_to_widen(experience)
+        if widens(experience.reach, reach) and terms.needs_another_reviewer(texts, wanted, first, by):
+            action.kind = Kind.FIRST_APPROVAL
+            decisions.endorse_widening(experience, wanted, by)
+        else:
+            decisions.decide(experience, experience.live, Decision.Verdict.REACH, by, terms=wanted)
+            experience.reach = reach
+    return experience
+
+
+def result_of_change(item: Experience, reach: Reach | None) -> str:
+    """What `change` did, given its result."""
+    if item.reach == reach:
+        return f"This is now {Terms(reach)}."
+    return f"It is flagged, so it stays {Terms(item.reach)} until a second reviewer agrees."
+
+
+@dataclass
+class Report:
+    """The ids of the experiences, by what became of them."""
+
+    changed: list[int] = field(default_factory=list)
+    # They had this reach already.
+    same: list[int] = field(default_factory=list)
+    # They changed after the list was shown.
+    stale: list[int] = field(default_factory=list)
+    not_served: list[int] = field(default_factory=list)
+    # As in bulk approval, flagged text goes to more agents only from its own page.
+    flagged: list[int] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        counts = {
+            "Changed the reach of {}.": self.changed,
+            "Left {} with that reach already.": self.same,
+            "Left {} that had changed since the page was loaded.": self.stale,
+            "Left {} that agents do not get.": self.not_served,
+            "Left {} with flagged text, to be opened and widened one by one.": self.flagged,
+        }
+        said = [sentence.format(f"{len(ids):,}") for sentence, ids in counts.items() if ids]
+        return " ".join(said if self.changed else ["Nothing was changed.", *said])
+
+
+@actions.together()
+def change_many(shown: Iterable[tuple[int, int]], reach: Reach | None, *, by: User) -> Report:
+    """Give one reach to the (id, version) pairs that a list showed, as one action."""
+    decisions.require_reviewer(by)
+    report, pairs = Report(), list(dict(shown).items())
+    for first in range(0, len(pairs), actions.ROWS_AT_ONCE):
+        _change_some(dict(pairs[first : first + actions.ROWS_AT_ONCE]), reach, by, report)
+    return report
+
+
+@transaction.atomic
+def _change_some(versions: dict[int, int], reach: Reach | None, by: User, report: Report) -> None:
+    Library.lock()
+    found, reaches, due = _with_flags(list(versions)), Reach.objects.in_bulk(), []
+    for pk, version in versions.items():
+        item = found.get(pk)
+        if item is None or item.version != version:
+            report.stale.append(pk)
+        elif not item.served_id:
+            report.not_served.append(pk)
+        elif (old := reaches.get(item.reach_id)) == reach:
+            report.same.append(pk)
+        elif widens(old, reach) and any(text.flags for text in (item.live, terms.established(item)) if text):
+            report.flagged.append(pk)
+        else:
+            due.append(item)
+    if due:
+        _change_all(due, reach, by)
+        report.changed += [item.pk for item in due]
+
+
+def _with_flags(ids: list[int]) -> dict[int, Experience]:
+    """Without their texts, which would take most of the time."""
+    own = "state version reach waiting_since endorsed_by trial__percent".split()
+    rows = Experience.objects.select_related("live", "trial__previous")
+    return rows.only(*own, "live__number", "live__flags", "trial__previous__flags").in_bulk(ids)
+
+
+def _change_all(items: list[Experience], reach: Reach | None, by: User) -> None:
+    ids = [item.pk for item in items]
+    before = actions.read(Experience, ids)
+    version = changes.change_serving(ids, reach=reach, endorsed_by=None)
+    action_id = actions.keep_each(by, Kind.REACH, before)
+    decisions.decide_reach_of_all(items, reach, by, version=version, action_id=action_id)
