@@ -1,7 +1,7 @@
-"""Success rates with their uncertainty, and the test for harm. docs/outcomes.md explains the choices."""
+"""Rates and means with their uncertainty, and the test for harm. docs/outcomes.md explains the choices."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 Z = 1.96
@@ -68,6 +68,66 @@ class Difference:
         return self.share + math.hypot(
             self.first.high - self.first.share, self.second.share - self.second.low
         )
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The mean of a count, such as a run's steps, with Student's 95% interval."""
+
+    runs: int = 0
+    value: float = 0.0
+    # Half the width of the interval.
+    margin: float = 0.0
+
+    @classmethod
+    def of(cls, runs_by_count: Mapping[int, int]) -> "Mean":
+        runs = sum(runs_by_count.values())
+        value = sum(count * times for count, times in runs_by_count.items()) / max(runs, 1)
+        if runs < 2:
+            return cls(runs, value)
+        variance = sum((count - value) ** 2 * times for count, times in runs_by_count.items()) / (runs - 1)
+        return cls(runs, value, _student(runs - 1) * math.sqrt(variance / runs))
+
+    @property
+    def is_telling(self) -> bool:
+        return self.runs >= FEWEST_RUNS
+
+    @property
+    def low(self) -> float:
+        return max(self.value - self.margin, 0)
+
+    @property
+    def high(self) -> float:
+        return self.value + self.margin
+
+
+@dataclass(frozen=True)
+class MeanDifference:
+    """The first mean minus the second. Its 95% interval joins theirs, as Newcombe's does for rates."""
+
+    first: Mean
+    second: Mean
+
+    @property
+    def is_telling(self) -> bool:
+        return self.first.is_telling and self.second.is_telling
+
+    @property
+    def value(self) -> float:
+        return self.first.value - self.second.value
+
+    @property
+    def low(self) -> float:
+        return self.value - math.hypot(self.first.margin, self.second.margin)
+
+    @property
+    def high(self) -> float:
+        return self.value + math.hypot(self.first.margin, self.second.margin)
+
+
+def _student(freedom: int) -> float:
+    """Student's counterpart of `Z`, by a series that is within 0.2% of it from ten runs on."""
+    return Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
 
 
 def looks_harmful(outcomes: Iterable[bool], baseline: Rate) -> bool:

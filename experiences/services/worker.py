@@ -16,9 +16,9 @@ from django.utils import timezone
 from experiences.models import Experience, Library
 from experiences.search import EmbeddingError
 from experiences.services import budget, configuration, model_access
-from experiences.services.desk import drafting, queue
+from experiences.services.desk import drafting, queue, watching
 from experiences.services.errors import Refused
-from experiences.services.feedback import alarms, tallies
+from experiences.services.feedback import alarms, tallies, trial_results
 from experiences.services.intake import retention, traces
 from experiences.services.operations import outages
 from experiences.services.retrieval import approved_index, review_index, ufo_store, vectors
@@ -32,6 +32,7 @@ SECONDS_BETWEEN_SAME_ERRORS = 3600
 SECONDS_BETWEEN_DEMAND_COUNTS = 60
 SECONDS_BETWEEN_HEARTBEATS = 15
 SECONDS_BETWEEN_OUTCOME_CHECKS = 2
+SECONDS_BETWEEN_LOOKS = 0.2
 # The pause before a model that is down is tried again. It doubles after each failure.
 FIRST_PROBE_SECONDS, LONGEST_PROBE_SECONDS = 10.0, 600.0
 
@@ -77,6 +78,8 @@ def jobs() -> dict[str, Job]:
         "order queue": Recurring(_order_queue, version=0),
         "check outcomes": Recurring(_check_outcomes, pause=SECONDS_BETWEEN_OUTCOME_CHECKS),
         "count runs": tallies.Keeper(),
+        "check trials": Recurring(_check_trials, pause=SECONDS_BETWEEN_OUTCOME_CHECKS),
+        "watch library": Recurring(_watch_library, pause=SECONDS_BETWEEN_LOOKS),
         "update store": Recurring(_update_store),
         "embed store": Recurring(_embed_store),
         "delete old data": retention.Sweeper(),
@@ -138,6 +141,23 @@ def _check_outcomes(job: Recurring) -> None:
     alarms.notify()
 
 
+def _check_trials(job: Recurring) -> None:
+    started, version = timezone.now(), Library.get().version
+    if version != job.version:
+        trial_results.check_after_decisions(since_version=job.version)
+    trial_results.check_since(job.checked_to)
+    job.checked_to, job.version = started - timedelta(seconds=5), version
+
+
+def _watch_library(job: Recurring) -> None:
+    """It rests after each batch, so that the first search of a large library leaves room for other jobs."""
+    started, version = timezone.now(), Library.get().version
+    if watching.look_further() and version != job.version:
+        watching.look_at_latest(job.version)
+    watching.look_at_outcomes(job.checked_to)
+    job.version, job.checked_to = version, started - timedelta(seconds=5)
+
+
 def _update_store(job: Recurring) -> None:
     """This is separate from embedding, so that removing an experience never waits for a model."""
     version = Library.get().served_version
@@ -164,8 +184,12 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
         while drafting.fold_next(wait_for_download=True):
             pass
         jobs()["order queue"]()
+        while watching.look_further():
+            pass
+        jobs()["watch library"]()
     with suppress(Refused):
         jobs()["check outcomes"]()
+    jobs()["check trials"]()
     tallies.count_all()
     approved_index.sync_index()
     ufo_store.refresh_saved()

@@ -101,6 +101,16 @@ class SessionFilters(Filters):
     outcome = forms.CharField(widget=forms.HiddenInput)
 
 
+class RunFilters(Filters):
+    q = _search_box("Filter by request or run_id")
+    key = _menu("Machine", "Any machine", _keys)
+    session = _menu(
+        "Session", "Session or not", lambda: [("yes", "With a session"), ("no", "With no session")]
+    )
+    outcome = forms.CharField(widget=forms.HiddenInput)
+    trial = Number()
+
+
 class ActivityFilters(Filters):
     q = _search_box("Filter by any word")
     actor = _menu("Who", "Anyone", _people)

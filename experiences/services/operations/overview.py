@@ -7,9 +7,10 @@ from typing import Any, TypedDict, cast
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
-from experiences.lib.statistics import FEWEST_RUNS, Difference, Rate
-from experiences.models import AgentKey, Decision, Experience, Exposure, ModelCall, Retrieval, Run
+from experiences.lib.statistics import FEWEST_RUNS, Difference, MeanDifference, Rate
+from experiences.models import AgentKey, Decision, Experience, Exposure, ModelCall, Outcome, Retrieval, Run
 from experiences.services.feedback import alarms
+from experiences.services.feedback.run_figures import figures_of
 from experiences.services.operations import unanswered
 
 DAYS = 14
@@ -25,6 +26,8 @@ class Record:
     experience: Experience
     runs: int
     rate: Rate
+    # The runs that did not follow it. They are left out of `rate`.
+    not_followed: int = 0
 
 
 class Spend(TypedDict):
@@ -52,6 +55,7 @@ class Figures(TypedDict):
     with_experience: Rate
     without_experience: Rate
     effect: Difference
+    effect_on_steps: MeanDifference
     gaps: list[unanswered.OpenGap]
     gaps_answered: int
     most_served: list[Record]
@@ -75,6 +79,7 @@ def figures() -> Figures:
     )
     runs = Run.objects.filter(created_at__gte=since).exclude(shown=Run.Shown.UNKNOWN)
     got_any = Exists(Exposure.objects.filter(run=OuterRef("pk")))
+    steps = (figures_of(runs.filter(arm=arm)).steps for arm in (Run.Arm.SERVED, Run.Arm.CONTROL))
     most_served, worst = _most_served_and_worst(since)
     return {
         "as_of": timezone.now(),
@@ -90,6 +95,7 @@ def figures() -> Figures:
         "with_experience": alarms.rate_of(runs.filter(got_any)),
         "without_experience": alarms.rate_of(runs.filter(~got_any)),
         "effect": alarms.effect(runs),
+        "effect_on_steps": MeanDifference(*steps),
         "gaps": missed.gaps,
         "gaps_answered": missed.answered,
         "most_served": most_served,
@@ -129,14 +135,18 @@ def backlog() -> list[tuple[str, int]]:
 
 
 def _most_served_and_worst(since: datetime) -> tuple[list[Record], list[Record]]:
-    def runs(**which: Any) -> Count:
-        return Count("run", distinct=True, filter=Q(**which))
+    def credited(outcome: str) -> Count:
+        """A run that went another way says nothing about the experience."""
+        return Count("run", distinct=True, filter=Q(run__outcome=outcome) & ~Q(was_followed=False))
 
     exposures = Exposure.objects.filter(created_at__gte=since, experience__state=Experience.State.APPROVED)
     rows = exposures.values_list("experience").annotate(
-        all=Count("run", distinct=True), good=runs(run__outcome="success"), bad=runs(run__outcome="failure")
+        all=Count("run", distinct=True),
+        good=credited(Outcome.SUCCESS),
+        bad=credited(Outcome.FAILURE),
+        strayed=Count("run", distinct=True, filter=Q(was_followed=False)),
     )
-    by_id = {pk: (total, Rate(good, good + bad)) for pk, total, good, bad in rows}
+    by_id = {pk: (total, Rate(good, good + bad), strayed) for pk, total, good, bad, strayed in rows}
     most = sorted(by_id, key=lambda pk: -by_id[pk][0])[:LISTED]
     # Sorted by the upper confidence bound, so that bad luck in a few runs does not put one first.
     worst = sorted(
