@@ -1,17 +1,31 @@
 """Reasons to look again at an experience that is being served."""
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from experiences.models.accounts import User
+from experiences.models.experiences import Experience, Revision
 
 
 class ConcernQuerySet(models.QuerySet["Concern"]):
     def open(self) -> "ConcernQuerySet":
         """Those about advice that is still served, which no person has closed."""
-        served = F("experience__live__advice_digest")
-        return self.filter(closed_at=None, experience__state="approved", revision__advice_digest=served)
+        has_its_rival = Q(other_revision=None) | _is_served("other", "other_revision")
+        return self.filter(_is_served("experience", "revision"), has_its_rival, closed_at=None)
+
+    def about(self, experience: Experience) -> "ConcernQuerySet":
+        return self.filter(Q(experience=experience) | Q(other=experience))
+
+
+def _is_served(experience: str, revision: str) -> Q:
+    # Nearly always it is the very revision, and then no text is read.
+    same_advice = Revision.objects.filter(
+        pk=OuterRef(revision),
+        experience__live__advice_digest=F("advice_digest"),
+    )
+    is_its_advice = Q(**{revision: F(f"{experience}__live")}) | Exists(same_advice)
+    return Q(is_its_advice, **{f"{experience}__state": Experience.State.APPROVED})
 
 
 class Concern(models.Model):
@@ -29,8 +43,9 @@ class Concern(models.Model):
     experience = models.ForeignKey("Experience", models.PROTECT, related_name="concerns")
     # The text that was served when it was raised.
     revision = models.ForeignKey("Revision", models.PROTECT, related_name="+")
-    # The rival, where there is one.
+    # The rival and its text, where there is one.
     other = models.ForeignKey("Experience", models.PROTECT, null=True, related_name="+")
+    other_revision = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+")
     # Counts and ids from which a page words the evidence. It quotes no session, so erasing one leaves it.
     facts = models.JSONField(default=dict)
     raised_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

@@ -18,6 +18,9 @@ class Library(models.Model):
     # Why the worker cannot make UFO's vectors. It is stored because the pages run in another process.
     ufo_store_problem = models.TextField(blank=True)
     worker_seen_at = models.DateTimeField(null=True)
+    # How far the search for what needs a look has got: a version, and the id of a piece of evidence.
+    looked_to_version = models.PositiveBigIntegerField(default=0)
+    looked_to_evidence = models.PositiveBigIntegerField(null=True)
 
     def __str__(self) -> str:
         return f"Library at version {self.version}"

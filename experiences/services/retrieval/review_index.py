@@ -37,7 +37,7 @@ class _Snapshot:
     lacking: set[int] = field(default_factory=set)
 
 
-_lock = threading.Lock()
+_lock, _embedding = threading.Lock(), threading.Lock()
 _snapshot = _Snapshot()
 
 
@@ -74,11 +74,16 @@ def nearest_ids(vector: Vectors, count: int, application: str = "") -> dict[int,
 
 def embed_missing() -> None:
     """Make the vectors that the index lacks. Nothing else in this module runs the model."""
-    with _current():
-        lacking = sorted(_snapshot.lacking)
-    for start in range(0, len(lacking), BATCH):
-        rows = Experience.objects.filter(pk__in=lacking[start : start + BATCH])
-        vectors.for_texts(list(rows.values_list("head__request", flat=True)), vectors.search_embedder())
+    # Jobs take turns, or each would embed the same texts.
+    with _embedding:
+        with _current():
+            lacking = sorted(_snapshot.lacking)
+        for start in range(0, len(lacking), BATCH):
+            ids = lacking[start : start + BATCH]
+            requests = Experience.objects.filter(pk__in=ids).values_list("head__request", flat=True)
+            vectors.for_texts(list(requests), vectors.search_embedder())
+            with _current():
+                _refresh(ids)
 
 
 @contextmanager

@@ -1,0 +1,181 @@
+"""Two lessons for one task: finding them, and a person's choice between them."""
+
+from itertools import islice
+
+from django.db import transaction
+from django.utils import timezone
+
+from experiences.lesson import application_key
+from experiences.likeness.rivalry import Taught, are_rivals
+from experiences.models import Concern, Decision, Experience, Library, Reach, Revision, User
+from experiences.models.concerns import ConcernQuerySet
+from experiences.models.reach import widens
+from experiences.services import activity
+from experiences.services.desk import decisions
+from experiences.services.desk.actions import Kind, recording
+from experiences.services.desk.changes import changing
+from experiences.services.desk.neighbours import Neighbours
+from experiences.services.errors import Refused
+
+# However many lessons a task has, each is paired with this many. The rest follow as those are settled.
+MOST_RIVALS = 3
+
+
+def rivals_of(experience: Experience, *, any_reach: bool = False) -> list[Experience]:
+    """The approved lessons that its present text competes with, unless a person has kept both.
+
+    `any_reach` is for a page on which its reach has yet to be chosen.
+    """
+    return _rivals(experience, experience.current, Neighbours(), any_reach=any_reach)
+
+
+def overlap(first: Reach | None, second: Reach | None) -> bool:
+    return first is None or second is None or bool(first.ids & second.ids)
+
+
+def taught(text: Revision) -> Taught:
+    return text.lesson, text.route
+
+
+def losses(old: Experience, new: Experience) -> list[str]:
+    """Who would be left with neither if `new` replaced `old`, and what else would go, in sentences."""
+    said = []
+    if widens(new.reach, old.reach) and new.reach:
+        left = old.reach.groups.exclude(pk__in=new.reach.ids) if old.reach else None
+        who = f"in {', '.join(group.name for group in left)}" if left else f"outside {new.reach}"
+        said.append(f"Agents {who} would get neither.")
+    if new.trial and not new.trial.previous_id:
+        said.append(f"Runs outside the trial ({100 - new.trial.percent}%) and pulled stores would get neither.")
+    if old.live and (new.live or new.current).kind == "pitfall" and old.live.kind == "procedure":
+        said.append("Agents would get a warning, and no steps.")
+    if old.live:
+        kept = {application_key(name) for name in (new.live or new.current).lesson.applications}
+        if lost := [name for name in old.live.lesson.applications if application_key(name) not in kept]:
+            said.append(f"Agents that ask for {', '.join(lost)} would get neither.")
+    if old.trial_id:
+        said.append(f"The trial of experience {old.pk} would stop.")
+    if old.has_proposal:
+        said.append(f"The change proposed to experience {old.pk} would leave the queue.")
+    return said
+
+
+def replace(old: Experience, new: Experience, *, by: User, seen: int | None = None) -> Experience:
+    """Stop serving `old`, which is folded into `new`. Show `losses` first. `seen` is the version of `old`.
+
+    It is not suspended, as that would cast doubt on every run that got it. Its tips and runs stay its own.
+    """
+    with recording(by, Kind.REPLACEMENT, new.pk, old.pk), changing(old, seen) as old:
+        _require_served(old, Experience.objects.get(pk=new.pk))
+        assert old.live
+        reason = f"Replaced by experience {new.pk}."
+        decisions.decide(old, old.live, Decision.Verdict.MERGED, by, reason)
+        old.state, old.folded_into, old.waiting_since = Experience.State.MERGED, new, None
+    return old
+
+
+@transaction.atomic
+def keep_both(first: Experience, second: Experience, *, by: User) -> None:
+    """The pair is not raised again until the advice of one of them changes."""
+    decisions.require_reviewer(by)
+    Library.lock()
+    first, second = (Experience.objects.get(pk=each.pk) for each in (first, second))
+    _require_served(first, second)
+    concern = _noted(first, second)
+    with recording(by, Kind.SECOND_LOOK, first.pk, second.pk, also=[Concern]):
+        Concern.objects.filter(pk=concern.pk).update(closed_at=timezone.now())
+        for one, other in ((first, second), (second, first)):
+            activity.record(by, activity.Verb.LOOKED, one.live, f"Kept beside experience {other.pk}.")
+
+
+def check(experience: Experience, neighbours: Neighbours) -> None:
+    """Bring its pairs up to date. The search is outside the lock, so what it found is checked again."""
+    text = experience.live if experience.served_id else None
+    found = _rivals(experience, text, neighbours) if text else []
+    noted = _about(experience).filter(closed_at=None).select_related("experience__live", "other__live")
+    if not (found or noted):
+        return
+    # A pair with one that is no longer served stays, unlisted, so that it is back at once after an undo.
+    ended = [pair.pk for pair in noted if _has_ended(pair)]
+    with transaction.atomic():
+        Library.lock()
+        now = dict(
+            Experience.objects.filter(pk__in=[each.pk for each in (experience, *found)]).values_list(
+                "pk", "version"
+            )
+        )
+        if now.get(experience.pk) != experience.version:
+            return
+        Concern.objects.filter(pk__in=ended, closed_at=None).delete()
+        for rival in found:
+            if now.get(rival.pk) == rival.version and not _is_settled(experience, text, rival):
+                _noted(experience, rival)
+
+
+def partners_of(experience: Experience) -> set[int]:
+    """Those that it is paired with. When it goes, each may have room for another rival."""
+    pairs = _about(experience).filter(closed_at=None).values_list("experience", "other")
+    return {pk for pair in pairs for pk in pair} - {experience.pk}
+
+
+def _rivals(
+    experience: Experience, text: Revision, neighbours: Neighbours, *, any_reach: bool = False
+) -> list[Experience]:
+    found = (
+        other
+        for other in neighbours.of(text)
+        if other.live
+        and (any_reach or overlap(experience.reach, other.reach))
+        and are_rivals(taught(text), taught(other.live))
+        and not _is_settled(experience, text, other)
+    )
+    return list(islice(found, MOST_RIVALS))
+
+
+def _is_settled(experience: Experience, text: Revision | None, other: Experience) -> bool:
+    """Whether a person has kept these two texts, or one is a pitfall that is listed as outlived already."""
+    assert text and other.live
+    pitfalls = [each.experience_id for each in (text, other.live) if each.kind == "pitfall"]
+    outlived = Concern.objects.open().filter(kind=Concern.Kind.OUTLIVED, experience__in=pitfalls)
+    if len(pitfalls) == 1 and experience.served_id == text.pk and outlived.exists():
+        return True
+    earlier, later = sorted([text, other.live], key=lambda each: each.experience_id)
+    kept = Concern.objects.filter(
+        kind=Concern.Kind.RIVALS,
+        experience=later.experience_id,
+        other=earlier.experience_id,
+        revision__advice_digest=later.advice_digest,
+        other_revision__advice_digest=earlier.advice_digest,
+    )
+    return kept.exclude(closed_at=None).exists()
+
+
+def _has_ended(pair: Concern) -> bool:
+    ours, theirs = pair.experience, pair.other
+    if not (theirs and ours.served_id and theirs.served_id):
+        return False
+    assert ours.live and theirs.live
+    is_open = Concern.objects.open().filter(pk=pair.pk).exists()
+    return not (
+        is_open and overlap(ours.reach, theirs.reach) and are_rivals(taught(ours.live), taught(theirs.live))
+    )
+
+
+def _about(experience: Experience) -> ConcernQuerySet:
+    return Concern.objects.about(experience).filter(kind=Concern.Kind.RIVALS)
+
+
+def _noted(first: Experience, second: Experience) -> Concern:
+    """A pair is stored under its later experience, so that it is listed once."""
+    earlier, later = sorted([first, second], key=lambda each: each.pk)
+    pair = {"kind": Concern.Kind.RIVALS, "experience": later, "other": earlier}
+    return Concern.objects.open().filter(**pair).first() or Concern.objects.create(
+        **pair, revision_id=later.live_id or 0, other_revision=earlier.live
+    )
+
+
+def _require_served(first: Experience, second: Experience) -> None:
+    if first.pk == second.pk:
+        raise Refused("An experience is not its own rival.")
+    for each in (first, second):
+        if not each.served_id:
+            raise Refused(f"Experience {each.pk} is {each.state}, so it is not being served.")

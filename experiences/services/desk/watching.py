@@ -1,0 +1,114 @@
+"""Looking through what has changed, for rivals and for pitfalls that are outlived."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.db.models import Max
+
+from experiences.models import Concern, Evidence, Experience, Library, Revision, Run
+from experiences.models.experiences import ExperienceQuerySet
+from experiences.services.desk import outlived, rivals
+from experiences.services.desk.neighbours import Neighbours
+from experiences.services.retrieval import review_index, vectors
+
+AT_ONCE = 50
+# What a command compares by itself, where no worker has done so yet.
+MOST_AT_A_GLANCE = 200
+
+_EXPERIENCES = Experience.objects.select_related("head", "live", "reach")
+
+
+def look_further() -> bool:
+    """Look through the next changes. Returns whether more are left. It runs the embedding model."""
+    library = Library.get()
+    start = library.looked_to_version
+    last_of_batch = _changed(start).order_by("version").values_list("version", flat=True)[AT_ONCE:].first()
+    end = min(last_of_batch or library.version, library.version)
+    if end > start:
+        look_at(_changed(start).filter(version__lte=end))
+        Library.objects.filter(looked_to_version=start).update(looked_to_version=end)
+    return _look_at_new_runs(library) or end < library.version
+
+
+def look_at_latest(since: int) -> None:
+    """What was just approved need not wait for the search through a large library."""
+    if _changed(Library.get().looked_to_version)[AT_ONCE:].exists():
+        look_at(_changed(since).order_by("-version")[:AT_ONCE])
+
+
+def look_at(changed: Iterable[Experience]) -> None:
+    changed = list(changed)
+    if requests := [each.live.request for each in changed if each.served_id and each.live]:
+        review_index.embed_missing()
+        vectors.for_texts(requests, vectors.search_embedder())
+    _check(changed, Neighbours())
+
+
+def glance() -> int:
+    """Compare the latest changes by their words, with no model or index. Returns how many it left out.
+
+    The worker still looks at all of them.
+    """
+    library, neighbours = Library.get(), Neighbours(by_words=True)
+    changed = _changed(library.looked_to_version)
+    _check(list(changed.order_by("-version")[:MOST_AT_A_GLANCE]), neighbours)
+    links = Evidence.objects.filter(pk__gt=library.looked_to_evidence or 0).order_by("-pk")
+    _check_pitfalls_beside(links.values_list("experience", flat=True)[:MOST_AT_A_GLANCE], neighbours)
+    return max(0, changed.count() - MOST_AT_A_GLANCE)
+
+
+def look_at_outcomes(since: datetime) -> None:
+    """An outcome may come, or be corrected, long after its run was filed."""
+    judged = Run.objects.filter(judged_at__gte=since)
+    if not (judged.exists() and _has_pitfalls()):
+        return
+    got = Revision.objects.filter(kind="pitfall", exposures__run__in=judged).values_list("experience")
+    listed = Concern.objects.open().filter(kind=outlived.KIND)
+    # Few runs have a session that is listed, so the others cost nothing here.
+    sessions = set(judged.values_list("sessions", flat=True))
+    ids = {pk for (pk,) in got}
+    ids |= {pk for pk, facts in listed.values_list("experience", "facts") if sessions & {*facts["sessions"]}}
+    neighbours = Neighbours()
+    for pitfall in _EXPERIENCES.in_bulk(ids).values():
+        outlived.check(pitfall, neighbours)
+
+
+def _changed(since: int) -> ExperienceQuerySet:
+    """A draft that was never approved competes with nothing."""
+    return _EXPERIENCES.filter(version__gt=since).exclude(live=None)
+
+
+def _check(changed: list[Experience], neighbours: Neighbours) -> None:
+    for experience in changed:
+        partners = rivals.partners_of(experience)
+        outlived.check(experience, neighbours)
+        for each in [experience, *_EXPERIENCES.in_bulk(partners).values()]:
+            rivals.check(each, neighbours)
+
+
+def _look_at_new_runs(library: Library) -> bool:
+    start = library.looked_to_evidence
+    if start is None:
+        # The first search takes in every pitfall, so the runs before it need no look of their own.
+        last = Evidence.objects.aggregate(last=Max("pk", default=0))["last"]
+        Library.objects.filter(looked_to_evidence=None).update(looked_to_evidence=last)
+        return False
+    links = dict(Evidence.objects.filter(pk__gt=start).order_by("pk").values_list("pk", "experience")[:AT_ONCE])
+    if links:
+        _check_pitfalls_beside(links.values(), Neighbours())
+        Library.objects.filter(looked_to_evidence=start).update(looked_to_evidence=max(links))
+    return len(links) == AT_ONCE
+
+
+def _check_pitfalls_beside(ids: Iterable[int], neighbours: Neighbours) -> None:
+    if _has_pitfalls():
+        homes = _EXPERIENCES.in_bulk(set(ids)).values()
+        for pitfall in {each for home in homes for each in outlived.pitfalls_beside(home, neighbours)}:
+            outlived.check(pitfall, neighbours)
+
+
+def _has_pitfalls() -> bool:
+    """`Experience.kind` has an index, but is the head's: a procedure may be proposed in a pitfall's place."""
+    approved = Experience.objects.approved()
+    proposals = approved.filter(waiting_since__isnull=False, live__kind="pitfall")
+    return approved.filter(kind="pitfall").exists() or proposals.exists()
