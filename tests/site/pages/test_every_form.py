@@ -293,6 +293,14 @@ def agents(agent, other):
 
 
 @case
+def change_key(agent, other):
+    def regroup():
+        accounts.change_key(agent.key, groups=["Sales"], retrieve_only=False, by=other)
+
+    return Case("/agents/", "Save", {"new_group": "Finance"}, regroup)
+
+
+@case
 def revoke_key(agent, other):
     return Case("/agents/", meanwhile=lambda: accounts.revoke_key(agent.key, by=other))
 
