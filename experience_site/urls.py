@@ -57,6 +57,7 @@ urlpatterns = [
     path("review/wordings/<int:pk>/", folded.answer_suggestion, name="answer-suggestion"),
     path("review/look/", concerns.concerns, name="concerns"),
     path("review/look/<int:pk>/", concerns.answer, name="answer-concern"),
+    path("review/look/alarms/<int:pk>/", concerns.answer_alarm, name="answer-alarm"),
     path("review/activity/", activity.activity, name="activity"),
     path("review/activity.csv", activity.activity_csv, name="activity-csv"),
     path("experiences/new/", experience.write, name="write"),

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from functools import singledispatch
 
-from experiences.models import AgentKey, Alarm, Episode, Evidence, Experience, Run, Session, Suggestion, User
+from experiences.models import AgentKey, Alarm, Concern, Episode, Evidence, Experience, Run, Session, Suggestion, User
 from experiences.services.errors import Conflict
 from experiences.services.intake.erasing import Erasure
 
@@ -93,6 +93,12 @@ def _(run: Run) -> Mapping[str, object]:
 @_facts.register
 def _(alarm: Alarm) -> Mapping[str, object]:
     return {"the alarm": "closed" if alarm.closed_at else "open"}
+
+
+@_facts.register
+def _(concern: Concern) -> Mapping[str, object]:
+    pair = facts_of(concern.experience, concern.other)
+    return {"the item": "dealt with" if concern.closed_at else "open", **pair}
 
 
 @_facts.register

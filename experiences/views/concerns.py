@@ -1,15 +1,111 @@
-from django.http import Http404, HttpResponse
+"""The list of what needs a look, and the answers to its items."""
 
-from experiences.views.common import Request
+from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from experiences.models import Alarm, Concern, Library
+from experiences.services.desk import review, sending_back
+from experiences.services.errors import Conflict, Refused
+from experiences.services.feedback import second_look
+from experiences.services.operations import needs_a_look
+from experiences.views.common import Request, as_shown, go_back, number, parameter, reviewer_action
+from experiences.views.undoable import announce
+
+# Items are tall, as many show two texts.
+PAGE_SIZE = 20
+
+Kind = Concern.Kind
+KEPT = {
+    Kind.RIVALS: "Kept both. They are listed again only if the advice of one changes.",
+    Kind.TRIAL: "The trial goes on. Promote or end it on the experience's page.",
+    Kind.SENT_BACK: "Confirmed as still right.",
+}
+KEPT_DESPITE_RUNS = "Kept as it is. Only later runs can raise this again."
 
 
+@require_safe
 def concerns(request: Request) -> HttpResponse:
-    raise Http404
+    counts, kind = needs_a_look.counts(), parameter(request, "kind")
+    if kind and not counts.get(kind):
+        # Its last item has been dealt with, and others may wait.
+        return redirect("concerns")
+    listing = needs_a_look.Listing({kind: counts[kind]} if kind else counts)
+    context = {
+        "page": Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page")),
+        "kind": kind,
+        "kinds": [(name, label, counts[name]) for name, label in needs_a_look.KINDS.items() if counts[name]],
+        "look_count": sum(counts.values()),
+    }
+    return render(request, "concerns/list.html", context)
 
 
+@reviewer_action
 def answer(request: Request, pk: int) -> HttpResponse:
-    raise Http404
+    by = request.user
+    with as_shown(request, Concern, pk) as concern:
+        match request.POST.get("answer", "").partition(":"):
+            case ("keep", _, _):
+                second_look.keep(concern, by=by)
+                said = KEPT.get(Kind(concern.kind), KEPT_DESPITE_RUNS)
+            case ("keep-only", _, kept):
+                old = second_look.keep_only(concern, number(kept), by=by)
+                said = f"Experience {old.folded_into_id} replaces experience {old.pk}, which is no longer served."
+            case ("retire", _, _):
+                second_look.retire(concern, by=by)
+                said = "Suspended the pitfall. Agents no longer get its warning."
+            case ("approve", _, _):
+                approved = second_look.take_new_way(concern, by=by)
+                said = f"{review.result_of_approval(concern.experience, approved)}: {approved}"
+            case ("confirm-all", _, _):
+                said = _confirm_all(request, concern)
+            case _:
+                raise BadRequest("it names no answer.")
+    announce(request, said)
+    return go_back(request, "concerns")
 
 
+def _confirm_all(request: Request, concern: Concern) -> str:
+    batch = sending_back.batch_of(concern)
+    shown, now = number(request.POST.get("count")), batch.count()
+    if shown and now > shown:
+        raise Conflict(f"Nothing was done: your page showed {shown:,}, and {now:,} wait now.")
+    if not sending_back.confirm(batch, by=request.user):
+        raise Conflict(second_look.DEALT_WITH)
+    fewer = f" The other {shown - now:,} had been dealt with since your page was loaded." * (shown > now)
+    return f"Confirmed {now:,} lesson{pluralize(now)} as still right.{fewer}"
+
+
+@reviewer_action
+def answer_alarm(request: Request, pk: int) -> HttpResponse:
+    given = request.POST.get("answer")
+    if given not in ("keep", "suspend"):
+        raise BadRequest("it names no answer.")
+    with as_shown(request, Alarm, pk) as alarm:
+        second_look.answer_alarm(alarm, suspend=given == "suspend", by=request.user)
+    announce(request, "Suspended. Agents no longer get it." if given == "suspend" else KEPT_DESPITE_RUNS)
+    return go_back(request, "concerns")
+
+
+@reviewer_action
 def send_back(request: Request) -> HttpResponse:
-    raise Http404
+    name = request.POST.get("app", "")
+    application = sending_back.application_named(name)
+    if application is None:
+        raise Refused(f"No lesson is for an application called “{name[:200]}”.")
+    with transaction.atomic():
+        Library.lock()
+        lessons = sending_back.sendable(application)
+        shown, now = number(request.POST.get("count")), lessons.count()
+        if shown and now > shown:
+            raise Conflict(f"Nothing was sent back: your page showed {shown:,}, and there are now {now:,}.")
+        if not now:
+            raise Refused(f"Nothing was sent back: {application} has no approved lesson that is not listed.")
+        sending_back.send_back(application, lessons, by=request.user, reason=request.POST.get("reason", ""))
+    announce(request, f"Sent back {now:,} lesson{pluralize(now)} for {application}. Agents still get them.")
+    return redirect(f"{reverse('concerns')}?kind={Kind.SENT_BACK}")

@@ -9,7 +9,7 @@ from experiences.models import Episode, Experience, Outcome, Session
 from experiences.services import budget, configuration
 from experiences.services.desk import drafting, save_policy
 from experiences.services.desk import queue as order
-from experiences.services.operations import waits
+from experiences.services.operations import needs_a_look, waits
 from experiences.views.common import Request, go_back, number, reviewer_action
 from experiences.views.counted import as_counted, tell_result
 from experiences.views.deciding import decide_many as decide_many
@@ -28,6 +28,7 @@ def queue(request: Request) -> HttpResponse:
     unsaved = Episode.objects.filter(state=Episode.State.UNSAVED, session__save_answer=None)
     context = {
         "page": page_of(request, items),
+        "look_count": sum(needs_a_look.counts().values()),
         "cost_of_saving": budget.estimate(unsaved, config),
         "redraftable": budget.estimate(drafting.behind_builtin_drafts(), config),
         "unanswered": Session.objects.awaiting_answer().aggregate(

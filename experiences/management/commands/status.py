@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
+from experiences.services.desk import watching
 from experiences.services.operations import status, waits
 from experiences.services.retrieval import approved_index
 
@@ -13,6 +14,7 @@ LABELS = {
     "failed_summaries": "Failed summaries",
     "nothing_to_learn": "Episodes with no lesson",
     "queue": "Decisions waiting",
+    "needs_a_look": "Needs a look",
     "indexed": "In the index",
 }
 
@@ -24,6 +26,7 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
+        not_compared = watching.glance()
         counts = status.counts()
         report = {**counts, "indexed": approved_index.indexed_count()}
         if json:
@@ -33,5 +36,7 @@ class Command(ProductCommand):
             self.stdout.write(f"{label:<28}{report[name]:>8,}")
         for state, count in counts["experiences"].items():
             self.stdout.write(f"{f'Experiences {state}':<28}{count:>8,}")
+        if not_compared:
+            self.stdout.write(f"More may need a look: the worker has yet to compare {not_compared:,} lessons.")
         for wait in waits.why_waiting().pauses:
             self.stdout.write(f"Drafting waits. {wait}")

@@ -11,10 +11,11 @@ from experiences.models import Concern, Decision, Experience, Library, Reach, Re
 from experiences.models.concerns import ConcernQuerySet
 from experiences.models.reach import widens
 from experiences.services import activity
-from experiences.services.desk import decisions
+from experiences.services.desk import decisions, terms
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.changes import changing
 from experiences.services.desk.neighbours import Neighbours
+from experiences.services.desk.terms import KEEP, Keep
 from experiences.services.errors import Refused
 
 # However many lessons a task has, each is paired with this many. The rest follow as those are settled.
@@ -37,25 +38,33 @@ def taught(text: Revision) -> Taught:
     return text.lesson, text.route
 
 
-def losses(old: Experience, new: Experience) -> list[str]:
-    """Who would be left with neither if `new` replaced `old`, and what else would go, in sentences."""
+def losses(
+    old: Experience, new: Experience, reach: Reach | Keep | None = KEEP, percent: int | Keep | None = KEEP
+) -> list[str]:
+    """What would be lost if `new` replaced `old`, in sentences.
+
+    Give `reach` and `percent` where the head of `new` is about to be approved with them.
+    """
+    is_approved = reach is KEEP and percent is KEEP and new.served_id
+    text = new.live if is_approved and new.live else new.current
+    served = (old.live or old.current).lesson
+    reach = new.reach if reach is KEEP else reach
+    percent = terms.present(new).percent if percent is KEEP else percent
     said = []
-    if widens(new.reach, old.reach) and new.reach:
-        left = old.reach.groups.exclude(pk__in=new.reach.ids) if old.reach else None
-        who = f"in {', '.join(group.name for group in left)}" if left else f"outside {new.reach}"
-        said.append(f"Agents {who} would get neither.")
-    if new.trial and not new.trial.previous_id:
-        said.append(f"Runs outside the trial ({100 - new.trial.percent}%) and pulled stores would get neither.")
-    if old.live and (new.live or new.current).kind == "pitfall" and old.live.kind == "procedure":
+    if reach and widens(reach, old.reach):
+        left = [group.name for group in old.reach.groups.all() if group.pk not in reach.ids] if old.reach else []
+        said.append(f"Agents {'in ' + ', '.join(left) if left else f'outside {reach}'} would get neither.")
+    if percent and not terms.established(new):
+        said.append(f"Runs outside its trial ({100 - percent}%) and pulled stores would get neither.")
+    kept = set(map(application_key, text.lesson.applications))
+    if lost := [name for name in served.applications if application_key(name) not in kept]:
+        said.append(f"Agents that ask for {', '.join(lost)} would get neither.")
+    if (text.kind, served.kind) == ("pitfall", "procedure"):
         said.append("Agents would get a warning, and no steps.")
-    if old.live:
-        kept = {application_key(name) for name in (new.live or new.current).lesson.applications}
-        if lost := [name for name in old.live.lesson.applications if application_key(name) not in kept]:
-            said.append(f"Agents that ask for {', '.join(lost)} would get neither.")
     if old.trial_id:
         said.append(f"The trial of experience {old.pk} would stop.")
     if old.has_proposal:
-        said.append(f"The change proposed to experience {old.pk} would leave the queue.")
+        said.append(f"The change proposed to experience {old.pk} would be set aside.")
     return said
 
 

@@ -31,6 +31,7 @@ def _library() -> Iterator[Metric]:
     yield _gauge("queue_oldest_seconds", "The longest wait for a decision.", waited)
     yield _gauge("awaiting_summary", "Episodes to summarise.", counts["awaiting_summary"])
     yield _gauge("failed_summaries", "Episodes whose summary failed.", counts["failed_summaries"])
+    yield _gauges("needs_a_look", "Items that need a look.", "kind", counts["needs_a_look_by_kind"])
     yield _gauge("open_alarms", "Served experiences that look harmful.", Alarm.objects.open().count())
 
 

@@ -29,6 +29,7 @@ RULES = {
     "ahead": VIEWER,
     "all-runs": VIEWER,
     "answer": REVIEWER,
+    "answer-alarm": REVIEWER,
     "answer-concern": REVIEWER,
     "answer-suggestion": REVIEWER,
     "api:api-root": ANYBODY,  # Always 404.
