@@ -39,11 +39,23 @@ class Entry:
     id: int
     revision: int
     lesson: Lesson
+    # The names of the groups that it is for. With none it is for everyone.
+    groups: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Imported:
+    lesson: Lesson
+    groups: tuple[str, ...] = ()
 
 
 def to_jsonl(entries: Iterable[Entry]) -> Iterator[str]:
     for entry in entries:
-        row = {"format": VERSION, "id": entry.id, "revision": entry.revision} | entry.lesson.model_dump()
+        row: dict[str, Any] = {"format": VERSION, "id": entry.id, "revision": entry.revision}
+        if entry.groups:
+            # A release that knows no groups refuses this line, and so cannot give it to everyone.
+            row["groups"] = entry.groups
+        row |= entry.lesson.model_dump()
         line = json.dumps(row, ensure_ascii=False)
         yield _OTHER_LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", line) + "\n"
 
@@ -72,6 +84,8 @@ def _blocks(entry: Entry) -> Iterator[str]:
     where = f" in {_as_text(', '.join(lesson.applications))}" if lesson.applications else ""
     yield f"## {_as_text(lesson.request)}"
     yield f"{lesson.kind.capitalize()}{where}. Experience {entry.id}, revision {entry.revision}."
+    if entry.groups:
+        yield f"Only for {_as_text(', '.join(entry.groups))}."
     first_step = [
         f"{name.replace('_', ' ').capitalize()}: "
         + (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
@@ -135,6 +149,14 @@ def is_jsonl(path: Path) -> bool:
 def read_jsonl(
     path: Path, limits: Limits, *, name: str | None = None, encoding: str = ""
 ) -> Iterator[Lesson | Unreadable]:
+    """As `read_with_groups`, for a caller that wants the texts alone."""
+    for item in read_with_groups(path, limits, name=name, encoding=encoding):
+        yield item.lesson if isinstance(item, Imported) else item
+
+
+def read_with_groups(
+    path: Path, limits: Limits, *, name: str | None = None, encoding: str = ""
+) -> Iterator[Imported | Unreadable]:
     """A lesson or an error for each line. `name` marks an upload, and is shown in place of `path`."""
     shown = readable(name or str(path))
     file = disk_file(path, Path(shown).name, shown, encoding)
@@ -152,7 +174,7 @@ def read_jsonl(
         if record[0].lstrip().startswith(("#", "//", "```")):  # A comment, or a fence pasted with it.
             continue
         try:
-            yield from map(_lesson, _rows(record[0], limits))
+            yield from (Imported(_lesson(row), _groups(row)) for row in _rows(record[0], limits))
         except ReadError as error:
             yield Unreadable(f"{shown}: line {line}", str(error))
 
@@ -164,6 +186,18 @@ def _rows(text: str, limits: Limits) -> Iterator[Row]:
         yield row
 
 
+def _groups(row: Row) -> tuple[str, ...]:
+    """A name that cannot be read is an error, since leaving it out could leave the text for everyone."""
+    names = [name for key, value in row.items() if key.strip().lower() == "groups" for name in _listed(value)]
+    if not all(type(name) in (str, int) and str(name).strip() for name in names):
+        raise ReadError('groups must be a list of names, such as ["Finance"]. Leave it out for everyone.')
+    return tuple(map(str, names))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+
+
 def _lesson(row: Row) -> Lesson:
     fields = _tidied(row)
     version = str(fields.pop("format", VERSION)).strip().lower()
@@ -172,6 +206,7 @@ def _lesson(row: Row) -> Lesson:
     # These belong to the installation that exported it. This one gives its own numbers.
     fields.pop("id", None)
     fields.pop("revision", None)
+    fields.pop("groups", None)
     for name in ("wordings", "applications", "plan", "tips", "blanks"):
         fields[name] = [item for item in as_list(fields.get(name)) if item is not None]
     fields["tips"] = [_tidied(tip) if isinstance(tip, dict) else {"text": tip} for tip in fields["tips"]]

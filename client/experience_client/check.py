@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from experience_client import installation, outbox, pull, transport
+from experience_client import installation, outbox, pull, rights, transport
 from experience_client.client import Client
 from experience_client.errors import ClientError
 from experience_client.hooks import DEADLINE_SECONDS
@@ -34,7 +34,7 @@ def _findings(folder: Path) -> Findings:
     status = None
     try:
         client = Client(timeout=10)
-        status = client.status()
+        status = rights.status(client)
         yield from _server(client, status)
     except ClientError as error:
         yield FIX, str(error)
@@ -44,17 +44,25 @@ def _findings(folder: Path) -> Findings:
         yield FIX if installation.is_ufo(folder) else NOTE, str(error)
     if outbox.entries():
         yield NOTE, outbox.waiting_note()
+    if outbox.held():
+        yield NOTE, outbox.held_note()
 
 
 def _server(client: Client, status: Status) -> Findings:
     route = ", through the system's proxy" if transport.proxy_for(client.url) else ""
     yield OK, f"{client.url} knows this machine as '{status.key}'{route}."
+    if status.groups:
+        yield OK, f"It gets what is for everyone, and what is for: {', '.join(status.groups)}."
+    if status.retrieve_only:
+        yield NOTE, f"Its key is retrieve-only: it sends outcomes, and no logs. {rights.HOW_TO_CHANGE}"
     if not status.rag_experience:
         yield FIX, "The server gives agents no experiences. Turn RAG_EXPERIENCE on in its settings."
     if status.approved:
         yield OK, f"Approved experiences: {status.approved}. An answer holds at most {status.top_k}."
+    elif status.retrieve_only:
+        yield FIX, f"Nothing is approved for this key yet. Approve something for it at {client.url}."
     else:
-        yield FIX, f"Nothing is approved yet. Send some runs, then review them at {client.url}."
+        yield FIX, f"Nothing is approved yet for this key. Send some runs, then review them at {client.url}."
     if status.rag_experience and status.approved:
         if not status.search_ready:
             yield NOTE, "The server is still loading its search model."
@@ -73,7 +81,9 @@ def _ufo(ufo: Installation, status: Status | None) -> Findings:
     yield (FIX, reason) if reason else (OK, "RAG_EXPERIENCE is on in UFO.")
     if ufo.version == 2 and ufo.settings.get("RAG_DEMONSTRATION"):
         yield NOTE, f"Demonstrations break every step in v2.0.0. {ufo.advice('RAG_DEMONSTRATION', False)}"
-    if ufo.save_experience == "ask" or (ufo.version == 1 and not ufo.save_experience):
+    if status and status.retrieve_only:
+        yield OK, "Only each run's outcome and number of steps are sent."
+    elif ufo.save_experience == "ask" or (ufo.version == 1 and not ufo.save_experience):
         yield OK, "You are asked before a run is sent."
     else:
         yield OK, "Every run is sent, with its screenshots. SAVE_EXPERIENCE: ask in UFO asks you first."

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from experience_client import check, connection, installation, launcher, pull, push
+from experience_client import check, connection, installation, launcher, pull, push, rights
 from experience_client.client import SLOW_SECONDS, Client
 from experience_client.errors import ClientError, ServerError, say
 
@@ -83,9 +83,11 @@ def _seconds(text: str) -> float:
 
 def _connect(options: argparse.Namespace) -> bool:
     client = Client(options.url, options.key, timeout=10)
-    status = client.status()
+    status = rights.status(client)
     connection.remember(client.url, client.key)
     print(f"Connected to {client.url} as '{status.key}'. Remembered in {connection.path()}.")
+    if status.retrieve_only:
+        print("The key is retrieve-only: this machine will send outcomes, and no logs.")
     for name, value in (("EXPERIENCE_URL", client.url), ("EXPERIENCE_KEY", client.key)):
         if os.environ.get(name, "").rstrip("/") not in ("", value):
             say(f"{name} is set to something else and overrides this connection. Unset it.")

@@ -6,8 +6,9 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
-from experience_client import installation, outbox
+from experience_client import installation, outbox, rights
 from experience_client.client import Client
 from experience_client.errors import ClientError, say
 from experience_client.hooks import DEADLINE_SECONDS
@@ -21,7 +22,8 @@ def launch(arguments: list[str]) -> int:
     client = Client(timeout=DEADLINE_SECONDS)
     if reason := installation.inspect(Path.cwd()).why_no_retrieval():
         say(reason)
-    outbox.pack_ended_runs()  # Before a new run can overwrite the screenshots of one that was killed.
+    _pack(client)  # Before a new run can overwrite the screenshots of one that was killed.
+    Thread(target=_learn_rights, args=[client], daemon=True).start()
 
     process = subprocess.Popen([sys.executable, "-m", "experience_client.hooks", *arguments])
     # Ctrl+C reaches UFO too. It stops, and then its run is sent.
@@ -31,10 +33,24 @@ def launch(arguments: list[str]) -> int:
     finally:
         signal.signal(signal.SIGINT, handler)
 
-    _ask_about_runs()
+    if rights.is_retrieve_only(client):
+        say("The key is retrieve-only, so only outcomes are sent. The logs stay on this machine.")
+    else:
+        outbox.release_held(client)
+        _ask_about_runs()
     if offline or not _send(client):
         say(outbox.waiting_note())
     return process.returncode if process.returncode >= 0 else 128 - process.returncode
+
+
+def _learn_rights(client: Client) -> None:
+    """It runs beside UFO, which must not wait for it. An outage is reported by whatever needs the server."""
+    with suppress(ClientError, OSError):
+        rights.status(client)
+
+
+def _pack(client: Client) -> list[outbox.Entry]:
+    return outbox.pack_ended_runs(with_logs=not rights.is_retrieve_only(client))
 
 
 def _send_while_running(process: "subprocess.Popen[bytes]", client: Client) -> bool:
@@ -43,7 +59,7 @@ def _send_while_running(process: "subprocess.Popen[bytes]", client: Client) -> b
     while True:
         with suppress(subprocess.TimeoutExpired):
             process.wait(POLL_SECONDS)
-        ended = outbox.pack_ended_runs()
+        ended = _pack(client)
         if ended and ended[-1].offline:
             failed_at = time.monotonic()
         offline = failed_at is not None and time.monotonic() - failed_at < RETRY_SECONDS

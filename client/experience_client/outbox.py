@@ -2,6 +2,8 @@
 
 Whoever works on an entry holds its lock, and UFO holds it while the run lasts. So an entry that is not
 packed and not locked is a run that is over, however it ended.
+
+Logs that were packed before the key became retrieve-only are held in another folder until it may send again.
 """
 
 import os
@@ -13,7 +15,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from experience_client import claims, files, packing
+from experience_client import claims, files, packing, rights
 from experience_client.client import Client
 from experience_client.errors import ClientError, ServerError, say
 from experience_client.logs import Stretch
@@ -22,6 +24,10 @@ from experience_client.results import Outcome, Source
 
 def folder() -> Path:
     return files.home() / "outbox"
+
+
+def held_folder() -> Path:
+    return files.home() / "held"
 
 
 @dataclass
@@ -51,15 +57,16 @@ class Entry:
     def write(self) -> None:
         files.write_json(self.path / "entry.json", asdict(self))
 
-    def pack(self, stretch: Stretch) -> None:
-        if not stretch.is_empty:
+    def pack(self, stretch: Stretch, *, with_logs: bool = True) -> None:
+        with_logs = with_logs and not stretch.is_empty
+        if with_logs:
             with self.archive.open("wb") as file:
                 packing.pack_stretch(stretch, file)
                 file.flush()
                 os.fsync(file.fileno())
         self.request, self.steps = stretch.request(), stretch.steps()
         self.outcome, self.source = stretch.outcome()
-        self.must_ask = self.must_ask and not stretch.is_empty
+        self.must_ask = self.must_ask and with_logs
         self.packed = True
         self.write()
 
@@ -91,12 +98,12 @@ def free_entries() -> Iterator[Entry]:
             shutil.rmtree(path.parent, ignore_errors=True)
 
 
-def pack_ended_runs() -> list[Entry]:
+def pack_ended_runs(*, with_logs: bool = True) -> list[Entry]:
     packed = []
     for entry in free_entries():
         if entry.run_id and not entry.packed:
             try:
-                entry.pack(claims.close(Path(entry.log_folder), entry.run_id))
+                entry.pack(claims.close(Path(entry.log_folder), entry.run_id), with_logs=with_logs)
                 packed.append(entry)
             except (OSError, ClientError) as error:
                 say(f"{entry.log_folder} could not be packed, and will be tried again: {error}")
@@ -106,14 +113,20 @@ def pack_ended_runs() -> list[Entry]:
 def send(client: Client) -> bool:
     """Returns whether the server accepted every ready run. Raises ClientError if it cannot be reached."""
     all_taken, in_contact = True, False
+    release_held(client)
     for entry in free_entries():
-        if not entry.packed or entry.must_ask:
+        if not entry.packed or (entry.must_ask and not rights.is_retrieve_only(client)):
             continue
         if not in_contact:
-            client.status()  # An upload would wait minutes for a server that hangs.
+            rights.status(client)  # An upload would wait minutes for a server that hangs.
             in_contact = True
         try:
-            all_taken &= _upload(client, entry)
+            if rights.is_retrieve_only(client):
+                _hold(entry)
+            elif entry.must_ask:
+                continue
+            else:
+                all_taken &= _upload(client, entry)
             if entry.run_id:
                 client.report_outcome(entry.run_id, entry.outcome, steps=entry.steps, source=entry.source)
         except ClientError as error:
@@ -144,6 +157,37 @@ def _upload(client: Client, entry: Entry) -> bool:
     else:
         entry.archive.unlink()
     return not report.failed
+
+
+def _hold(entry: Entry) -> None:
+    if entry.archive.exists():
+        kept = held_folder() / entry.name
+        files.write_json(kept / "entry.json", asdict(entry))
+        files.move(entry.archive, kept / entry.archive.name)
+        say(f"The key is retrieve-only, so the logs of {entry.log_folder} are held in {kept}.")
+
+
+def held() -> list[Path]:
+    return sorted(held_folder().glob("*/entry.json"))
+
+
+def release_held(client: Client) -> None:
+    """Put the held runs back, if the server last said that the key may send them."""
+    for path in [] if rights.is_retrieve_only(client) else held():
+        target = folder() / path.parent.name
+        with files.try_lock(target / "lock") as taken:
+            if taken and path.exists():
+                # The entry goes last, so that a move which is cut short is taken up again.
+                for file in (*path.parent.glob("logs.zip"), path):
+                    files.move(file, target / file.name)
+                shutil.rmtree(path.parent, ignore_errors=True)
+
+
+def held_note() -> str:
+    return (
+        f"Runs from before the key was retrieve-only, held in {held_folder()}: {len(held())}. "
+        "They are sent once it may send again. To drop them, delete that folder."
+    )
 
 
 def _set_aside(entry: Entry) -> Path:

@@ -1,7 +1,7 @@
 """What the server answers. Fields that a newer server adds are ignored."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypedDict, TypeVar
 
 from experience_client import prompt
@@ -89,6 +89,9 @@ class Status:
     search_ready: bool
     # An older server ignores `built_in` and asks its language model.
     built_in_plans: bool = False
+    groups: list[str] = field(default_factory=list)
+    # If true, the server takes this key's outcomes, but not its sessions.
+    retrieve_only: bool = False
 
 
 def build(kind: type[T], data: dict[str, Any], **item_kinds: type) -> T:

@@ -79,7 +79,12 @@ class AgentKey(models.Model):
     def terms(self) -> str:
         """Its groups and rights, in words."""
         groups = ", ".join(group.name for group in self.groups.all()) or "no group"
-        return f"in {groups}; retrieve-only" if self.is_retrieve_only else f"in {groups}"
+        return f"retrieve-only, in {groups}" if self.is_retrieve_only else f"in {groups}"
+
+    @property
+    def pulled_for_other_groups(self) -> bool:
+        """Whether the store on its machine was made before its groups changed."""
+        return set(self.pulled_groups or []) != {group.pk for group in self.groups.all()}
 
 
 class LoginLink(models.Model):

@@ -1,5 +1,6 @@
 """Groups of agents' keys, by the names that people give them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -8,10 +9,12 @@ from experiences.models import KeyGroup
 from experiences.models.reach import LONGEST_NAME
 from experiences.services.errors import Refused
 
+COMMAS = re.compile("[,，、]")
+
 
 def named(names: Iterable[str]) -> list[KeyGroup]:
     """The groups with these names, made where they are new."""
-    tidied = [_tidied(name) for name in names]
+    tidied = [checked(name) for name in names]
     found = [KeyGroup.objects.get_or_create(key=_key(name), defaults={"name": name})[0] for name in tidied]
     return list(dict.fromkeys(found))
 
@@ -27,6 +30,18 @@ def existing(names: Iterable[str]) -> list[KeyGroup]:
             raise Refused(f"There is no group “{name}”. {hint}")
         found.append(known[_key(name)])
     return list(dict.fromkeys(found))
+
+
+def checked(name: str) -> str:
+    """The name as a new group would have it. Pages list groups with commas, or say "everyone"."""
+    name = _tidied(name)
+    if COMMAS.search(name):
+        raise Refused(f"A group's name cannot hold a comma: “{name}”. Name each group by itself.")
+    if not name.isprintable():
+        raise Refused(f"A group's name cannot hold an invisible character: {name!a}.")
+    if _key(name) == "everyone":
+        raise Refused("A group cannot be called “everyone”. What names no group is for everyone already.")
+    return name
 
 
 def _tidied(name: str) -> str:

@@ -9,8 +9,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from experiences.models import AgentKey, Library, Role
-from experiences.services import accounts, configuration
+from experiences.models import AgentKey, KeyGroup, Library, Role
+from experiences.services import accounts, configuration, groups
+from experiences.services.desk import folding
 from experiences.services.errors import Refused
 from experiences.services.operations import wheel
 from experiences.views.common import Request, admin_action, as_shown, require_role
@@ -29,14 +30,36 @@ def agents(request: Request) -> HttpResponse:
         require_role(request, Role.ADMIN)
         try:
             context["new_key"], context["secret"] = accounts.add_key(
-                request.POST.get("name", ""), by=request.user
+                request.POST.get("name", ""),
+                by=request.user,
+                groups=_groups_posted(request),
+                retrieve_only="retrieve_only" in request.POST,
             )
             if AgentKey.objects.active().filter(name=context["new_key"].name).count() > 1:
                 messages.warning(request, "Another key has this name. Revoke it if this one replaces it.")
         except Refused as refusal:
             context["refusal"] = refusal
-    context["keys"] = AgentKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "name")
+            context["posted"] = request.POST.dict() | {"groups": request.POST.getlist("group")}
+    keys = AgentKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "name")
+    context |= {"keys": keys.prefetch_related("groups"), "groups": list(KeyGroup.objects.all())}
     return render(request, "agents.html", context, status=422 if "refusal" in context else 200)
+
+
+@admin_action
+def change(request: Request, pk: int) -> HttpResponse:
+    with as_shown(request, AgentKey, pk) as key:
+        is_changed = accounts.change_key(
+            key,
+            groups=_groups_posted(request),
+            retrieve_only="retrieve_only" in request.POST,
+            by=request.user,
+        )
+        folding.suggest_groups_of(key)
+    if is_changed:
+        messages.success(request, f"The key of {key} is now {key.terms}.")
+    else:
+        messages.info(request, f"No change: the key of {key} is {key.terms}.")
+    return redirect("agents")
 
 
 @admin_action
@@ -56,5 +79,6 @@ def client_wheel(request: HttpRequest, name: str) -> HttpResponse:
     return HttpResponse(wheel.build(), content_type="application/zip", headers={"Cache-Control": "no-cache"})
 
 
-def change(request: Request, pk: int) -> HttpResponse:
-    raise NotImplementedError
+def _groups_posted(request: Request) -> list[str]:
+    typed = groups.COMMAS.split(request.POST.get("new_group", ""))
+    return [name for name in [*request.POST.getlist("group"), *typed] if name.strip()]

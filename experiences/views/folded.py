@@ -36,7 +36,7 @@ def bring_back(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def suggestions(request: Request) -> HttpResponse:
     found = Suggestion.objects.open().filter(experience__state=Experience.State.APPROVED)
-    page = page_of(request, found.select_related("experience__head", "by").order_by("-pk"))
+    page = page_of(request, found.select_related("experience__head", "experience__reach", "by").order_by("-pk"))
     return render(request, "review/suggestions.html", {"page": page})
 
 

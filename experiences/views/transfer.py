@@ -2,16 +2,19 @@
 
 from contextlib import closing, suppress
 
+from django.core.exceptions import BadRequest
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
+from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods, require_safe
 
 from experiences import exchange
 from experiences.lib.textfiles import EncodingError, encoding_named
-from experiences.models import Experience, Role
+from experiences.models import KeyGroup, Role
 from experiences.readers import Unreadable
+from experiences.services import groups
 from experiences.services.desk import transfer
-from experiences.services.errors import NotReady
+from experiences.services.errors import NotReady, Refused
 from experiences.services.intake import files
 from experiences.services.operations import health, waits
 from experiences.services.retrieval import ufo_store
@@ -21,24 +24,36 @@ from experiences.views.common import Request, needs, parameter
 @require_http_methods(["GET", "HEAD", "POST"])
 @needs(Role.REVIEWER)
 def import_page(request: Request) -> HttpResponse:
+    context = {"groups": KeyGroup.objects.all()}
     if request.method != "POST":
-        return render(request, "library/import.html")
+        return render(request, "library/import.html", context)
     try:
+        chosen = groups.existing(filter(None, request.POST.getlist("group")))
         encoding = encoding_named(request.POST.get("encoding", ""))
-    except EncodingError as error:
-        report = transfer.Report(failed=[Unreadable("Encoding", str(error))])
-        return render(request, "library/import.html", {"report": report}, status=422)
+    except (EncodingError, Refused) as error:
+        field = "Group" if isinstance(error, Refused) else "Encoding"
+        report = transfer.Report(failed=[Unreadable(field, str(error))])
+        return render(request, "library/import.html", context | {"report": report}, status=422)
     approve_as = request.user if request.POST.get("approve") else None
     with closing(files.on_disk(request.FILES.getlist("file"))) as copies:
         report = transfer.import_experiences(
-            copies, approve_as=approve_as, encoding=encoding, by=request.user
+            copies, approve_as=approve_as, encoding=encoding, by=request.user, groups=chosen
         )
-    return render(request, "library/import.html", {"report": report})
+    return render(request, "library/import.html", context | {"report": report})
 
 
 @require_safe
 def export_page(request: Request) -> HttpResponse:
-    return render(request, "library/export.html", {"approved": Experience.objects.approved().count()})
+    chosen, is_all = _groups_chosen(request), "all-groups" in request.GET
+    context = {
+        "approved": transfer.exportable(chosen).count(),
+        "left_out": transfer.what_is_left_out(chosen),
+        "groups": KeyGroup.objects.all(),
+        "chosen": [] if is_all else chosen,
+        "is_all": is_all,
+        "query": "all-groups" if is_all else _query_for(chosen),
+    }
+    return render(request, "library/export.html", context)
 
 
 @require_safe
@@ -47,7 +62,7 @@ def download_library(request: Request, format: str) -> StreamingHttpResponse:
         raise Http404
     chosen = exchange.FORMATS[format]
     return StreamingHttpResponse(
-        transfer.export_experiences(format),
+        transfer.export_experiences(format, _groups_chosen(request)),
         content_type=f"{chosen.media_type}; charset=utf-8",
         headers={"Content-Disposition": f'attachment; filename="experiences{chosen.suffix}"'},
     )
@@ -56,16 +71,31 @@ def download_library(request: Request, format: str) -> StreamingHttpResponse:
 @require_safe
 def download_store(request: Request) -> HttpResponseBase:
     version = {"1": 1, "2": 2}.get(parameter(request, "version"), 3)
+    chosen = _groups_chosen(request)
     # A browser stays on its page when a file arrives, so the page that waited must end before the download.
     if "waited" not in request.GET:
         with suppress(NotReady):
-            file = ufo_store.download(version).file
+            file = ufo_store.download(version, groups=chosen).file
             return FileResponse(file, as_attachment=True, filename=f"ufo-{version}-store.zip")
-    return _preparing_page(request, f"{request.path}?version={version}")
+    address = f"{request.path}?version={version}&{_query_for(chosen)}".rstrip("&")
+    return _preparing_page(request, address, chosen)
 
 
-def _preparing_page(request: Request, download: str) -> HttpResponse:
-    contents = ufo_store.prepare()
+def _groups_chosen(request: Request) -> list[KeyGroup]:
+    if "all-groups" in request.GET:
+        return list(KeyGroup.objects.all())
+    try:
+        return groups.existing(filter(None, request.GET.getlist("group")))
+    except Refused as refusal:
+        raise BadRequest(str(refusal)) from None
+
+
+def _query_for(chosen: list[KeyGroup]) -> str:
+    return urlencode({"group": [group.name for group in chosen]}, doseq=True)
+
+
+def _preparing_page(request: Request, download: str, chosen: list[KeyGroup]) -> HttpResponse:
+    contents = ufo_store.prepare(chosen)
     context = {
         "download": download,
         "contents": contents,

@@ -5,6 +5,8 @@ from django.core.management import CommandParser
 
 from experiences import exchange
 from experiences.management.base import ProductCommand
+from experiences.models import KeyGroup
+from experiences.services import groups
 from experiences.services.desk import transfer
 
 
@@ -19,10 +21,22 @@ class Command(ProductCommand):
             choices=list(exchange.FORMATS),
             help="default: markdown for a .md file, otherwise jsonl",
         )
+        reach = parser.add_mutually_exclusive_group()
+        reach.add_argument(
+            "--group",
+            action="append",
+            metavar="NAME",
+            help="add what is for this group to what is for everyone; repeat this for several",
+        )
+        reach.add_argument("--all-groups", action="store_true", help="add what is for any group")
 
     def handle(self, *args: Any, file: str, format: str | None, **options: Any) -> None:
         format = format or ("markdown" if file.lower().endswith((".md", ".markdown")) else "jsonl")
-        pieces = transfer.export_experiences(format)
+        named = groups.existing(options["group"] or ())
+        chosen = list(KeyGroup.objects.all()) if options["all_groups"] else named
+        for sentence in transfer.what_is_left_out(chosen):
+            self.tell(sentence)
+        pieces = transfer.export_experiences(format, chosen)
         if file == "-":
             for piece in pieces:
                 self.stdout.write(piece, ending="")

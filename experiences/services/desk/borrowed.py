@@ -92,7 +92,7 @@ def _basis(main: Experience, episodes: Collection[int], staying: Sequence[Lesson
     if head.pk == main.live_id or (main.live and main.live.episode_id in episodes):
         return head
     rejected = Decision.objects.standing().filter(
-        verdict=Decision.Verdict.REJECTED, revision__experience=main
+        verdict__in=[Decision.Verdict.REJECTED, Decision.Verdict.ENDED], revision__experience=main
     )
     earlier = main.revisions.filter(number__range=(main.live.number if main.live else 1, head.number - 1))
     earlier = earlier.exclude(pk__in=rejected.values("revision")).order_by("number")

@@ -290,6 +290,8 @@ def _refuse_unless_mergeable(other: Experience, into: Experience) -> None:
     changes.refuse_if_folded(other)
     if other.pk == into.pk or into.folded_into_id or into.is_turned_down:
         raise Refused("Merge into another draft or approved experience.")
+    if other.trial_id:
+        raise Refused("It is on trial. Promote or end its trial first.")
     if other.current.kind != into.current.kind:
         raise Refused("A pitfall and a procedure cannot be merged.")
     if other.state == State.APPROVED and into.state != State.APPROVED:
@@ -325,7 +327,7 @@ def _link(experience: Experience, episode: Episode, how: How, draft: Experience 
 
 def _has_rejected(experience: Experience, route: Route) -> bool:
     rejected = experience.revisions.filter(
-        decisions__verdict=Decision.Verdict.REJECTED, decisions__undone_by=None
+        decisions__verdict__in=[Decision.Verdict.REJECTED, Decision.Verdict.ENDED], decisions__undone_by=None
     )
     return experience.state == State.APPROVED and any(r.route and r.route.covers(route) for r in rejected)
 

@@ -1,19 +1,22 @@
 """Imports experiences into the review queue, and exports the approved ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from django.db import transaction
+from django.db.models import F, QuerySet
 
 from experiences import exchange
 from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
-from experiences.models import Experience, Library, Revision, User
+from experiences.models import AgentKey, Audience, Experience, KeyGroup, Library, Reach, Revision, User
+from experiences.models.reach import widens
 from experiences.readers.records import Unreadable
 from experiences.services import activity, configuration
-from experiences.services.desk import changes, review, secrets
+from experiences.services import groups as key_groups
+from experiences.services.desk import changes, crossings, review, secrets
 from experiences.services.errors import Refused
 from experiences.ufo import read_store
 
@@ -31,6 +34,10 @@ class ExperienceSummary(TypedDict):
     not_approved: NotRequired[str]
     # What was masked in it, if anything was, such as "a password".
     masked: NotRequired[str]
+    # The groups that it is for here, unless it is for everyone.
+    groups: NotRequired[list[str]]
+    # How its reach differs from what the file says, or that no machine is in it.
+    reach_note: NotRequired[str]
 
 
 @dataclass
@@ -57,41 +64,45 @@ def import_experiences(
     approve_as: User | None = None,
     encoding: str = "",
     by: User | None = None,
+    groups: Sequence[KeyGroup] = (),
 ) -> Report:
     """`files` are paths, each with the name it was uploaded under, if it was.
 
     Secrets are masked. They arrive as drafts unless a reviewer vouches for them.
+    `groups` are for the texts that name none of their own.
     """
     report = Report()
+    made: set[int] = set()
     if by:
         activity.record(by, activity.Verb.ADMINISTERED, detail="Imported experiences from a file.")
     for path, name in files:
         if exchange.is_markdown(path):
             report.failed.append(Unreadable(storable(name or str(path)), _MARKDOWN_REFUSAL))
             continue
-        read = exchange.read_jsonl if exchange.is_jsonl(path) else read_store
+        note, is_ours = storable(f"From {name or path.name}"), exchange.is_jsonl(path)
+        read = exchange.read_with_groups if is_ours else read_store
         for item in read(path, configuration.current().limits, name=name, encoding=encoding):
             if isinstance(item, Unreadable):
                 report.failed.append(item)
                 continue
-            masked, found = secrets.examined(item)
+            item = exchange.Imported(item) if isinstance(item, Lesson) else item
+            masked, found = secrets.examined(item.lesson)
             # A text that is here already, secret and all, must not come back as a second one.
-            is_stored = bool(found) and Revision.objects.filter(digest=item.digest).exists()
-            note = storable(f"From {name or path.name}")
+            is_stored = bool(found) and Revision.objects.filter(digest=item.lesson.digest).exists()
+            lesson, objection = (item.lesson, secrets.caution_of(item.lesson)) if is_stored else (masked, "")
             try:
-                experience, is_new, refusal = (
-                    _import(item, note, approve_as, objection=secrets.caution_of(item))
-                    if is_stored
-                    else _import(masked, note, approve_as)
-                )
-            except changes.TooLong as error:
+                with transaction.atomic():
+                    Library.lock()
+                    reach = Reach.objects.of(key_groups.named(item.groups) or groups)
+                    likely = reach or (None if is_ours else _reach_of_same_request(lesson, made))
+                    experience, is_new = _stored(lesson, note, likely, made)
+                    refusal = approve_as and _approve(experience, lesson, reach, approve_as, objection)
+            except Refused as error:
+                if approve_as and not approve_as.can_review:
+                    raise
                 report.failed.append(Unreadable(f"{name or path.name}: {masked.request[:60]}", str(error)))
                 continue
-            summary: ExperienceSummary = {
-                "id": experience.pk,
-                "request": masked.request,
-                "state": experience.state,
-            }
+            summary = _summary(experience, masked.request, reach)
             if found and not is_stored:
                 summary["masked"] = secrets.in_words(secrets.kinds_of(found))
             if refusal:
@@ -100,46 +111,99 @@ def import_experiences(
     return report
 
 
-def export_experiences(format: str) -> Iterator[str]:
-    """The approved texts, piece by piece, in one of `exchange.FORMATS`."""
-    return exchange.FORMATS[format].write(_approved())
+def export_experiences(format: str, groups: Sequence[KeyGroup] = ()) -> Iterator[str]:
+    """What is approved for everyone or for one of `groups`, piece by piece, in one of `exchange.FORMATS`."""
+    return exchange.FORMATS[format].write(_entries(exportable(groups)))
 
 
-def _approved() -> Iterator[exchange.Entry]:
+def exportable(groups: Sequence[KeyGroup] = ()) -> QuerySet[Revision]:
+    """A text on trial is not among them: a file cannot hold it to a share of runs."""
+    return Revision.objects.servable(Audience(frozenset(group.pk for group in groups)))
+
+
+def what_is_left_out(groups: Sequence[KeyGroup] = ()) -> list[str]:
+    """Sentences about the approved texts that such an export does not hold."""
+    approved = Experience.objects.approved()
+    others = approved.exclude(reach=None).exclude(reach__groups__in=groups)
+    counts = {
+        "Left out, as only for other groups": others.count(),
+        "Left out until its trial is promoted": approved.exclude(trial=None).exclude(pk__in=others).count(),
+    }
+    return [f"{why}: {count:,} text{'s' * (count != 1)}." for why, count in counts.items() if count]
+
+
+def _entries(revisions: QuerySet[Revision]) -> Iterator[exchange.Entry]:
     """A query for each batch, so that a slow download holds no cursor open."""
-    servable = Revision.objects.servable().order_by("experience_id").only("experience", "number", "content")
+    rows = revisions.order_by("experience_id").only("experience", "number", "content")
+    rows = rows.annotate(reach_id=F("experience__reach"))
+    names: dict[int | None, tuple[str, ...]] = {None: ()}
     last = 0
-    while batch := list(servable.filter(experience_id__gt=last)[:EXPORT_BATCH]):
-        yield from (exchange.Entry(row.experience_id, row.number, row.lesson) for row in batch)
+    while batch := list(rows.filter(experience_id__gt=last)[:EXPORT_BATCH]):
+        for row in batch:
+            if row.reach_id not in names:
+                names[row.reach_id] = tuple(map(str, KeyGroup.objects.filter(reaches=row.reach_id)))
+            yield exchange.Entry(row.experience_id, row.number, row.lesson, names[row.reach_id])
         last = batch[-1].experience_id
 
 
-@transaction.atomic
-def _import(
-    lesson: Lesson, note: str, approve_as: User | None, objection: str = ""
-) -> tuple[Experience, bool, str]:
-    """The experience, whether it is new, and why its approval was refused, if it was."""
-    Library.lock()
-    known = Experience.objects.filter(revisions__digest=lesson.digest).order_by("pk").first()
+def _stored(lesson: Lesson, note: str, reach: Reach | None, made: set[int]) -> tuple[Experience, bool]:
+    """The experience, and whether it is new. `made` collects the ids of those that this import has made."""
+    same_text = Experience.objects.filter(revisions__digest=lesson.digest).order_by("pk")
+    # Two groups may each have the same text, and one file may hold both.
+    known = same_text.filter(reach=reach).first() or next((e for e in same_text if e.pk not in made), None)
     experience = known or changes.create(lesson, changes.Authorship(Revision.Origin.IMPORT, note=note))
+    is_undecided = experience.state == Experience.State.PENDING and not experience.endorsed_by_id
+    if is_undecided and widens(reach, experience.reach) and not widens(experience.reach, reach):
+        with changes.changing(experience) as experience:
+            experience.reach = reach
+    if known is None:
+        made.add(experience.pk)
+    return experience, known is None
+
+
+def _reach_of_same_request(lesson: Lesson, made: set[int]) -> Reach | None:
+    """A UFO store names no groups, and a group's lesson does not come back from one word for word."""
+    same = Experience.objects.filter(live__in=Revision.objects.asking(lesson.request), folded_into=None)
+    reaches = [each.reach for each in same.order_by("pk") if each.pk not in made]
+    return reaches[0] if reaches and all(reaches) else None
+
+
+def _approve(experience: Experience, lesson: Lesson, reach: Reach | None, by: User, objection: str) -> str:
+    """Returns why its approval was refused, if it was."""
     # Vouching for a file never overrules a rejection or a recall, or approves words that are not in it.
-    if (
-        approve_as
-        and experience.state == Experience.State.PENDING
+    if not (
+        experience.state == Experience.State.PENDING
         and experience.current.digest == lesson.digest
         and experience.waiting_since
-        and experience.endorsed_by != approve_as
+        and experience.endorsed_by != by
         and not _was_turned_down(lesson)
     ):
-        if objection:
-            return experience, known is None, objection
-        try:
-            experience = review.approve(experience, by=approve_as, seen=experience.version)
-        except Refused as refusal:
-            if not approve_as.can_review:
-                raise
-            return experience, known is None, str(refusal)
-    return experience, known is None, ""
+        return ""
+    if widens(reach, experience.reach):
+        return f"It waits here for {experience.reach or 'everyone'}, but the file has it for {reach}."
+    if objection := objection or crossings.caution_of(experience, experience.reach):
+        return objection
+    try:
+        review.approve(experience, by=by, seen=experience.version)
+    except Refused as refusal:
+        if not by.can_review:
+            raise
+        return str(refusal)
+    experience.refresh_from_db()
+    return ""
+
+
+def _summary(experience: Experience, request: str, named: Reach | None) -> ExperienceSummary:
+    summary: ExperienceSummary = {"id": experience.pk, "request": request, "state": experience.state}
+    reach = experience.reach
+    if reach:
+        summary["groups"] = [group.name for group in reach.groups.all()]
+    if reach != named:
+        in_file = f"has it for {named}" if named else "names no group"
+        summary["reach_note"] = f"It is for {reach or 'everyone'} here, though the file {in_file}."
+    elif reach and not AgentKey.objects.active().filter(groups__reaches=reach).exists():
+        summary["reach_note"] = f"No key is in {reach} yet, so no agent can get it."
+    return summary
 
 
 def _was_turned_down(lesson: Lesson) -> bool:

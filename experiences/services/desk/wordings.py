@@ -74,7 +74,6 @@ def accept(suggestion: Suggestion, *, by: User) -> Experience:
     """Add it to the text. An approved text with nothing else proposed is approved with it at once.
 
     One that was stored with a secret is masked, and then waits for review, as nobody has seen that text.
-    During a trial it waits too, since approving it would settle the trial.
     """
     text = secrets.masked_wording(suggestion.text)
     with recording(by, Kind.ACCEPTANCE, suggestion.experience_id, also=[Suggestion]):
@@ -84,8 +83,7 @@ def accept(suggestion: Suggestion, *, by: User) -> Experience:
         lesson, seen = experience.current.lesson, experience.version
         lesson = lesson.changed(wordings=[*lesson.wordings, text])
         is_as_shown = text == suggestion.text.strip()
-        is_settled = experience.served_id == experience.head_id and not experience.trial_id
-        if is_as_shown and is_settled and lesson != experience.current.lesson:
+        if is_as_shown and experience.served_id == experience.head_id and lesson != experience.current.lesson:
             return review.approve(experience, by=by, seen=seen, edited=lesson, note=borrowed.ACCEPTED)
         return review.edit(experience, lesson, by=by, seen=seen, note=borrowed.ACCEPTED)
 
