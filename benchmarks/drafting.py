@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import scratch
-from benchmarks.scale import copy
+from benchmarks.scale_library import copy
 from benchmarks.search_common import print_table
 
 # The drafts in the queue, and the episodes that wait behind the measured ones.

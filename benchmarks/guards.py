@@ -7,7 +7,7 @@ import statistics
 import time
 from collections.abc import Callable
 
-from benchmarks import scale, scratch
+from benchmarks import scale_library, scratch
 
 
 def show(name: str, work: Callable[[], object], repeats: int) -> None:
@@ -24,8 +24,8 @@ def main() -> None:
     from experiences.services import accounts
     from experiences.services.operations import health, metrics
 
-    scale.teach_one()
-    scale.multiply(scale.EXPERIENCES)
+    scale_library.teach_one()
+    scale_library.multiply(scale_library.EXPERIENCES)
     key = accounts.add_key("timed")[0]
     show("Warnings", health.warnings, 200)
     show("Counting a request", lambda: accounts._count_request(key), 3000)

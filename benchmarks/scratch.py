@@ -16,8 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def set_up(**settings: str) -> None:
-    """Start Django on an empty home folder. Import the product's models only after this."""
+def set_up(kept: Path | None = None, /, **settings: str) -> None:
+    """Start Django on an empty home folder, or a `kept` one. Import the product's models only after this."""
     import django
     from django.core.management import call_command
 
@@ -27,8 +27,9 @@ def set_up(**settings: str) -> None:
     for name in {*Config.model_fields, "EXPERIENCE_DEMO"} - {"EXPERIENCE_EMBEDDING_MODEL"}:
         os.environ.pop(name, None)
     os.environ.update(settings)
-    folder = os.environ["EXPERIENCE_HOME"] = tempfile.mkdtemp(prefix="experience-benchmark-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    folder = os.environ["EXPERIENCE_HOME"] = str(kept or tempfile.mkdtemp(prefix="experience-benchmark-"))
+    if not kept:
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ["DJANGO_SETTINGS_MODULE"] = "experience_site.settings"
     home.prepare()
     django.setup()

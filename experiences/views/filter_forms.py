@@ -8,8 +8,9 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.choices import CallableChoiceIterator
 
-from experiences.models import AgentKey, Application, Event, User
+from experiences.models import AgentKey, Application, Event, KeyGroup, User
 from experiences.services.operations import activity_search
+from experiences.services.retrieval import library_filters, library_search
 from experiences.views.common import number
 
 Options = list[tuple[str, str]]
@@ -77,17 +78,64 @@ def _verbs() -> Options:
     return [(verb.value, verb.label[0].upper() + verb.label[1:]) for verb in Event.Verb]
 
 
+def _library_menu(name: str, label: str, anything: str) -> forms.CharField:
+    options = [(value, text) for value, (text, _) in library_filters.CHOICES[name].items()]
+    return _menu(label, anything, lambda: options)
+
+
+def _orders() -> Options:
+    offered = (value for value in library_filters.ORDERS if value and (value != "group" or KeyGroup.objects.exists()))
+    return [(value, library_filters.ORDERS[value].label) for value in offered]
+
+
+def _reaches() -> Options:
+    return [
+        (library_filters.EVERYONE, "For everyone"),
+        *((group.key, f"Limited to {group}") for group in KeyGroup.objects.all()),
+    ]
+
+
 class LibraryFilters(Filters):
+    # These are out of sight until one is chosen.
+    FURTHER = ("use", "success", "served", "group", "trial")
+
     q = _search_box("Search requests, plans and tips")
     app = _application_menu()
     kind = _menu("Kind", "Any kind", lambda: [("procedure", "Procedures"), ("pitfall", "Pitfalls")])
     state = forms.CharField(widget=forms.HiddenInput)
+    sort = _menu("Order", library_filters.ORDERS[""].label, _orders)
+    use = _library_menu("use", "Use", "Any use")
+    success = _library_menu("success", "Success", "Any success")
+    served = _library_menu("served", "Last served", "Served at any time")
+    group = _menu("Group", "Any reach", _reaches)
+    trial = _library_menu("trial", "Trial", "On trial or not")
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request)
         # Links to All were released with an empty state.
         self.chosen["state"] = (self.chosen["state"] or "all") if "state" in request.GET else "approved"
-        self.data = request.GET.dict() | {"state": self.chosen["state"]}
+        # A menu must show the filter that applies, so a group is known by its name in any case.
+        self.chosen["group"] = (self.chosen["group"] or "").casefold()
+        for name, known in (library_filters.CHOICES | {"sort": library_filters.ORDERS}).items():
+            self.chosen[name] = self.chosen[name] if self.chosen[name] in known else ""
+        self.data = request.GET.dict() | {name: self.chosen[name] for name in ("state", "group")}
+
+    @property
+    def has_further(self) -> bool:
+        return any(self.chosen[name] for name in self.FURTHER)
+
+    @property
+    def narrows(self) -> bool:
+        return self.has_further or any(self.chosen[name] for name in ("q", "app", "kind"))
+
+    @property
+    def given(self) -> dict[str, str]:
+        """For another page that is about the same rows."""
+        return {name: value for name, value in self.chosen.items() if value}
+
+    def search(self) -> library_search.Results:
+        given = self.given
+        return library_search.search(given.pop("q", ""), **given)
 
 
 class SessionFilters(Filters):
@@ -138,6 +186,10 @@ class TryFilters(Filters):
     q = _search_box("Request", placeholder="What should the agent do?", required=True)
     app = _application_menu()
     top_k = Number()
+    group = _menu(
+        "Ask as", "As an agent in no group", lambda: [(g.key, f"As {g.name}") for g in KeyGroup.objects.all()]
+    )
+    trial = forms.BooleanField()
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request)

@@ -4,10 +4,9 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_safe
 
-from experiences.models import Experience
+from experiences.models import Experience, KeyGroup, Trial
 from experiences.search.typed import Typed
 from experiences.services.desk import blank_proposals, secrets
-from experiences.services.retrieval import library_search
 from experiences.views import library_rows
 from experiences.views.common import Request, admin_action, reviewer_action
 from experiences.views.filter_forms import LibraryFilters
@@ -18,13 +17,18 @@ from experiences.views.lists import page_of
 def library(request: Request) -> HttpResponse:
     filters = LibraryFilters(request)
     chosen = filters.chosen
-    found = library_search.search(chosen["q"], app=chosen["app"], kind=chosen["kind"], state=chosen["state"])
-    rows = Experience.objects.select_related("head__author", "live__author")
+    found = filters.search()
+    rows = Experience.objects.select_related("head__author", "live__author", "tally", "trial")
+    rows = rows.prefetch_related("reach__groups")
     page = page_of(request, found.rows if found.ranked is None else found.ranked, rows, total=found.total)
-    typed = Typed(chosen["q"])
+    typed, has_groups = Typed(chosen["q"]), KeyGroup.objects.exists()
     context = {
         "filters": filters,
-        "is_filtered": any(chosen[name] for name in ("q", "app", "kind")),
+        "is_filtered": filters.narrows,
+        "has_groups": has_groups,
+        "has_trials": Trial.objects.exists(),
+        "can_change_reach": has_groups and request.user.can_review and chosen["state"] == "approved",
+        "match_count": found.total - len(found.near),
         "page": page,
         "rows": [library_rows.row_of(item, typed, is_near=item.pk in found.near) for item in page],
         "facets": found.tabs,

@@ -27,11 +27,12 @@ def page_of(
     found: QuerySet[Any] | list[int],
     rows: QuerySet[Any] | None = None,
     total: int | None = None,
+    size: int | None = None,
 ) -> Page[Any]:
     """With `rows`, only ids are read from `found`, and `rows` gives the full records of this page."""
     if rows is not None and not isinstance(found, list):
         found = found.values_list("pk", flat=True)
-    paginator = Paginator(found, PAGE_SIZE)
+    paginator = Paginator(found, size or PAGE_SIZE)
     if total is not None:
         paginator.count = total
     page: Page[Any] = paginator.get_page(request.GET.get("page"))

@@ -7,7 +7,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
 from experiences.models import Alarm, Episode, Experience, Role, Run
+from experiences.services.desk import suspending
 from experiences.services.feedback import alarms, outcomes, recall
+from experiences.views import id_ranges
 from experiences.views.common import (
     Request,
     as_shown,
@@ -26,13 +28,13 @@ from experiences.views.undoable import announce
 @require_safe
 def runs(request: Request, pk: int) -> HttpResponse:
     item = get_object_or_404(Experience, pk=pk)
-    page = page_of(request, recall.exposures_of([item]).prefetch_related("run__sessions"))
+    page = page_of(request, recall.with_sides(recall.exposures_of([item])).prefetch_related("run__sessions"))
     return render(request, "recall/runs.html", {"item": item, "page": page})
 
 
 @require_safe
 def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
-    exposures = recall.exposures_of([get_object_or_404(Experience, pk=pk)])
+    exposures = recall.with_sides(recall.exposures_of([get_object_or_404(Experience, pk=pk)]))
     columns = [
         "created_at",
         "run__name",
@@ -42,8 +44,11 @@ def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
         "run__outcome_source",
         "run__steps",
         "run__shown",
+        "was_followed",
+        "side",
     ]
     header = ["time", "run_id", "key", "revision", "outcome", "outcome_source", "steps", "how_known"]
+    header += ["followed", "trial_side"]
     return csv_download(f"experience-{pk}-runs.csv", header, exposures.values_list(*columns).iterator())
 
 
@@ -53,22 +58,22 @@ def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
 def suspend_many(request: Request) -> HttpResponse:
     filters = SuspendFilters(request)
     found = recall.matching(**filters.chosen)
-    if request.method == "POST":
-        return _suspend_listed(request, list(found))
     ids = list(found.values_list("pk", flat=True))
+    if request.method == "POST":
+        return _suspend_listed(request, set(ids))
     page = page_of(request, ids, Experience.objects.select_related("head__author"))
-    return render(request, "recall/bulk.html", {"page": page, "filters": filters, "ids": ids})
+    context = {"page": page, "filters": filters, "ids": id_ranges.written(ids)}
+    return render(request, "recall/bulk.html", context)
 
 
-def _suspend_listed(request: Request, matching: list[Experience]) -> HttpResponse:
+def _suspend_listed(request: Request, matching: set[int]) -> HttpResponse:
     """A recall must not wait, so those that were listed go even if more match by now."""
-    ids = set(map(number, request.POST["ids"].split())) if "ids" in request.POST else None
-    listed = [item for item in matching if ids is None or item.pk in ids]
-    recall.suspend_all(listed, by=request.user, reason=request.POST.get("reason", ""))
+    ids = id_ranges.read(request.POST["ids"]) if "ids" in request.POST else matching
+    listed = suspending.suspend_served(ids & matching, by=request.user, reason=request.POST.get("reason", ""))
     words = [f"Suspended {len(listed):,}. Agents no longer get them." if listed else "Nothing was suspended."]
-    if gone := len(ids or listed) - len(listed):
+    if gone := len(ids) - len(listed):
         words.append(f"{gone:,} on your list had been suspended or changed since.")
-    if new := len(matching) - len(listed):
+    if new := len(matching - ids):
         words.append(f"Still served, and listed below: {new:,} that your page did not show.")
     if listed:
         announce(request, " ".join(words), messages.WARNING if words[1:] else messages.SUCCESS)
@@ -95,5 +100,5 @@ def correct(request: Request, pk: int) -> HttpResponse:
 def dismiss(request: Request, pk: int) -> HttpResponse:
     with as_shown(request, Alarm, pk) as alarm:
         alarms.dismiss(alarm, by=request.user)
-    messages.success(request, "Kept. Only later runs can raise another alarm.")
+    announce(request, "Kept. Only later runs can raise another alarm.")
     return go_back(request, "overview")

@@ -1,10 +1,11 @@
 """Tracing a bad experience, and taking many out of service at once."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from django.db import transaction
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Case, Count, Max, OuterRef, Q, QuerySet, Subquery, Value, When, prefetch_related_objects
 
 from experiences.lesson import application_key
 from experiences.models import (
@@ -12,14 +13,19 @@ from experiences.models import (
     Decision,
     Experience,
     Exposure,
-    Library,
+    Reach,
     Revision,
     Served,
     TipSource,
+    TrialRun,
     User,
 )
-from experiences.models.experiences import ExperienceQuerySet
-from experiences.services.desk import merges, review
+from experiences.models.experiences import ExperienceQuerySet, StateBefore
+from experiences.models.reach import widens
+from experiences.services.desk import actions, decisions, merges, review, suspending
+from experiences.services.errors import Refused
+
+Verdict = Decision.Verdict
 
 
 @dataclass
@@ -27,12 +33,12 @@ class Machine:
     key: AgentKey
     runs: int = 0
     last_served: datetime | None = None
-    # Its pulled store has a text of this experience that is no longer served.
+    # Its pulled store has a text of this experience that is no longer served to it.
     holds_stale: bool = False
 
 
 def exposures_of(experiences: list[Experience]) -> QuerySet[Exposure]:
-    """One row for each run that got each of them, newest first."""
+    """One row for each run that got any text of each of them, followed or not, newest first."""
     latest = (
         Exposure.objects.filter(experience__in=experiences)
         .values("run", "experience")
@@ -40,6 +46,13 @@ def exposures_of(experiences: list[Experience]) -> QuerySet[Exposure]:
     )
     rows = Exposure.objects.filter(pk__in=latest.values("last"))
     return rows.select_related("run__key", "revision").order_by("-pk")
+
+
+def with_sides(exposures: QuerySet[Exposure]) -> QuerySet[Any]:
+    """Adds `side`: "trial" or "comparison" for a run in a trial of that experience, and else None."""
+    drawn = TrialRun.objects.filter(run=OuterRef("run"), trial__experience=OuterRef("experience"))
+    named = drawn.annotate(side=Case(When(has_new_text=True, then=Value("trial")), default=Value("comparison")))
+    return exposures.annotate(side=Subquery(named.order_by("-pk").values("side")[:1]))
 
 
 def machines_of(experience: Experience) -> list[Machine]:
@@ -51,14 +64,32 @@ def machines_of(experience: Experience) -> list[Machine]:
     unnamed = Served.objects.filter(revision__experience=experience, retrieval__run=None)
     for pk, last in unnamed.values_list("retrieval__key").annotate(Max("retrieval__created_at")):
         machines[pk].last_served = max(last, machines[pk].last_served or last)
-    decisions = list(Decision.objects.filter(revision__experience=experience).order_by("version"))
-    for machine in machines.values():
-        if machine.key.pulled_version is not None:
-            # The first decision after the pull records what was served until then.
-            before = next((d.before for d in decisions if d.version > machine.key.pulled_version), None)
-            was_served = before and before["state"] == Experience.State.APPROVED
-            machine.holds_stale = bool(before and was_served and before["live"] != experience.served_id)
+    pulled = [machine for machine in machines.values() if machine.key.pulled_version is not None]
+    if pulled:
+        _mark_stale_stores(pulled, experience)
     return [machine for machine in machines.values() if machine.last_served or machine.holds_stale]
+
+
+def _mark_stale_stores(machines: list[Machine], experience: Experience) -> None:
+    now = decisions.state_of(experience)
+    decided = list(Decision.objects.filter(revision__experience=experience).order_by("version", "pk"))
+    # A store never holds a text on trial, but the one before it.
+    previous = dict(experience.trials.values_list("pk", "previous"))
+    reaches = Reach.objects.in_bulk({state.get("reach") for state in [now, *(d.before for d in decided)]} - {None})
+    prefetch_related_objects([machine.key for machine in machines], "groups")
+
+    def stored(state: StateBefore, groups: Collection[int]) -> int | None:
+        reach, trial = state.get("reach"), state.get("trial")
+        if state.get("state") != Experience.State.APPROVED or (reach and reaches[reach].ids.isdisjoint(groups)):
+            return None
+        return previous[trial] if trial else state["live"]
+
+    for machine in machines:
+        key, version = machine.key, machine.key.pulled_version or 0
+        # The first decision after the pull records what was served until then.
+        then = next((decision.before for decision in decided if decision.version > version), now)
+        held = stored(then, key.pulled_groups or [])
+        machine.holds_stale = held not in (None, stored(now, [group.pk for group in key.groups.all()]))
 
 
 def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQuerySet:
@@ -69,29 +100,46 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
         lent = TipSource.objects.filter(key__name=key).values_list("experience", flat=True)
         found = found.filter(Q(pk__in=sent) | Q(pk__in=lent) | Q(pk__in=merges.merged_into([*sent, *lent])))
     if approver:
-        verdicts = [Decision.Verdict.APPROVED, Decision.Verdict.ENDORSED]
-        vouched = Decision.objects.filter(verdict__in=verdicts, by__username__iexact=approver)
         # Any revision counts, because whoever approved a later small edit may not have checked the rest.
-        ids = vouched.values_list("revision__experience", flat=True)
+        ids = _vouchings_by(approver).values_list("revision__experience", flat=True)
         found = found.filter(Q(pk__in=ids) | Q(pk__in=merges.merged_into(ids)))
     if app:
-        # `applications` follows the latest text. If that is an unapproved change, the served text is used.
-        changing = found.filter(waiting_since__isnull=False).values_list("pk", "live__content__applications")
-        served_for_it = [pk for pk, names in changing if application_key(app) in map(application_key, names)]
-        listed = Experience.applications.through.objects.filter(application__key=application_key(app))
-        found = found.filter(
-            Q(pk__in=listed.values("experience"), waiting_since=None) | Q(pk__in=served_for_it)
-        )
+        found = found.filter(_is_served_for(app))
     return found.select_related("head", "live").order_by("pk") if app or key or approver else found.none()
 
 
-@transaction.atomic
+def _vouchings_by(username: str) -> QuerySet[Decision]:
+    """The decisions by which that person gave a text to more runs. Narrowing a reach is not one."""
+    theirs = Decision.objects.filter(by__in=User.objects.filter(username__iexact=username))
+    vouches = Q(verdict__in=[Verdict.APPROVED, Verdict.ENDORSED, Verdict.PROMOTED])
+    moves = theirs.filter(verdict=Verdict.REACH).values_list("before__reach", "reach").distinct()
+    reaches = Reach.objects.in_bulk()
+    for old, new in moves:
+        if widens(reaches.get(old), reaches.get(new)):
+            vouches |= Q(verdict=Verdict.REACH, before__reach=old, reach=new)
+    return theirs.filter(vouches)
+
+
+def _is_served_for(app: str) -> Q:
+    """`applications` follows the latest text, so a proposal's served text and a trial's other text are read."""
+
+    def naming_it(rows: QuerySet[Experience], text: str) -> list[int]:
+        named = rows.values_list("pk", f"{text}__content__applications")
+        return [pk for pk, names in named if application_key(app) in map(application_key, names)]
+
+    changing = Experience.objects.filter(waiting_since__isnull=False, live__isnull=False)
+    compared = Experience.objects.filter(trial__previous__isnull=False)
+    listed = Experience.applications.through.objects.filter(application__key=application_key(app))
+    served = [*naming_it(changing, "live"), *naming_it(compared, "trial__previous")]
+    return Q(pk__in=listed.values("experience"), waiting_since=None) | Q(pk__in=served)
+
+
 def suspend_all(experiences: list[Experience], *, by: User, reason: str) -> list[Experience]:
-    """An experience that is already suspended is skipped."""
+    """An experience that is already suspended is skipped. If one is in another state, nothing is done."""
     review.required(reason)
-    Library.lock()
-    for experience in experiences:
-        experience.refresh_from_db()
-        if experience.state != Experience.State.SUSPENDED:
-            review.suspend(experience, by=by, reason=reason)
+    ids = [experience.pk for experience in experiences]
+    for pk, row in actions.read(Experience, ids).items():
+        if row["state"] not in (Experience.State.APPROVED, Experience.State.SUSPENDED):
+            raise Refused(f"Experience {pk} is {row['state']}, so it is not being served.")
+    suspending.suspend_served(ids, by=by, reason=reason)
     return experiences

@@ -5,12 +5,12 @@ from itertools import islice
 
 from django.db.models import Count, F, Q, QuerySet
 
-from experiences.lesson import application_key
 from experiences.models import Experience, Revision
 from experiences.search import Scored
 from experiences.search.typed import Typed, fold
 from experiences.services.retrieval import (
     approved_index,
+    library_filters,
     listing,
     matching,
     review_index,
@@ -64,17 +64,18 @@ class Results(listing.Listing):
     undercounted: set[str] = field(default_factory=set)
 
 
-def search(text: str = "", *, app: str = "", kind: str = "", state: str = "") -> Results:
-    """The best matches first, then the most recently changed. The tabs count only exact matches."""
-    tab, found = state or "all", Experience.objects.all()
-    if app:
-        found = found.filter(applications__key=application_key(app))
-    if kind:
-        found = found.filter(kind=kind)
+def search(
+    text: str = "", *, app: str = "", kind: str = "", state: str = "", sort: str = "", **filters: str
+) -> Results:
+    """Without `sort`, the best matches come first, then the most recently changed.
+
+    `sort` and `filters` are those of `library_filters`. The tabs count only exact matches.
+    """
+    tab, found = state or "all", library_filters.filtered(app=app, kind=kind, **filters)
     in_tab = TABS[tab][1] if tab in TABS else Q(pk=0)
     if not (typed := Typed(text)):
         tabs = _tabs(found, tab)
-        return Results(found.filter(in_tab).order_by("-version"), tabs.get(tab, ("", 0))[1], tabs, False)
+        return Results(library_filters.in_order(found.filter(in_tab), sort), tabs.get(tab, ("", 0))[1], tabs, False)
 
     # The chosen tab is searched by itself, so that the others cannot crowd it out.
     ranked, elsewhere = _matches(found.filter(in_tab), typed), _matches(found.exclude(in_tab), typed)
@@ -83,6 +84,9 @@ def search(text: str = "", *, app: str = "", kind: str = "", state: str = "") ->
     undercounted = set(tabs) - {tab} if listing.is_cut_short(elsewhere) else set()
     if is_cut_short:
         undercounted |= {name for name, (_, count) in tabs.items() if count >= len(ranked)}
+    if sort and sort in library_filters.ORDERS:
+        among = found.filter(in_tab) if is_cut_short else Experience.objects.filter(pk__in=ranked)
+        ranked = _first_matches(library_filters.in_order(among, sort), typed)
     near, scored = [], []
     if len(ranked) < SHORT_LIST and not (ranked and typed.has_phrase):
         scored = _near(found.filter(in_tab).exclude(pk__in=ranked), typed, app)
@@ -128,6 +132,16 @@ def _matches(found: QuerySet[Experience], typed: Typed) -> list[int]:
             place = (_distance(typed, text), -version)
             order[pk] = min(place, order.get(pk, place))
     return sorted(order, key=order.__getitem__)[: listing.MOST_MATCHES]
+
+
+def _first_matches(ordered: QuerySet[Experience], typed: Typed) -> list[int]:
+    """The first that hold the words, in the given order. They need not be among the newest."""
+    holding = text_filter.may_hold(typed, "search_text", is_casefolded=True)
+    changing = ordered.filter(_HAS_PROPOSAL, text_filter.may_hold(typed, "live__search_text", is_casefolded=True))
+    served = {pk for pk, text in changing.order_by().values_list("pk", "live__search_text") if typed.is_in(fold(text))}
+    likely = ordered.filter(holding | Q(pk__in=served)).values_list("pk", "search_text")
+    matches = (pk for pk, text in text_filter.in_batches(likely) if pk in served or typed.is_in(fold(text)))
+    return list(islice(matches, listing.MOST_MATCHES))
 
 
 def _distance(typed: Typed, folded: str) -> int:

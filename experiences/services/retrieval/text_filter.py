@@ -51,6 +51,16 @@ def newest_first(rows: QuerySet[Any], *fields: str) -> Iterator[tuple[Any, ...]]
         yield from batch
 
 
+def in_batches(ordered: QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
+    """As `newest_first`, for rows in any order. Each batch is larger, as it has to pass those before it."""
+    first, size = 0, BATCH
+    while batch := list(ordered[first : first + size]):
+        yield from batch
+        if len(batch) < size:
+            return
+        first, size = first + size, 4 * size
+
+
 def _forms(word: str) -> set[str]:
     decomposed = unicodedata.normalize("NFD", word)
     forms = {word, decomposed, decomposed.translate(_HALF_WIDTH)}

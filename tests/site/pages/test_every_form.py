@@ -10,9 +10,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.urls import resolve
 
-from experiences.models import Episode, Evidence, Experience, Session, Suggestion, User
-from experiences.services import accounts, budget, configuration
-from experiences.services.desk import drafting, folding, review, save_policy, transfer, wordings
+from experiences.models import Episode, Evidence, Experience, Reach, Session, Suggestion, User
+from experiences.services import accounts, budget, configuration, groups
+from experiences.services.desk import drafting, folding, reach, review, save_policy, transfer, wordings
 from experiences.services.feedback import alarms, outcomes
 from experiences.services.intake import request_corrections
 from tests.site.helpers import PASSWORD, approved, draft, lesson, summarise_all, taught
@@ -81,6 +81,27 @@ def answer_no(session, by):
 @case
 def experience(agent, other):
     return on_page_of(draft(), other, "Approve")
+
+
+@case
+def change_reach(agent, other):
+    item, [finance] = approved(other), groups.named(["Finance"])
+
+    def narrow():
+        reach.change(item, Reach.objects.of(groups.named(["Sales"])), by=other, seen=item.version)
+
+    return Case(item.get_absolute_url(), "Change reach", {"group": finance.name}, narrow)
+
+
+@case
+def settle_trial(agent, other):
+    item = draft()
+    item = review.approve(item, by=other, seen=item.version, trial_percent=20)
+
+    def try_another_text():
+        review.approve(item, by=other, seen=item.version, edited=lesson(tips=["Another"]))
+
+    return Case(item.get_absolute_url(), "Promote", meanwhile=try_another_text)
 
 
 @case
@@ -245,6 +266,13 @@ def suspend_many(agent, other):
         approved(other, "Sort the list")
 
     return Case("/library/suspend/?app=excel", typed={"reason": "Bad"}, meanwhile=swap)
+
+
+@case
+def change_reach_many(agent, other):
+    item = approved(other)
+    accounts.add_key("ledger", groups=["Finance"])
+    return Case("/library/reach/?app=excel&to=Finance", meanwhile=lambda: edit(item, other))
 
 
 @case
