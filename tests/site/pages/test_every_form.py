@@ -325,7 +325,7 @@ def change_key(agent, other):
     def regroup():
         accounts.change_key(agent.key, groups=["Sales"], retrieve_only=False, by=other)
 
-    return Case("/agents/", "Save", {"new_group": "Finance"}, regroup)
+    return Case(f"/agents/?change={agent.key.pk}", "Save", {"new_group": "Finance"}, regroup)
 
 
 @case
