@@ -19,6 +19,7 @@ NEW_NAMES = {
     "services.drafting": "services.desk.drafting",
     "services.erased": "services.intake.tombstones",
     "services.erasing": "services.intake.erasing",
+    "services.feedback.reach": "services.feedback.usage",
     "services.files": "services.intake.files",
     "services.finding": "services.retrieval.library_search",
     "services.folding": "services.desk.folding",

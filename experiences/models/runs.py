@@ -102,6 +102,15 @@ class ExposureQuerySet(models.QuerySet["Exposure"]):
         """Without the runs whose sessions show that they went another way."""
         return self.exclude(was_followed=False)
 
+    def of_served_advice(self) -> "ExposureQuerySet":
+        """A new wording makes a new revision, but not new advice."""
+        return self.filter(revision__advice_digest=F("experience__live__advice_digest"))
+
+    def latest_runs(self, count: int) -> list["Exposure"]:
+        """The newest first, and one for each run."""
+        rows = self.select_related("episode").order_by("-pk")[: 2 * count]
+        return list({row.run_id: row for row in rows}.values())[:count]
+
 
 class Exposure(models.Model):
     """A run got this text, however often it asked. It is kept after its retrievals are deleted."""
@@ -109,8 +118,13 @@ class Exposure(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="exposures")
     experience = models.ForeignKey("Experience", models.PROTECT, related_name="exposures")
     revision = models.ForeignKey("Revision", models.PROTECT, related_name="exposures")
-    # Null if the run has no session to compare with the plan, or the text has no plan.
+    # Null if the run has no session, the text has no plan to follow, or the two cannot be compared.
     was_followed = models.BooleanField(null=True)
+    # The part of the run that came closest to the plan.
+    episode = models.ForeignKey("Episode", models.SET_NULL, null=True, related_name="+")
+    # The step of the plan, counted from 1, at which a run that followed it failed or stopped.
+    failed_step = models.PositiveSmallIntegerField(null=True)
+    # Null while the worker has yet to look at it, for the first time or again.
     compared_at = models.DateTimeField(null=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

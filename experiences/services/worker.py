@@ -18,7 +18,7 @@ from experiences.search import EmbeddingError
 from experiences.services import budget, configuration, model_access
 from experiences.services.desk import drafting, queue, watching
 from experiences.services.errors import Refused
-from experiences.services.feedback import alarms, tallies, trial_results
+from experiences.services.feedback import alarms, following, tallies, trial_results
 from experiences.services.intake import retention, traces
 from experiences.services.operations import outages
 from experiences.services.retrieval import approved_index, review_index, ufo_store, vectors
@@ -76,6 +76,7 @@ def jobs() -> dict[str, Job]:
         "retry failed": Recurring(_retry_failed_episodes, pause=FIRST_PROBE_SECONDS),
         "update index": Recurring(_update_index),
         "order queue": Recurring(_order_queue, version=0),
+        "compare runs": following.compare_next,
         "check outcomes": Recurring(_check_outcomes, pause=SECONDS_BETWEEN_OUTCOME_CHECKS),
         "count runs": tallies.Keeper(),
         "check trials": Recurring(_check_trials, pause=SECONDS_BETWEEN_OUTCOME_CHECKS),
@@ -187,6 +188,7 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
         while watching.look_further():
             pass
         jobs()["watch library"]()
+    following.catch_up()
     with suppress(Refused):
         jobs()["check outcomes"]()
     jobs()["check trials"]()

@@ -17,9 +17,9 @@ from experiences.likeness.composing import (
     with_wordings_of,
 )
 from experiences.likeness.sketches import Way
-from experiences.models import Episode, Experience, Library, Revision, TipSource, User
+from experiences.models import Concern, Episode, Experience, Library, Revision, TipSource, User
 from experiences.services import configuration
-from experiences.services.desk import actions, changes, task_runs
+from experiences.services.desk import actions, changes, origins, task_runs
 from experiences.services.desk.changes import Authorship
 from experiences.services.errors import Refused
 
@@ -41,6 +41,10 @@ def improve(experience: Experience) -> None:
             else:
                 add_to(experience, composition.lesson, Authorship(Origin.BUILTIN), composition)
     changes.recount(experience)
+    if experience.served_id:
+        # A run that went another way counts against a lesson only once it is filed under that lesson.
+        strayed = experience.exposures.filter(was_followed=False).order_by("-pk").values_list("pk", flat=True)
+        experience.exposures.filter(pk__in=list(strayed[:1])).update(compared_at=None)
 
 
 def may_improve(experience: Experience) -> bool:
@@ -52,7 +56,9 @@ def may_improve(experience: Experience) -> bool:
         return is_from_a_run and experience.is_untouched
     has_edit = experience.has_proposal and experience.current.origin == Origin.PERSON
     is_free = not (has_edit or experience.is_claimed or experience.endorsed_by_id)
-    return experience.state == State.APPROVED and is_free
+    # What its runs show is in "Needs a look" already, and must not come to the queue as well.
+    is_left = Concern.objects.open().filter(kind=Concern.Kind.NOT_FOLLOWED, experience=experience)
+    return experience.state == State.APPROVED and is_free and not is_left.exists()
 
 
 def composition_for(experience: Experience) -> Composition | None:
@@ -68,9 +74,17 @@ def composition_for(experience: Experience) -> Composition | None:
         # A run that takes other risks than the approved plan confirms nothing, and improves nothing.
         risks = in_use.sketch.route.risks
         ways = [way for way in ways if way.sketch.has_failed or way.sketch.route.risks == risks]
-    best = best_way(ways)
+    best, ways = best_way(ways), _without_failures_on_the_plan(experience, ways)
     way = best if _is_better(best, experience) else in_use
     return compose(way, ways) if way and way.sketch.shows_a_way else None
+
+
+def _without_failures_on_the_plan(experience: Experience, ways: list[Way]) -> list[Way]:
+    """A run that tried a step in vain did not leave it out. That is a failing step, and no ground for a tip."""
+    tried = [way.episode_id for way in ways if way.sketch.has_failed and way.sketch.route.failures]
+    stopped = experience.exposures.filter(episode__in=tried).exclude(failed_step=None)
+    ids = set(stopped.values_list("episode", flat=True))
+    return [way for way in ways if way.episode_id not in ids]
 
 
 def add_to(experience: Experience, draft: Lesson, authorship: Authorship, composition: Composition) -> None:
@@ -79,7 +93,7 @@ def add_to(experience: Experience, draft: Lesson, authorship: Authorship, compos
     # A tip that is in an earlier text and not in this one was deleted or rejected by a person.
     known = {text for revision in experience.revisions.all() for text in revision.lesson.tip_texts}
     if _is_better(composition.way, experience):
-        lesson = with_plan_of(head.lesson, draft, without=_tips_of_its_route(experience))
+        lesson = with_plan_of(head.lesson, draft, without=tips_of_its_route(experience))
         dropped = known - set(head.lesson.tip_texts)
         lesson = lesson.changed(tips=[tip for tip in lesson.tips if tip.text not in dropped])
         better = Episode.objects.get(pk=composition.way.episode_id)
@@ -97,7 +111,8 @@ def add_to(experience: Experience, draft: Lesson, authorship: Authorship, compos
         route = route.joined_with(composition.route.model_copy(update={"steps": route.steps}))
         authorship = replace(authorship, episode=head.episode, route=route, note="Other runs add this.")
     if lesson.digest != head.digest:
-        changes.propose(experience, lesson, authorship, seen=None)
+        with origins.lent_by(experience, origins.of_episodes([composition.way.episode_id])):
+            changes.propose(experience, lesson, authorship, seen=None)
         note_sources(experience, composition, before=head.lesson)
 
 
@@ -131,7 +146,7 @@ def take_route(experience: Experience, episode_id: int, *, by: User, seen: int) 
         raise Refused("That is not one of this task's successful runs any more.")
     before = experience.current.lesson
     composition = compose(Way(sketch, episode.pk), task_runs.ways_of(experience))
-    lesson = with_plan_of(before, composition.lesson, without=_tips_of_its_route(experience))
+    lesson = with_plan_of(before, composition.lesson, without=tips_of_its_route(experience))
     authorship = Authorship.of_person(by, note=f"Took the route of session {episode.session_id}.")
     authorship = replace(authorship, episode=episode, route=composition.route)
     with actions.recording(by, actions.Kind.EDIT, experience.pk, also=[TipSource]):
@@ -213,7 +228,7 @@ def _routes_of(experience: Experience) -> list[Route]:
     ]
 
 
-def _tips_of_its_route(experience: Experience) -> set[str]:
+def tips_of_its_route(experience: Experience) -> set[str]:
     """The tips that make sense only beside the present plan. A tip that a person wrote is never one."""
     authors: dict[str, str] = {}
     for revision in experience.revisions.order_by("-number"):

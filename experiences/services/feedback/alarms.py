@@ -20,6 +20,7 @@ from experiences.lib.statistics import (
 )
 from experiences.models import Alarm, Experience, Outcome, Run, User
 from experiences.services import activity, configuration, hosts
+from experiences.services.desk import actions
 from experiences.services.errors import Refused
 
 RUNS_IN_SUMMARY = 25
@@ -33,7 +34,8 @@ def rate_of(runs: QuerySet[Run]) -> Rate:
 
 
 def success_of(experience: Experience) -> Rate:
-    return rate_of(Run.objects.filter(pk__in=experience.exposures.values("run")))
+    """A run that went another way is neither to its credit nor its fault."""
+    return rate_of(Run.objects.filter(pk__in=experience.exposures.credited().values("run")))
 
 
 def baseline_of(experience: Experience, *, anywhere: bool = False) -> Rate:
@@ -72,7 +74,7 @@ def check(experience: Experience) -> None:
     same_advice = Q(revision__advice_digest=F("experience__live__advice_digest"))
     alarms = experience.alarms.filter(same_advice)
     standing = alarms.filter(closed_at=None).first()
-    runs = Run.objects.filter(pk__in=experience.exposures.filter(same_advice).values("run"))
+    runs = Run.objects.filter(pk__in=experience.exposures.credited().filter(same_advice).values("run"))
     if reviewed_until := alarms.aggregate(last=Max("closed_at"))["last"]:
         runs = runs.filter(created_at__gt=reviewed_until)
     latest = runs.judged().order_by("-pk").values_list("outcome", flat=True)[:RECENT_RUNS]
@@ -113,8 +115,9 @@ def _take_back(alarm: Alarm) -> None:
 
 
 def dismiss(alarm: Alarm, *, by: User) -> None:
-    Alarm.objects.filter(pk=alarm.pk, closed_at=None).update(closed_at=timezone.now())
-    activity.record(by, activity.Verb.KEPT, alarm.experience.live or alarm.revision, alarm.summary)
+    with actions.recording(by, actions.Kind.SECOND_LOOK, alarm.experience_id, also=[Alarm]):
+        Alarm.objects.filter(pk=alarm.pk, closed_at=None).update(closed_at=timezone.now())
+        activity.record(by, activity.Verb.KEPT, alarm.experience.live or alarm.revision, alarm.summary)
 
 
 def notify() -> None:

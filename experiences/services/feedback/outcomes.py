@@ -8,7 +8,7 @@ from experiences.models import AgentKey, Episode, Library, Outcome, OutcomeSourc
 from experiences.services import activity
 from experiences.services.desk import changes, folding, save_policy
 from experiences.services.errors import Refused
-from experiences.services.feedback import alarms
+from experiences.services.feedback import alarms, following
 
 rank = OutcomeSource.values.index
 
@@ -47,6 +47,7 @@ def correct_episode(episode: Episode, outcome: str, *, by: User, reason: str = "
     _judge_episodes(
         episode.session, [episode], _checked(outcome), OutcomeSource.PERSON, storable(reason.strip())
     )
+    following.run_changed(episode.session.run_id)
     detail = f"Episode {episode.position + 1}: {episode.get_outcome_display()}. {reason}".strip()
     activity.record(by, activity.Verb.JUDGED, episode.session, detail)
 
@@ -89,6 +90,7 @@ def _save_and_pass_on(run: Run) -> None:
             shared = [e for e in episodes[:-1] if (e.outcome, e.outcome_source, e.outcome_reason) == before]
             _judge_episodes(session, shared, Outcome.UNKNOWN, run.outcome_source, "")
         _judge_episodes(session, judged, run.outcome, run.outcome_source, run.outcome_reason)
+    following.run_changed(run.pk)
 
 
 def _judge_episodes(

@@ -16,6 +16,7 @@ from experiences.models import (
     EpisodeSketch,
     Event,
     Experience,
+    Exposure,
     Library,
     Retrieval,
     Revision,
@@ -151,6 +152,8 @@ def erase(session: Session, *, by: User) -> Erasure:
         tombstones.remember(fresh)
         Session.objects.filter(pk=fresh.pk).delete()
         Run.objects.filter(pk=fresh.run_id).update(outcome_reason="")
+        # Whether it followed a plan stays known, as its outcome does, but it is no longer evidence.
+        Exposure.objects.filter(run=fresh.run_id).update(compared_at=None)
         for experience in Experience.objects.filter(Q(pk__in=backed) | Q(pk__in=_main_drafts_of(backed))):
             improving.improve(experience)
         _delete_vectors(embedded)
@@ -196,9 +199,11 @@ def _revisions_with_wording(texts: set[str]) -> list[Revision]:
 
 
 def _with_blanks(session: Session, requests: set[str]) -> set[str]:
-    """The wordings that those requests became in the experiences that the session is evidence for."""
+    """The wordings that those requests became in the experiences that the session backs or was served."""
     found = set()
-    for experience in Experience.objects.filter(evidence__episode__session=session).select_related("head"):
+    backed = Experience.objects.filter(evidence__episode__session=session).values_list("pk", flat=True)
+    served = Exposure.objects.filter(run=session.run_id).values_list("experience", flat=True)
+    for experience in Experience.objects.filter(pk__in={*backed, *served}).select_related("head"):
         lesson = experience.current.lesson
         for text in (
             [*lesson.wordings, *experience.suggestions.values_list("text", flat=True)]

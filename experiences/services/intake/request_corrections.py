@@ -9,6 +9,7 @@ from experiences.models import Episode, Library, Session, User
 from experiences.readers.records import EpisodeRecord, SessionRecord
 from experiences.services import activity, configuration
 from experiences.services.errors import Refused
+from experiences.services.feedback import following
 from experiences.services.intake import outdating
 
 LONGEST_REQUEST = 20_000
@@ -104,4 +105,5 @@ def _was_and_is(before: str, request: str) -> str:
 
 def _follow(session: Session, episodes: list[Episode], detail: str, by: User | None) -> None:
     outdating.draft_again(session, episodes, renamed=episodes)
+    following.run_changed(session.run_id)
     activity.record(by, activity.Verb.RENAMED, session, detail)
