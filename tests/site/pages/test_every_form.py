@@ -12,7 +12,7 @@ from django.urls import resolve
 
 from experiences.models import Episode, Evidence, Experience, Reach, Session, Suggestion, User
 from experiences.services import accounts, budget, configuration, groups
-from experiences.services.desk import drafting, folding, reach, review, save_policy, transfer, wordings
+from experiences.services.desk import drafting, folding, reach, review, save_policy, transfer, watching, wordings
 from experiences.services.feedback import alarms, outcomes
 from experiences.services.intake import request_corrections
 from tests.site.helpers import PASSWORD, approved, draft, lesson, summarise_all, taught
@@ -307,6 +307,26 @@ def dismiss(agent, other):
     item = approved(other)
     alarm = item.alarms.create(revision=item.live, summary="Made up")
     return Case(item.get_absolute_url(), meanwhile=lambda: alarms.dismiss(alarm, by=other))
+
+
+@case
+def answer_alarm(agent, other):
+    item = approved(other)
+    alarm = item.alarms.create(revision=item.live, summary="Made up")
+    return Case("/review/look/", "Suspend it", meanwhile=lambda: alarms.dismiss(alarm, by=other))
+
+
+@case
+def answer_concern(agent, other):
+    item, _ = approved(other), approved(other, tips=["Another"])
+    watching.look_further()
+    return Case("/review/look/", "Keep both", meanwhile=lambda: edit(item, other))
+
+
+@case
+def send_back(agent, other):
+    approved(other)
+    return Case("/library/?app=excel", meanwhile=lambda: approved(other, "Sort the list"))
 
 
 @case
