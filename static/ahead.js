@@ -4,7 +4,7 @@ import { toast } from "./dom.js";
 
 const REFRESH_MS = 30_000;
 const MOMENT_MS = 150;
-const KEYS_THAT_WAIT = ["u", "j", "k", "e", "t", "r"];
+const KEYS_THAT_WAIT = ["u", "j", "k", "e", "t", "r", "g"];
 let held = null, fetching = null, timer = null;
 
 const byId = (id) => document.getElementById(id);
@@ -49,7 +49,9 @@ function movesOn({ elt, formData }) {
   const action = formData.get("action");
   // A draft that is like the one being rejected must come with its warning.
   if (action === "reject") return Boolean(formData.get("reason").trim()) && !held.namesThisOne;
-  return action === "approve" || elt.dataset.key === "j";
+  // The approval of a rival is answered with a question.
+  if (action === "approve") return !document.querySelector("[data-may-ask]");
+  return elt.dataset.key === "j";
 }
 
 document.addEventListener("htmx:configRequest", (event) => {

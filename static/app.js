@@ -8,6 +8,7 @@ import "./forms.js";
 import "./keys.js";
 import "./live.js";
 import "./stage.js";
+import "./terms.js";
 import "./unsaved.js";
 
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {

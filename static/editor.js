@@ -63,7 +63,7 @@ on("keydown", ".row-tools button", (button, event) => {
   button[way]?.focus();
 });
 
-on("toggle", ".popover[open]", (popover) => popover.querySelector("input").focus());
+on("toggle", ".popover[open]", (popover) => popover.querySelector("input:not([type=hidden]), select").focus());
 
 on("keydown", ".popover", (popover, event) => {
   if (event.isComposing) return;

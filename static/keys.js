@@ -46,7 +46,8 @@ function press(key, isHeld) {
   }
   const target = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key);
   // The next draft can be there before the second half of a double tap.
-  if (key === "a" && (target?.offsetParent === null || performance.now() - approvedAt < DOUBLE_TAP_MS)) return false;
+  if ("ag".includes(key) && target?.offsetParent === null) return false;
+  if (key === "a" && performance.now() - approvedAt < DOUBLE_TAP_MS) return false;
   if (key === "a" && target && $("[data-caution]") && confirmed !== target) {
     confirmed = target;
     toast("This draft has a warning. Press a again to approve it.");

@@ -3,7 +3,9 @@ import { on } from "./dom.js";
 import { markEdited } from "./editor.js";
 import { fieldsOf, fill } from "./fields.js";
 
-const SKIPPED = ["csrfmiddlewaretoken", "once", "reason", "suspend_reason", "warned"];
+// forms.js keeps what was chosen in the menu beside Approve.
+const MENU = ["everyone", "group", "trial", "offered_groups", "offered_trial"];
+const SKIPPED = ["csrfmiddlewaretoken", "once", "reason", "suspend_reason", "warned", "rival", ...MENU];
 const MERGING = "experience-merging";
 
 const slot = (form) => `experience-edits ${document.querySelector(".shell").dataset.user} ${form.dataset.keeps}`;
@@ -61,7 +63,8 @@ function settle(form) {
 
 // The text has changed since. The server applies the edits to the newer text, and saves nothing.
 async function carryOver(form, fields, name) {
-  const body = new URLSearchParams([...fields, ["action", "resume"], ["csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value]]);
+  const chosen = fieldsOf(form).filter(([field]) => MENU.includes(field));
+  const body = new URLSearchParams([...fields, ...chosen, ["action", "resume"], ["csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value]]);
   form.inert = true;
   const html = await fetch(form.getAttribute("action"), { method: "POST", body }).then((reply) => (reply.ok ? reply.text() : ""), () => "");
   const editor = new DOMParser().parseFromString(html, "text/html").querySelector(".editor");

@@ -162,6 +162,11 @@ class Experience(models.Model):
     def has_proposal(self) -> bool:
         return self.live_id is not None and self.head_id != self.live_id
 
+    @property
+    def can_be_rejected(self) -> bool:
+        """A change that "Needs a look" proposes is not in the queue, and can be rejected all the same."""
+        return self.waiting_since is not None or (self.has_proposal and not self.folded_into_id)
+
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
     def servable(self, audience: Audience = EVERYONE) -> "RevisionQuerySet":
@@ -331,7 +336,9 @@ class Decision(models.Model):
         was_limited = self.before.get("reach") or self.before.get("trial")
         if not (self.reach_id or self.percent or was_limited):
             return ""
-        return f"for {self.reach or 'everyone'}{share or (', in all runs' if self.before.get('trial') else '')}"
+        return (
+            f"for {self.reach or 'everyone'}{share or (', in all runs' if self.before.get('trial') else '')}"
+        )
 
     @property
     def reinstates(self) -> bool:

@@ -8,12 +8,13 @@ from django.views.decorators.http import require_POST
 from experiences.lesson import Lesson
 from experiences.models import Experience, Role
 from experiences.search import EmbeddingError
-from experiences.services.desk import editor
+from experiences.services.desk import crossings, editor, terms
 from experiences.services.desk.checks import checks_of
 from experiences.services.errors import Refused
 from experiences.services.retrieval import serving
 from experiences.ufo.records import VERSIONS
 from experiences.ufo.shown import as_in_prompt
+from experiences.views import terms_menu
 from experiences.views.common import Request, needs, number, revision_shown
 from experiences.views.errors import problem
 from experiences.views.lesson_form import LessonForm
@@ -22,6 +23,8 @@ from experiences.views.lesson_form import LessonForm
 @require_POST
 @needs(Role.REVIEWER)
 def check(request: Request) -> HttpResponse:
+    if "groups" in request.GET:
+        return _check_groups(request)
     return render(request, "review/checks.html", {"checks": checks_of(_typed(request).edit)})
 
 
@@ -44,6 +47,19 @@ def turn_back(request: Request) -> HttpResponse:
         return problem(request, 422, "The blank is still there", str(refusal))
     result = f"is “{blank.example}” again" if blank.example else "is gone"
     return JsonResponse({"fields": LessonForm(lesson).typed_fields, "detail": f"{blank.in_braces} {result}."})
+
+
+def _check_groups(request: Request) -> HttpResponse:
+    """Whose text the ticked groups would get."""
+    item = get_object_or_404(Experience, pk=number(request.GET.get("experience")))
+    served_only = request.GET["groups"] == "served"
+    if served_only:
+        menu = terms_menu.menu_of(terms.present(item), request.POST)
+    else:
+        menu = terms_menu.for_approval(item, request.POST)
+    found = crossings.crossings_of(item, menu.reach, served_only=served_only)
+    context = {"menu": menu, "crossings": found, "served_only": served_only}
+    return render(request, "review/crossings_for.html", context)
 
 
 def _typed(request: Request) -> LessonForm:

@@ -10,12 +10,12 @@ from django.views.decorators.http import require_http_methods
 
 from experiences.lesson import Lesson, Tip
 from experiences.models import Event, Experience, Role
-from experiences.services.desk import editor, queue, review
+from experiences.services.desk import crossings, editor, queue, review, terms
 from experiences.services.desk.checks import Edit, checks_of
 from experiences.services.desk.details import details_of
 from experiences.services.errors import Conflict, Refused
-from experiences.services.feedback.reach import reach_of
-from experiences.views import ahead, diffs
+from experiences.services.feedback.usage import usage_of
+from experiences.views import ahead, diffs, terms_menu
 from experiences.views.carrying import Carried, carried, newly_typed
 from experiences.views.common import Request, needs, number, parameter, require_role, revision_shown
 from experiences.views.lesson_form import LessonForm
@@ -49,6 +49,10 @@ def experience(request: Request, pk: int) -> HttpResponse:
     messages.success(request, done.message, "undoable" if done.can_undo else "")
     if done.edit_refusal:
         return _refusal_page(request, item, form, done.edit_refusal, seen=seen, revision=shown.number)
+    if request.POST["action"] in ("save", "propose"):
+        # What was chosen in the menu is still chosen when the person goes on to approve.
+        item.refresh_from_db()
+        return redirect(item.get_absolute_url() + terms_menu.for_approval(item, request.POST).query)
     return redirect(done.next_item or "queue")
 
 
@@ -97,13 +101,31 @@ def _press_button(request: Request, item: Experience, edit: Edit, seen: int) -> 
             return editor.save(item, edit, by=by, seen=seen)
         case "propose":
             return editor.propose_blanks(item, edit, by=by, seen=seen)
-        case "approve":
-            return editor.approve(item, edit, by=by, seen=seen, receipt=posted.get("warned", ""))
+        case "approve" | "replace" | "keep":
+            return editor.approve(
+                item,
+                edit,
+                by=by,
+                seen=seen,
+                receipt=posted.get("warned", ""),
+                reach=terms_menu.reach_in(posted),
+                trial_percent=terms_menu.percent_in(posted),
+                answer=_answer_on_rivals(request),
+            )
         case "reject":
             return editor.reject(item, by=by, seen=seen, reason=posted.get("reason", ""))
         case "suspend":
             return editor.suspend(item, edit, by=by, seen=seen, reason=posted.get("suspend_reason", ""))
     raise BadRequest("it names no action.")
+
+
+def _answer_on_rivals(request: Request) -> editor.Answer | None:
+    if request.POST["action"] == "approve":
+        # Only a browser is asked, as a script could not answer.
+        return editor.Answer() if request.htmx else None
+    shown = (each.partition(":") for each in request.POST.getlist("rival"))
+    pairs = frozenset((number(pk), number(version)) for pk, _, version in shown)
+    return editor.Answer(request.POST["action"] == "replace", pairs)
 
 
 def _refusal_page(
@@ -116,7 +138,11 @@ def _refusal_page(
         extra = {"conflict": True, "their_changes": theirs, "clashes": result.clashes}
         extra["last_event"] = item.events.exclude(verb=Event.Verb.COMMENTED).order_by("pk").last()
         return _page(request, item, result.form, 409, **extra)
-    why = {"warned": refusal.receipt} if isinstance(refusal, editor.UnseenProblem) else {"refusal": refusal}
+    why: dict[str, Any] = {"refusal": refusal}
+    if isinstance(refusal, editor.UnseenProblem):
+        why = {"warned": refusal.receipt}
+    elif isinstance(refusal, editor.HasRivals):
+        why = {"rivals": refusal.rivals}
     # The form keeps the version that was seen, so that the next press still notices a conflict.
     return _page(request, item, form, status=422, version=seen, revision=revision, **why)
 
@@ -124,14 +150,20 @@ def _refusal_page(
 def _page(
     request: Request, item: Experience, form: LessonForm, status: int = 200, **extra: Any
 ) -> HttpResponse:
-    head, details, reach = item.current, details_of(item), reach_of(item)
+    head, details, usage = item.current, details_of(item), usage_of(item)
+    menu = terms_menu.for_approval(item, request.POST or request.GET)
     context = {
         **vars(details),
-        **(vars(reach) if reach else {}),
+        **(vars(usage) if usage else {}),
         **stage_context(request, head.episode),
-        "has_reach": reach is not None,
+        "has_usage": usage is not None,
         "item": item,
         "form": form,
+        "menu": menu,
+        "reach_menu": terms_menu.menu_of(terms.present(item)) if item.served_id else None,
+        "established": terms.established(item),
+        "crossings": [] if item.folded_into_id else crossings.crossings_of(item, menu.reach),
+        "may_have_rivals": any(near.is_same_task and near.experience.served_id for near in details.nearest),
         "can_edit": request.user.can_review and not item.folded_into_id,
         # The refusal at the top of the form lists the faults already.
         "checks": None if form.faults else checks_of(form.edit),

@@ -1,7 +1,24 @@
-from django.http import Http404, HttpResponse
+"""Promoting or ending a trial."""
 
-from experiences.views.common import Request
+from django.core.exceptions import BadRequest
+from django.http import HttpResponse
+
+from experiences.models import Experience
+from experiences.services.desk import trials
+from experiences.views.common import Request, as_shown, go_back, reviewer_action
+from experiences.views.undoable import announce
 
 
+@reviewer_action
 def settle(request: Request, pk: int) -> HttpResponse:
-    raise Http404
+    by, reason = request.user, request.POST.get("reason", "")
+    with as_shown(request, Experience, pk) as item:
+        match request.POST.get("verdict"):
+            case "promote":
+                result = trials.result_of_promotion(trials.promote(item, by=by, seen=item.version))
+            case "end":
+                result = trials.result_of_ending(trials.end(item, by=by, seen=item.version, reason=reason))
+            case _:
+                raise BadRequest("verdict must be promote or end.")
+    announce(request, result)
+    return go_back(request, item.get_absolute_url())

@@ -49,7 +49,7 @@ def one_action_a_request(
 def _question(action: Action) -> str:
     if action.is_undone:
         return ""
-    if action.kind == Action.Kind.SUSPENSION:
+    if action.kind in (Action.Kind.SUSPENSION, Action.Kind.END_OF_A_TRIAL):
         return f"Undo {action}? Agents will get that text again."
     if action.finished_at < timezone.now() - UNDO_WINDOW:
         return f"Undo {action}? That was more than {UNDO_WINDOW.seconds // 60} minutes ago."

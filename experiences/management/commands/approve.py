@@ -4,9 +4,10 @@ from django.core.management import CommandParser
 
 from experiences import blanks
 from experiences.management.base import ProductCommand
-from experiences.models import Experience, Role
-from experiences.services import accounts
-from experiences.services.desk import review, secrets
+from experiences.models import Experience, Reach, Role
+from experiences.services import accounts, groups
+from experiences.services.desk import review, secrets, terms
+from experiences.services.desk.terms import KEEP, Keep
 from experiences.services.errors import Refused
 
 
@@ -40,6 +41,12 @@ class Command(ProductCommand):
         parser.add_argument(
             "--with-secrets", action="store_true", help="with ids, even if one holds a secret"
         )
+        reach = parser.add_argument_group("who gets it (by default, its present or suggested groups)")
+        reach.add_argument("--group", action="append", metavar="NAME", help="this group; may be repeated")
+        reach.add_argument("--everyone", action="store_true", help="every agent")
+        share = parser.add_argument_group("in which runs (by default all, unless it is on trial already)")
+        share.add_argument("--trial", metavar="PERCENT", help="this share of runs, from 1 to 99")
+        share.add_argument("--no-trial", action="store_true", help="all runs; this promotes a trial")
         parser.add_argument("--json", action="store_true")
 
     def handle(
@@ -48,25 +55,37 @@ class Command(ProductCommand):
         if bool(ids) == whole_queue:
             raise Refused("Give either ids or --all. Nothing was approved.")
         by = accounts.user_named(user, Role.REVIEWER)
+        reach, percent = _terms_in(options)
+        # Bulk approval leaves out the texts that spread anything, unless it is told otherwise.
+        spread = _spread_by(ids, reach) if ids or flagged else {}
         if whole_queue:
             queue = list(Experience.objects.in_queue().values_list("pk", "version"))
-            report = secrets.approve_many(queue, by=by, flagged=flagged)
+            report = secrets.approve_many(queue, by=by, flagged=flagged, reach=reach, trial_percent=percent)
         else:
             if not options["with_secrets"]:
                 _refuse_secrets(ids)
-            report = review.BulkReport(decided=review.decide_named(ids, by=by))
+            report = review.BulkReport(review.decide_named(ids, by=by, reach=reach, trial_percent=percent))
+        waits = {
+            item.pk for item in report.decided if item.waiting_since or terms.first_approval_to_widen(item)
+        }
         result: Result = {
-            "approved": [item.pk for item in report.decided if not item.waiting_since],
-            "awaiting_second_reviewer": [item.pk for item in report.decided if item.waiting_since],
+            "approved": [item.pk for item in report.decided if item.pk not in waits],
+            "awaiting_second_reviewer": [item.pk for item in report.decided if item.pk in waits],
             "left": [{"id": pk, "reason": reason} for pk, reason in report.left.items()],
             "warnings": [
-                {"id": item.pk, "warning": text} for item in report.decided for text in _warnings_of(item)
+                {"id": item.pk, "warning": text}
+                for item in report.decided
+                for text in [*_warnings_of(item), *spread.get(item.pk, [])]
             ],
         }
         if options["json"]:
             self.print_json(result)
             return
         self.stdout.write(f"Approved {_listed(result['approved']) or 'nothing'}.")
+        for item in report.decided:
+            given = terms.present(item)
+            if item.pk not in waits and (given.is_limited or reach is not KEEP):
+                self.stdout.write(f"served   {item.pk}: {given}")
         if waiting := _listed(result["awaiting_second_reviewer"]):
             self.stdout.write(f"Flagged, and not served until a second reviewer approves too: {waiting}.")
         for row in result["warnings"]:
@@ -77,6 +96,30 @@ class Command(ProductCommand):
             self.stdout.write("To approve those with a warning, give their ids or add --flagged.")
         if any(reason.startswith(secrets.CAUTION) for reason in report.left.values()):
             self.stdout.write("A text with a secret needs an edit, or its id and --with-secrets.")
+
+
+def _terms_in(options: dict[str, Any]) -> tuple[Reach | Keep | None, int | Keep | None]:
+    reach: Reach | Keep | None = None if options["everyone"] else KEEP
+    percent: int | Keep | None = None if options["no_trial"] else KEEP
+    try:
+        if options["group"] and options["everyone"]:
+            raise Refused("Give either --group or --everyone.")
+        if options["trial"] is not None and options["no_trial"]:
+            raise Refused("Give either --trial or --no-trial.")
+        if options["trial"] is not None:
+            percent = terms.percent_in(str(options["trial"]))
+        if options["group"]:
+            reach = Reach.objects.of(groups.existing(options["group"]))
+    except Refused as refusal:
+        raise Refused(f"{refusal} Nothing was approved.") from None
+    return reach, percent
+
+
+def _spread_by(ids: list[int], reach: Reach | Keep | None) -> dict[int, list[str]]:
+    """With no ids, it is for the whole queue."""
+    named = (Experience.objects.filter(pk=pk).first() for pk in ids)
+    items = filter(None, named) if ids else Experience.objects.in_queue()
+    return {item.pk: review.cautions_of_terms(item, reach) for item in items}
 
 
 def _refuse_secrets(ids: list[int]) -> None:

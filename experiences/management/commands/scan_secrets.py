@@ -23,7 +23,9 @@ class Command(ProductCommand):
             self.print_json(asdict(scan))
             return
         rows = {"found" if dry_run else "proposed": scan.proposed, "waiting": scan.waiting}
-        for label, findings in (rows | {"kept": scan.kept, "failed": scan.failed}).items():
+        for label, findings in (
+            rows | {"kept": scan.kept, "failed": scan.failed, "trial": scan.in_trials}
+        ).items():
             for finding in findings:
                 self.stdout.write(f"{label:<9}{finding['id']}: {secrets.in_words(finding['kinds'])}")
         if dry_run:

@@ -95,7 +95,7 @@ def recording(by: User, kind: Kind, *ids: int, also: Collection[type[Model]] = (
             changes = [change for rows in watched for change in _changes(rows, before[rows.model], ids)]
             if any(change.before != change.after for change in changes):
                 action_id = _keep(by, record.kind, ids[:1], changes)
-                Decision.objects.filter(revision__experience=ids[0], version__gt=start).update(
+                Decision.objects.filter(revision__experience__in=ids, version__gt=start).update(
                     action=action_id
                 )
     finally:

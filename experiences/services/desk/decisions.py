@@ -1,12 +1,19 @@
 """Writing down a person's verdict."""
 
-from experiences.models import Decision, Event, Experience, Reach, Revision, Trial, User
+from django.db.models import F
+
+from experiences.models import Action, Decision, Event, Experience, Reach, Revision, Trial, User
 from experiences.models.experiences import StateBefore
 from experiences.services import activity
 from experiences.services.desk.terms import Terms, present
 from experiences.services.errors import Refused
 
 Verdict = Decision.Verdict
+
+_UNDONE: dict[str, str] = {
+    Verdict.REACH: "Took back the change of reach.",
+    Verdict.ENDED: "The trial goes on.",
+}
 
 
 def decide(
@@ -24,7 +31,9 @@ def decide(
 
     `terms` and `trial` are given by a decision that is about them.
     """
-    decision = add_decision(experience, revision, verdict, by, reason, undoes=undoes, terms=terms, trial=trial)
+    decision = add_decision(
+        experience, revision, verdict, by, reason, undoes=undoes, terms=terms, trial=trial
+    )
     said = [f"Revision {revision.number}.", "Reinstated." if decision.reinstates else reason]
     if terms_said := decision.terms_in_words:
         said.append(f"{terms_said[0].upper()}{terms_said[1:]}.")
@@ -44,7 +53,7 @@ def add_decision(
 ) -> Decision:
     """`decide`, for an action that writes its own line in the log."""
     require_reviewer(by)
-    before = _state_of(experience)
+    before = state_of(experience)
     if terms is None or verdict == Verdict.REACH:
         terms, trial = terms or present(experience), experience.trial
     experience.endorsed_by = by if verdict == Verdict.ENDORSED else None
@@ -73,14 +82,14 @@ def endorse_widening(experience: Experience, terms: Terms, by: User) -> None:
 def decide_reach_of_all(
     items: list[Experience], reach: Reach | None, by: User, *, version: int, action_id: int
 ) -> None:
-    """What `decide` writes for a change of reach, for many at once. They are as they were before it."""
+    """What `add_decision` writes for a change of reach, for many at once. They are as they were before it."""
     Decision.objects.bulk_create(
         Decision(
             revision_id=item.live_id or 0,
             verdict=Verdict.REACH,
             by=by,
             version=version,
-            before=_state_of(item),
+            before=state_of(item),
             action_id=action_id,
             reach=reach,
             percent=item.trial.percent if item.trial else None,
@@ -88,7 +97,35 @@ def decide_reach_of_all(
         )
         for item in items
     )
-    _log_all(items, activity.Verb.REACH, by, f"Now {Terms(reach)}.")
+
+
+def undo_reach_of_all(action: Action, ids: list[int], by: User, *, version: int) -> None:
+    """What undoing each of those changes of reach writes, for many at once."""
+    changed = Decision.objects.filter(revision__in=Experience.objects.filter(pk__in=ids).values("live"))
+    # The action is matched here, as the database would otherwise read all its decisions for each batch.
+    found = changed.annotate(subject=F("revision__experience"), number=F("revision__number"))
+    undone = [decision for decision in found if decision.action_id == action.pk]
+    Decision.objects.bulk_create(
+        Decision(
+            revision_id=decision.revision_id,
+            verdict=Verdict.UNDONE,
+            by=by,
+            reason=why_undone(decision),
+            version=version,
+            before={**decision.before, "reach": decision.reach_id, "endorsed_by": None},
+            undoes_id=decision.pk,
+            reach_id=decision.reach_id,
+            percent=decision.percent,
+            trial_id=decision.trial_id,
+        )
+        for decision in undone
+    )
+    texts = [(decision.subject, decision.revision_id, decision.number) for decision in undone]
+    log_all(texts, activity.Verb.UNDONE, by, _UNDONE[Verdict.REACH])
+
+
+def why_undone(decision: Decision) -> str:
+    return _UNDONE.get(decision.verdict, f"Was {'reinstated' if decision.reinstates else decision.verdict}.")
 
 
 def require_reviewer(by: User) -> None:
@@ -96,21 +133,21 @@ def require_reviewer(by: User) -> None:
         raise Refused(f"{by} is not a reviewer.")
 
 
-def _log_all(items: list[Experience], verb: Event.Verb, by: User, detail: str) -> None:
+def log_all(texts: list[tuple[int, int, int]], verb: Event.Verb, by: User, detail: str) -> None:
+    """Each text is the id of its experience, its own id and its number."""
     Event.objects.bulk_create(
         Event(
             actor=str(by),
             verb=verb,
-            experience_id=item.pk,
-            revision_id=item.live_id,
-            detail=f"Revision {item.live.number}. {detail}",
+            experience_id=pk,
+            revision_id=text,
+            detail=f"Revision {number}. {detail}",
         )
-        for item in items
-        if item.live
+        for pk, text, number in texts
     )
 
 
-def _state_of(experience: Experience) -> StateBefore:
+def state_of(experience: Experience) -> StateBefore:
     return {
         "state": experience.state,
         "live": experience.live_id,

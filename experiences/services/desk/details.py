@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from experiences.models import Episode, Event, Experience, ModelCall, Revision
+from experiences.models import Decision, Episode, Event, Experience, ModelCall, Revision
 from experiences.safety import Flag, flags_of
 from experiences.services import configuration
-from experiences.services.desk import blank_proposals, history, queue
+from experiences.services.desk import blank_proposals, history, queue, secrets, terms, trials
 from experiences.services.desk.routes import Routes, routes_of
 from experiences.services.retrieval import review_index
 from experiences.services.retrieval.review_index import Neighbour
@@ -24,6 +24,13 @@ class Details:
     flags: list[Flag]
     needs_two: bool
     has_model: bool
+    # The first of two approvals: of its head, and of giving the served text to more runs.
+    first_approval: Decision | None
+    first_approval_to_widen: Decision | None
+    # A caution, if its proposal was made during a trial that has been ended.
+    ended_trial: str
+    # What the text that its trial's other runs get seems to hold, such as "a password".
+    secret_in_comparison: str
     # The episode that the model is drafting again, or failed to.
     redrafting: Episode | None
     # Rejected or suspended experiences for the same task.
@@ -50,6 +57,10 @@ def details_of(item: Experience) -> Details:
         flags=flags_of(head.lesson),
         needs_two=config.EXPERIENCE_SECOND_REVIEWER,
         has_model=bool(config.endpoints),
+        first_approval=terms.first_approval(item),
+        first_approval_to_widen=terms.first_approval_to_widen(item),
+        ended_trial=trials.caution_of(item),
+        secret_in_comparison=secrets.in_words(secrets.in_comparison(item)),
         redrafting=item.redrafts.exclude(state=Episode.State.SUMMARISED).first(),
         turned_down=_turned_down(item, near) if is_waiting else [],
         recalls_followed=item.recalls_followed.select_related("head") if is_waiting else [],

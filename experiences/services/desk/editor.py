@@ -3,13 +3,17 @@
 `seen` is the version that the person had on screen.
 """
 
+from copy import copy
 from dataclasses import dataclass
+
+from django.db import transaction
 
 from experiences.blanks import with_values
 from experiences.lesson import Blank, Lesson
-from experiences.models import Experience, User
-from experiences.services.desk import blank_proposals, queue, review
+from experiences.models import Experience, Reach, User
+from experiences.services.desk import actions, blank_proposals, queue, review, rivals, terms
 from experiences.services.desk.checks import Edit, checks_of
+from experiences.services.desk.terms import KEEP, Keep
 from experiences.services.errors import Refused
 
 
@@ -20,6 +24,30 @@ class UnseenProblem(Refused):
         why = "the text seems to hold a secret" if has_secret else "your edits add a problem"
         super().__init__(f"Not approved yet: {why}.")
         self.receipt = receipt
+
+
+@dataclass(frozen=True)
+class Rival:
+    experience: Experience
+    # What agents would lose if it were replaced, in sentences.
+    losses: list[str]
+
+
+class HasRivals(Refused):
+    """Approved lessons answer the same task, and the reviewer has not said whether this replaces them."""
+
+    def __init__(self, found: list[Rival]) -> None:
+        super().__init__("Not approved yet: another lesson is served for this task.")
+        self.rivals = found
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Whether the text replaces its rivals. The default is that of a reviewer who has yet to be asked."""
+
+    replaces: bool = False
+    # The id and version of each rival that the question showed.
+    shown: frozenset[tuple[int, int]] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -48,13 +76,37 @@ def propose_blanks(item: Experience, edit: Edit, *, by: User, seen: int) -> Done
     return Done(f"Proposed, and not yet approved: {names}.", item, can_undo=True)
 
 
-def approve(item: Experience, edit: Edit, *, by: User, seen: int, receipt: str = "") -> Done:
-    """`receipt` is that of the `UnseenProblem` which the reviewer has been shown, if any."""
+def approve(
+    item: Experience,
+    edit: Edit,
+    *,
+    by: User,
+    seen: int,
+    receipt: str = "",
+    reach: Reach | Keep | None = KEEP,
+    trial_percent: int | Keep | None = KEEP,
+    answer: Answer | None = None,
+) -> Done:
+    """`receipt` is that of the `UnseenProblem` which the reviewer has been shown, if any.
+
+    With no `answer` nobody is asked about rivals, and the pair is left to "Needs a look".
+    """
     _refuse_faults(edit)
     # If somebody else has changed the experience, the reviewer is told that first.
     if item.version == seen and not (checks := checks_of(edit)).are_seen(receipt):
         raise UnseenProblem(checks.receipt, checks.has_secret)
-    result = review.result_of_approval(item, review.approve(item, by=by, seen=seen, edited=edit.typed))
+    found = []
+    if answer and item.version == seen:
+        found = _rivals(item, edit, terms.chosen(item, reach, trial_percent), by)
+        if found and answer.shown != {(each.experience.pk, each.experience.version) for each in found}:
+            raise HasRivals(found)
+    with transaction.atomic(), actions.together():
+        approved = review.approve(
+            item, by=by, seen=seen, edited=edit.typed, reach=reach, trial_percent=trial_percent
+        )
+        result = review.result_of_approval(item, approved)
+        if answer and found and not approved.waiting_since:
+            result += _settle(approved, [each.experience for each in found], answer, by)
     return Done(f"{result}: {edit.typed.request}", _next_after(item, by), can_undo=True)
 
 
@@ -91,6 +143,31 @@ def without_blank(edit: Edit, position: int) -> tuple[Lesson, Blank]:
             f"{blank.in_braces} has no example to put in its place. Give it one, or delete it from the text."
         )
     return plain.changed(blanks=[other for other in lesson.blanks if other != blank]), blank
+
+
+def _rivals(item: Experience, edit: Edit, wanted: terms.Terms, by: User) -> list[Rival]:
+    # The saved text says nothing of the rivals of another request. Of two reviewers, the second is asked.
+    is_same_task = (edit.typed.request, edit.typed.applications) == (
+        edit.shown.request,
+        edit.shown.applications,
+    )
+    if not is_same_task or (not edit.is_changed and review.needs_another_reviewer(item, wanted, by)):
+        return []
+    planned = copy(item)
+    planned.reach = wanted.reach
+    found = rivals.rivals_of(planned)
+    return [Rival(other, rivals.losses(other, item, wanted.reach, wanted.percent)) for other in found]
+
+
+def _settle(approved: Experience, others: list[Experience], answer: Answer, by: User) -> str:
+    """Returns the words to add to the approval's message."""
+    for other in others:
+        if answer.replaces:
+            rivals.replace(other, approved, by=by, seen=other.version)
+        else:
+            rivals.keep_both(approved, other, by=by)
+    named = f"experience{'s' if others[1:] else ''} {', '.join(str(other.pk) for other in others)}"
+    return f", {'in place of' if answer.replaces else 'beside'} {named}"
 
 
 def _refuse_faults(edit: Edit) -> None:

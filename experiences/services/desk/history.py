@@ -2,18 +2,21 @@
 
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Prefetch, Q
 
 from experiences.models import Change, Decision, Event, Experience, Revision
 
 Verdict = Decision.Verdict
-WRITTEN, WITHDRAWN = "written", "withdrawn"
+WRITTEN, WITHDRAWN, RESUMED = "written", "withdrawn", "resumed"
 
 
 def latest(item: Experience, count: int) -> list[tuple[Revision, Revision | None]]:
     """Its newest revisions, each with its basis."""
-    revisions = item.revisions.select_related("author").prefetch_related("decisions__by").order_by("-number")
-    shown = list(revisions[:count])
+    decisions = (
+        Decision.objects.select_related("by", "reach").prefetch_related("reach__groups").order_by("pk")
+    )
+    revisions = item.revisions.select_related("author").prefetch_related(Prefetch("decisions", decisions))
+    shown = list(revisions.order_by("-number")[:count])
     if len(shown) < min(3, count):
         # Only a third revision can be based on any but the one before it.
         return list(zip(shown, [*shown[1:], None], strict=False))
@@ -31,6 +34,7 @@ def _bases(item: Experience) -> dict[int, int | None]:
     head = live = None
     # What was live before each revision's approval, for when that is undone.
     replaced: dict[int | None, int | None] = {}
+    previous = dict(item.trials.values_list("revision", "previous"))
     for _, what, revision in _record(item):
         if what == WRITTEN and revision:
             while head and head in taken_back:
@@ -40,6 +44,11 @@ def _bases(item: Experience) -> dict[int, int | None]:
             replaced[revision], head, live = live, revision, revision
         elif what in (Verdict.REJECTED, WITHDRAWN):
             head = live or head
+        elif what == Verdict.ENDED:
+            live = previous.get(revision)
+            head = (live or head) if head == revision else head
+        elif what == RESUMED:
+            head, live = revision if head == live else head, revision
         elif what == Verdict.UNDONE:
             head, live = revision, replaced.pop(revision, live)
     return bases
@@ -62,11 +71,13 @@ def _record(item: Experience) -> list[tuple[datetime, str, int | None]]:
     written = item.revisions.order_by("number").values_list("created_at", "pk")
     decided = Decision.objects.filter(revision__experience=item).order_by("pk")
     # Undoing one of these leaves the text as it is.
-    decided = decided.exclude(undoes__verdict__in=[Verdict.SUSPENDED, Verdict.MERGED])
+    of_no_text = [Verdict.SUSPENDED, Verdict.MERGED, Verdict.ENDORSED, Verdict.REACH, Verdict.PROMOTED]
+    decided = decided.exclude(undoes__verdict__in=of_no_text)
+    verdicts = decided.values_list("created_at", "verdict", "revision", "undoes__verdict")
     withdrawn = item.events.filter(verb=Event.Verb.EDITED, detail__startswith="Withdrew")
     record: list[tuple[datetime, str, int | None]] = [
         *((when, WRITTEN, pk) for when, pk in written),
-        *decided.values_list("created_at", "verdict", "revision"),
+        *((when, RESUMED if undid == Verdict.ENDED else what, pk) for when, what, pk, undid in verdicts),
         *((when, WITHDRAWN, None) for when in withdrawn.values_list("created_at", flat=True)),
     ]
     return sorted(record, key=lambda entry: entry[0])

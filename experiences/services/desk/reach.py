@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from experiences.models import Decision, Experience, Library, Reach, User
+from experiences.models import Decision, Event, Experience, Library, Reach, User
 from experiences.models.reach import widens
 from experiences.services.desk import actions, changes, decisions, terms
 from experiences.services.desk.actions import Kind, recording
@@ -21,11 +21,16 @@ def change(experience: Experience, reach: Reach | None, *, by: User, seen: int) 
         changing(experience, seen, of_the_text=False) as experience,
     ):
         if experience.state != Experience.State.APPROVED or experience.live is None:
-            raise Refused(f"Experience {experience.pk} is not being served. Choose its groups as you approve it.")
+            raise Refused(
+                f"Experience {experience.pk} is not being served. Choose its groups as you approve it."
+            )
         if experience.reach == reach:
             raise Refused(f"This is {Terms(reach)} already.")
         wanted = Terms(reach, terms.present(experience).percent)
-        texts, first = [experience.live, terms.established(experience)], terms.first_approval_to_widen(experience)
+        texts, first = (
+            [experience.live, terms.established(experience)],
+            terms.first_approval_to_widen(experience),
+        )
         if widens(experience.reach, reach) and terms.needs_another_reviewer(texts, wanted, first, by):
             action.kind = Kind.FIRST_APPROVAL
             decisions.endorse_widening(experience, wanted, by)
@@ -109,5 +114,8 @@ def _change_all(items: list[Experience], reach: Reach | None, by: User) -> None:
     ids = [item.pk for item in items]
     before = actions.read(Experience, ids)
     version = changes.change_serving(ids, reach=reach, endorsed_by=None)
+    # The log comes first, as the key that undoes takes a later line for a later action.
+    texts = [(item.pk, item.live.pk, item.live.number) for item in items if item.live]
+    decisions.log_all(texts, Event.Verb.REACH, by, f"Now {Terms(reach)}.")
     action_id = actions.keep_each(by, Kind.REACH, before)
     decisions.decide_reach_of_all(items, reach, by, version=version, action_id=action_id)

@@ -10,7 +10,8 @@ from experiences.blanks import blank_problems
 from experiences.lesson import Lesson
 from experiences.models import Alarm, Concern, Decision, Experience, Library, Reach, Revision, User
 from experiences.models.reach import widens
-from experiences.services.desk import actions, changes, terms, trials, undoing
+from experiences.services.desk import actions, changes, crossings, terms, trials, undoing
+from experiences.services.desk import reach as reaches
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.changes import Authorship, changing
 from experiences.services.desk.decisions import decide as decide
@@ -72,7 +73,7 @@ def approve(
         wanted = terms.chosen(experience, reach, trial_percent)
         if wanted.percent and terms.is_established(experience):
             raise Refused("The other runs would get this same text, so a trial has nothing to compare.")
-        if _needs_another_reviewer(experience, wanted, by):
+        if needs_another_reviewer(experience, wanted, by):
             action.kind = Kind.FIRST_APPROVAL
             decide(experience, experience.current, Verdict.ENDORSED, by, terms=wanted)
             changes.reopen(experience)
@@ -82,7 +83,11 @@ def approve(
             trial = trials.for_head(experience, wanted.percent, by)
             decide(experience, experience.current, Verdict.APPROVED, by, terms=wanted, trial=trial)
             trials.move_on(experience, trial)
-            experience.state, experience.live, experience.reach = State.APPROVED, experience.head, wanted.reach
+            experience.state, experience.live, experience.reach = (
+                State.APPROVED,
+                experience.head,
+                wanted.reach,
+            )
             experience.waiting_since = None
             changes.settle_members(experience)
     return experience
@@ -98,12 +103,18 @@ def result_of_approval(before: Experience, after: Experience) -> str:
 
 def reject(experience: Experience, *, by: User, seen: int, reason: str) -> Experience:
     """Reject a draft with its group, or the change proposed to an experience, which then stays as it was."""
-    with recording(by, Kind.REJECTION, experience.pk), changing(experience, seen) as experience:
-        if experience.waiting_since is None:
+    with (
+        recording(by, Kind.REJECTION, experience.pk, also=[Concern]),
+        changing(experience, seen) as experience,
+    ):
+        if not experience.can_be_rejected:
             raise Refused("Nothing here waits for a decision.")
         decide(experience, experience.current, Verdict.REJECTED, by, required(reason))
         experience.waiting_since = None
         if experience.live:
+            # Turning down the way that runs take now answers the item that proposed it.
+            proposing = experience.concerns.filter(closed_at=None, facts__proposal=experience.head_id)
+            proposing.update(closed_at=timezone.now())
             changes.set_head(experience, experience.live)
         else:
             experience.state = State.REJECTED
@@ -166,12 +177,14 @@ def decide_many(
                 raise Conflict
             if reject_reason is not None:
                 report.decided.append(reject(experience, by=by, seen=version, reason=reject_reason))
-            elif flagged or experience.is_clean:
+            elif flagged or (experience.is_clean and not cautions_of_terms(experience, reach)):
                 report.decided.append(
- approve(experience, by=by, seen=version, reach=reach, trial_percent=trial_percent))
+                    approve(experience, by=by, seen=version, reach=reach, trial_percent=trial_percent)
+                )
             else:
                 report.need_a_look += 1
-                reasons = [*cautions_of(experience), *blank_problems(experience.current.lesson)]
+                reasons = [*cautions_of(experience), *cautions_of_terms(experience, reach)]
+                reasons += blank_problems(experience.current.lesson)
                 report.left[pk] = " ".join(reasons)
         except Conflict:
             report.changed += 1
@@ -184,8 +197,18 @@ def decide_many(
 
 @transaction.atomic
 @actions.together()
-def decide_named(ids: Iterable[int], *, by: User, reject_reason: str | None = None) -> list[Experience]:
-    """Approve or, given a reason, reject the current text of each. If one is refused, nothing changes."""
+def decide_named(
+    ids: Iterable[int],
+    *,
+    by: User,
+    reject_reason: str | None = None,
+    reach: Reach | Keep | None = KEEP,
+    trial_percent: int | Keep | None = KEEP,
+) -> list[Experience]:
+    """Approve or, given a reason, reject the current text of each. If one is refused, nothing changes.
+
+    Where the text is approved already, `reach` changes its reach, and all runs promotes its trial.
+    """
     if reject_reason is not None:
         required(reject_reason)
     Library.lock()
@@ -197,12 +220,38 @@ def decide_named(ids: Iterable[int], *, by: User, reject_reason: str | None = No
             raise Refused(f"There is no experience {pk}. {unchanged}")
         try:
             if reject_reason is None:
-                decided.append(approve(experience, by=by, seen=experience.version))
+                decided.append(_approve_named(experience, by, reach, trial_percent))
             else:
                 decided.append(reject(experience, by=by, seen=experience.version, reason=reject_reason))
         except Refused as refusal:
             raise Refused(f"Experience {pk}: {refusal} {unchanged}") from None
     return decided
+
+
+def _approve_named(
+    experience: Experience, by: User, reach: Reach | Keep | None, percent: int | Keep | None
+) -> Experience:
+    if experience.served_id != experience.head_id:
+        return approve(experience, by=by, seen=experience.version, reach=reach, trial_percent=percent)
+    now = terms.present(experience)
+    wanted = Terms(now.reach if reach is KEEP else reach, now.percent if percent is KEEP else percent)
+    if wanted.percent not in (None, now.percent):
+        raise Refused(
+            f"This text is approved already, {now}. A trial begins with the approval of a new text."
+        )
+    if wanted == now:
+        raise Refused(f"This text is approved already{f', {now}' if now.is_limited else ''}.")
+    if wanted.reach != now.reach:
+        experience = reaches.change(experience, wanted.reach, by=by, seen=experience.version)
+    if wanted.percent != now.percent and experience.reach == wanted.reach:
+        experience = trials.promote(experience, by=by, seen=experience.version)
+    return experience
+
+
+def cautions_of_terms(experience: Experience, reach: Reach | Keep | None = KEEP) -> list[str]:
+    """What approving it for that reach would spread, in sentences. Ask before it is approved."""
+    wanted = terms.chosen(experience, reach)
+    return list(filter(None, [crossings.caution_of(experience, wanted.reach), trials.caution_of(experience)]))
 
 
 def cautions_of(experience: Experience) -> list[str]:
@@ -227,7 +276,8 @@ def required(reason: str) -> str:
     return reason.replace("\0", "").strip()
 
 
-def _needs_another_reviewer(experience: Experience, wanted: Terms, by: User) -> bool:
+def needs_another_reviewer(experience: Experience, wanted: Terms, by: User) -> bool:
+    """Whether this person's approval of its head would be only the first of two."""
     # In a trial, the groups that are added get the previous text too.
     spreads_previous = wanted.percent and widens(experience.reach, wanted.reach)
     texts = [experience.current, terms.established(experience) if spreads_previous else None]

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import TypedDict
 
 from experiences.lesson import Lesson
-from experiences.models import Decision, Experience, Suggestion, User
+from experiences.models import Decision, Experience, Reach, Suggestion, User
 from experiences.safety import Secret
 from experiences.services import activity, configuration
 from experiences.services.desk import review
+from experiences.services.desk.terms import KEEP, Keep
 from experiences.services.errors import Conflict, Refused
 
 NOTE = "Secrets masked."
@@ -62,7 +63,20 @@ def caution_of(lesson: Lesson) -> str:
     return f"{CAUTION} {in_words(kinds)}." if kinds else ""
 
 
-def approve_many(shown: Iterable[tuple[int, int]], *, by: User, flagged: bool = False) -> review.BulkReport:
+def in_comparison(item: Experience) -> list[str]:
+    """The kinds of secret in the text that the other runs of its trial get. No edit can take them out."""
+    previous = item.trial.previous if item.served_id and item.trial else None
+    return kinds_of(examined(previous.lesson)[1]) if previous else []
+
+
+def approve_many(
+    shown: Iterable[tuple[int, int]],
+    *,
+    by: User,
+    flagged: bool = False,
+    reach: Reach | Keep | None = KEEP,
+    trial_percent: int | Keep | None = KEEP,
+) -> review.BulkReport:
     """As `review.decide_many`, but never a text with a secret: somebody must open that one."""
     pairs, held = [], {}
     for pk, version in dict.fromkeys(shown):
@@ -71,7 +85,7 @@ def approve_many(shown: Iterable[tuple[int, int]], *, by: User, flagged: bool = 
             held[pk] = " ".join([caution, *review.cautions_of(item)])
         else:
             pairs.append((pk, version))
-    report = review.decide_many(pairs, by=by, flagged=flagged)
+    report = review.decide_many(pairs, by=by, flagged=flagged, reach=reach, trial_percent=trial_percent)
     report.need_a_look += len(held)
     report.left |= held
     return report
@@ -94,6 +108,8 @@ class Scan:
     # It changed during the scan, or the change was refused.
     failed: list[Finding] = field(default_factory=list)
     suggestions_masked: int = 0
+    # The text that the other runs of a trial get has a secret.
+    in_trials: list[Finding] = field(default_factory=list)
 
     def __str__(self) -> str:
         counts = {
@@ -101,6 +117,7 @@ class Scan:
             "A change that removes the secret waits already for {}.": len(self.waiting),
             "Left {} whose masking a reviewer has rejected.": len(self.kept),
             "No change could be proposed for {}: scan again, or edit by hand.": len(self.failed),
+            "A trial serves an older text with a secret for {}: promote or suspend.": len(self.in_trials),
             "Suggested wordings masked: {}.": self.suggestions_masked,
         }
         said = [sentence.format(f"{count:,}") for sentence, count in counts.items() if count]
@@ -128,6 +145,8 @@ def scan(*, by: User, dry_run: bool = False) -> Scan:
 
 
 def _scan_one(item: Experience, result: Scan, by: User, dry_run: bool) -> None:
+    if kinds := in_comparison(item):
+        result.in_trials.append({"id": item.pk, "kinds": kinds})
     masked, found = examined(item.current.lesson)
     if not found:
         if item.live and item.has_proposal and (served := examined(item.live.lesson)[1]):

@@ -86,6 +86,15 @@ def result_of_ending(item: Experience) -> str:
     return "The trial is ended, and agents no longer get this. It can be approved again."
 
 
+def caution_of(experience: Experience) -> str:
+    """For a change that was proposed during a trial which has been ended since. Otherwise empty."""
+    if experience.waiting_since is None:
+        return ""
+    ended = Decision.objects.standing().filter(verdict=Verdict.ENDED, created_at__gt=experience.waiting_since)
+    last = ended.filter(revision__experience=experience).values_list("revision__number", flat=True).last()
+    return f"It builds on revision {last}, whose trial was ended." if last else ""
+
+
 def move_on(experience: Experience, trial: Trial | None) -> None:
     """Put another trial, or none, in place of its own. Call it inside `changing`."""
     if experience.trial_id and experience.trial != trial:

@@ -18,6 +18,7 @@ Verdict = Decision.Verdict
 
 # The editor's buttons for these save what was typed as well.
 _SAVE_EDITS = (Kind.APPROVAL, Kind.FIRST_APPROVAL, Kind.REINSTATEMENT, Kind.SUSPENSION)
+_CHANGED_WITH_REACH = {"version", "reach_id", "endorsed_by_id"}
 _CHANGED_SINCE = {
     "episode": "one of its runs has been drafted or queued since",
     "evidence": "one of its runs has been moved since",
@@ -81,6 +82,9 @@ def undo(action: Action, *, by: User) -> Undone:
     name, steps = str(action), _steps_of(action)
     if reason := _obstacle(steps):
         raise Refused(f"Cannot undo {name}: {reason}.")
+    if action.kind == Kind.REACH and action.count > 1 and (reaches := _reaches_before(steps)):
+        _restore_reaches(action, reaches, by)
+        return Undone(name, None)
     typed = _typed_with(action, steps)
     verdicts: dict[int, list[Decision]] = {}
     for decision in action.decisions.select_related("revision", "undoes").order_by("-pk"):
@@ -196,13 +200,36 @@ def _restore_experience(pk: int, before: Columns, verdicts: list[Decision], by: 
     return experience
 
 
+def _reaches_before(steps: list[_Step]) -> dict[tuple[int | None, int | None], list[int]]:
+    """The experiences by the reach and the first approver that they had. Empty if anything else changed."""
+    found: dict[tuple[int | None, int | None], list[int]] = {}
+    for step in steps:
+        before, after = step.before or {}, step.after or {}
+        if {name for name in after if before.get(name) != after[name]} - _CHANGED_WITH_REACH:
+            return {}
+        found.setdefault((before["reach_id"], before["endorsed_by_id"]), []).append(step.row)
+    return found
+
+
+def _restore_reaches(
+    action: Action, reaches: dict[tuple[int | None, int | None], list[int]], by: User
+) -> None:
+    """A change of reach may be of thousands, which are put back together as every other writer waits."""
+    for (reach, endorser), ids in reaches.items():
+        for first in range(0, len(ids), actions.ROWS_AT_ONCE):
+            some = ids[first : first + actions.ROWS_AT_ONCE]
+            version = changes.change_serving(some, reach_id=reach, endorsed_by_id=endorser)
+            decisions.undo_reach_of_all(action, some, by, version=version)
+    Action.objects.filter(pk=action.pk).update(is_undone=True)
+
+
 def _take_back(experience: Experience, decision: Decision, by: User) -> None:
     if merge := decision.undoes:
         # Bringing it back had undone a merge, which now holds again.
         decisions.decide(experience, merge.revision, Verdict.MERGED, by, merge.reason)
     else:
-        was = "reinstated" if decision.reinstates else decision.verdict
-        decisions.decide(experience, decision.revision, Verdict.UNDONE, by, f"Was {was}.", undoes=decision)
+        reason = decisions.why_undone(decision)
+        decisions.decide(experience, decision.revision, Verdict.UNDONE, by, reason, undoes=decision)
 
 
 def _restore_other_rows(steps: list[_Step]) -> None:

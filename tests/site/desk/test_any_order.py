@@ -3,14 +3,17 @@
 import uuid
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from experiences.models import Episode, Evidence, Experience, Library, Revision
-from experiences.services.desk import folding, review, undoing
+from experiences.models import Audience, Episode, Evidence, Experience, Library, Reach, Revision, Trial
+from experiences.services import groups
+from experiences.services.desk import folding, reach, review, trials, undoing
+from experiences.services.desk.terms import KEEP
 from experiences.services.errors import Refused
 from tests.site.desk.snapshots import snapshot
 from tests.site.helpers import summarise_all, taught
@@ -22,6 +25,16 @@ RUNS = [
     ("Rename the sheet", ("Sheet", "Rename")),
 ]
 PICK = st.integers(0, 11)
+SHARE = st.sampled_from([20, KEEP, None, 50])
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The digests of the texts that an approved experience must serve, and to whom."""
+
+    in_trial: str
+    outside: str | None
+    is_for_finance: bool
 
 
 def pick(rows, number):
@@ -42,9 +55,10 @@ class Desk(RuleBasedStateMachine):
         # The indexes must not take this example's versions for the last one's.
         Library.lock()
         Library.objects.update(identity=uuid.uuid4())
-        # By experience, the text that must be served, and the text that was served until a merge.
+        # By experience, what must be served, and what was served until a merge.
         self.served, self.merged_away = {}, {}
         self.before_last = None
+        self.finance = Reach.objects.of(groups.named(["Finance"]))
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -73,12 +87,13 @@ class Desk(RuleBasedStateMachine):
         self.served, self.merged_away = deepcopy(self.before_last)
         return undone
 
-    @initialize(approved=st.sets(st.integers(0, 2)), merged_into=st.sampled_from([1, 2, None]))
-    def start(self, approved, merged_into):
+    @initialize(approved=st.sets(st.integers(0, 2)), merged_into=st.sampled_from([1, 2, None]), percent=SHARE)
+    def start(self, approved, merged_into, percent):
         for number in (0, 2, 3, 1):
             self.fold(number)
         for number in approved:
-            self.approve(number, with_edits=False)
+            self.approve(number, with_edits=False, percent=KEEP, narrows=False)
+        self.approve(2, with_edits=True, percent=percent, narrows=False)
         if merged_into:
             self.merge(0, merged_into)
 
@@ -92,18 +107,51 @@ class Desk(RuleBasedStateMachine):
         text = item.current.lesson.changed(tips=[{"text": f"Tip {number % 2}."}])
         self.act("edit", lambda: review.edit(item, text, by=self.by, seen=item.version))
 
-    @rule(number=PICK, with_edits=st.booleans())
-    def approve(self, number, with_edits):
+    def expect_approval(self, item, digest, percent=KEEP, narrows=False):
+        """`item` is as it was before. A trial stays on unless it is told otherwise."""
+        was = self.served.get(item.pk)
+        is_on_trial = bool(item.trial_id) if percent is KEEP else bool(percent)
+        outside = (was and was.outside) if is_on_trial else digest
+        self.served[item.pk] = Expected(digest, outside, narrows or bool(item.reach_id))
+
+    @rule(number=PICK, with_edits=st.booleans(), percent=SHARE, narrows=st.booleans())
+    def approve(self, number, with_edits, percent, narrows):
         item = pick(unfolded(), number)
         text = item.current.lesson
         if with_edits:
             text = text.changed(tips=[*text.tips, {"text": f"Mind {item.version}."}])
 
         def action():
-            review.approve(item, by=self.by, seen=item.version, edited=text)
-            self.served[item.pk] = text.digest
+            terms = {"trial_percent": percent, "reach": self.finance if narrows else KEEP}
+            review.approve(item, by=self.by, seen=item.version, edited=text, **terms)
+            self.expect_approval(item, text.digest, percent, narrows)
 
-        self.act("approve", action)
+        self.act("approve during a trial" if item.trial_id else "approve", action)
+
+    @rule(number=PICK, promotes=st.booleans())
+    def settle(self, number, promotes):
+        def action():
+            (trials.promote if promotes else trials.end)(item, by=self.by, seen=item.version)
+            was = self.served.pop(item.pk)
+            if text := was.in_trial if promotes else was.outside:
+                self.served[item.pk] = replace(was, in_trial=text, outside=text)
+
+        if item := pick(Experience.objects.exclude(trial=None), number):
+            self.act("promote" if promotes else "end", action)
+
+    @rule(number=PICK, narrows=st.booleans(), of_all=st.booleans())
+    def change_reach(self, number, narrows, of_all):
+        item, wanted = pick(unfolded(), number), self.finance if narrows else None
+
+        def action():
+            if of_all:
+                reach.change_many(Experience.objects.values_list("pk", "version"), wanted, by=self.by)
+            else:
+                reach.change(item, wanted, by=self.by, seen=item.version)
+            for pk in list(self.served) if of_all else [item.pk]:
+                self.served[pk] = replace(self.served[pk], is_for_finance=narrows)
+
+        self.act("reach of all" if of_all else "reach", action)
 
     @rule(number=PICK)
     def reject(self, number):
@@ -112,12 +160,13 @@ class Desk(RuleBasedStateMachine):
 
     @rule(reason=st.sampled_from([None, "No"]))
     def decide_all(self, reason):
-        shown = {item.pk: (item.version, item.current.digest) for item in Experience.objects.in_queue()}
+        shown = {item.pk: item for item in Experience.objects.in_queue()}
 
         def action():
-            pairs = [(pk, version) for pk, (version, _) in shown.items()]
+            pairs = [(pk, item.version) for pk, item in shown.items()]
             report = review.decide_many(pairs, by=self.by, reject_reason=reason)
-            self.served |= {item.pk: shown[item.pk][1] for item in report.decided if reason is None}
+            for item in report.decided if reason is None else []:
+                self.expect_approval(shown[item.pk], shown[item.pk].current.digest)
 
         self.act("bulk" if len(shown) > 1 else "bulk of one", action)
 
@@ -172,7 +221,14 @@ class Desk(RuleBasedStateMachine):
 
     @invariant()
     def check_served(self):
-        assert dict(Revision.objects.servable().values_list("experience", "digest")) == self.served
+        def got_by(*audience):
+            return dict(Revision.objects.servable(Audience(*audience)).values_list("experience", "digest"))
+
+        drawn, expected = frozenset(Trial.objects.values_list("pk", flat=True)), self.served.items()
+        assert got_by(self.finance.ids, drawn) == {pk: each.in_trial for pk, each in expected}
+        assert got_by(self.finance.ids) == {pk: each.outside for pk, each in expected if each.outside}
+        assert got_by() == {pk: e.outside for pk, e in expected if e.outside and not e.is_for_finance}
+        assert not Revision.objects.in_service() & Revision.objects.recalled()
 
     @invariant()
     def every_run_is_behind_something_that_people_see(self):
@@ -204,6 +260,11 @@ def test_only_approved_text_is_served_no_run_is_lost_and_undo_changes_nothing(ag
     kinds = {
         "edit",
         "approve",
+        "approve during a trial",
+        "promote",
+        "end",
+        "reach",
+        "reach of all",
         "reject",
         "bulk",
         "suspend",

@@ -12,7 +12,16 @@ from django.urls import resolve
 
 from experiences.models import Episode, Evidence, Experience, Reach, Session, Suggestion, User
 from experiences.services import accounts, budget, configuration, groups
-from experiences.services.desk import drafting, folding, reach, review, save_policy, transfer, watching, wordings
+from experiences.services.desk import (
+    drafting,
+    folding,
+    reach,
+    review,
+    save_policy,
+    transfer,
+    watching,
+    wordings,
+)
 from experiences.services.feedback import alarms, outcomes
 from experiences.services.intake import request_corrections
 from tests.site.helpers import PASSWORD, approved, draft, lesson, summarise_all, taught
