@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from experiences.models import Alarm, Concern, Experience, User
 from experiences.services import activity
-from experiences.services.desk import review, rivals
+from experiences.services.desk import other_ways, review, rivals
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.crossings import crossings_of
 from experiences.services.desk.decisions import require_reviewer
@@ -31,6 +31,8 @@ def keep(concern: Concern, *, by: User) -> None:
         return
     with recording(by, Kind.SECOND_LOOK, concern.experience_id, also=[Concern]):
         require_open(concern)
+        if concern.kind == Concern.Kind.NOT_FOLLOWED:
+            other_ways.withdraw(concern)
         Concern.objects.filter(pk=concern.pk).update(closed_at=timezone.now())
         activity.record(by, activity.Verb.LOOKED, concern.experience.live, _KEPT[Concern.Kind(concern.kind)])
 
@@ -75,8 +77,7 @@ def answer_alarm(alarm: Alarm, *, suspend: bool, by: User) -> None:
     if suspend:
         review.suspend(alarm.experience, by=by, reason=f"It looks harmful. {alarm.summary}")
     else:
-        with recording(by, Kind.SECOND_LOOK, alarm.experience_id, also=[Alarm]):
-            alarms.dismiss(alarm, by=by)
+        alarms.dismiss(alarm, by=by)
 
 
 def require_open(concern: Concern, kind: Concern.Kind | None = None) -> None:
