@@ -5,9 +5,9 @@ from ninja import Router
 
 from experiences.api.auth import AgentRequest
 from experiences.api.schemas import Planned, PlanQuery, Problem, Query, Retrieved, RetrieveQuery, ServerStatus
-from experiences.models import Experience, Library
+from experiences.models import Library, Revision
 from experiences.services import configuration
-from experiences.services.retrieval import serving, vectors
+from experiences.services.retrieval import audiences, serving, vectors
 from experiences.ufo.records import to_follow, to_record
 
 router = Router(tags=["Learning"])
@@ -53,10 +53,12 @@ def status(request: AgentRequest, search: bool = False) -> dict[str, Any]:
     config = configuration.current()
     return {
         "key": request.auth.name,
+        "groups": [group.name for group in request.auth.groups.all()],
+        "retrieve_only": request.auth.is_retrieve_only,
         "rag_experience": config.RAG_EXPERIENCE,
         "top_k": config.RAG_EXPERIENCE_RETRIEVED_TOPK,
         "save_experience": config.SAVE_EXPERIENCE,
-        "approved": Experience.objects.approved().count(),
+        "approved": Revision.objects.servable(audiences.groups_of(request.auth)).count(),
         "library_version": Library.get().served_version,
         "search_ready": vectors.search_embedder().is_loaded,
     }

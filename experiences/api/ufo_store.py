@@ -19,7 +19,7 @@ router = Router(tags=["Learning"])
 def download_store(
     request: AgentRequest, version: Query[Annotated[int, Field(ge=1, le=3)]] = 3
 ) -> HttpResponseBase:
-    """The approved experiences as a zipped store for that version of UFO. Honours `If-None-Match`."""
+    """What this key may get, as a zipped store for that version of UFO. Honours `If-None-Match`."""
     held = request.headers.get("If-None-Match", "").strip().removeprefix("W/").strip('"')
     download = ufo_store.download(version, held_etag=held, key=request.auth)
     headers = {"ETag": f'"{download.etag}"', "Cache-Control": "private, no-cache"}

@@ -11,11 +11,13 @@ from experiences.lesson import application_key
 from experiences.search.runtimes import Vectors
 
 Rows = NDArray[np.int64]
+Ids = NDArray[np.int64]
 
 # Up to this many vectors are compared exactly. A larger index is first narrowed to this many by sign bits.
 SHORTLIST = 3000
 ROWS_AT_ONCE = 10_000
 _NO_ROWS: Rows = np.empty(0, np.int64)
+NO_IDS: Ids = np.empty(0, np.int64)
 
 
 class Layout(TypedDict):
@@ -34,7 +36,7 @@ def _faiss() -> Any:
 
 
 class VectorIndex:
-    """Unit vectors by id. The application filter applies before the nearest are chosen.
+    """Unit vectors by id. Every filter applies before the nearest are chosen.
 
     Each vector also has a "sign" bit for each dimension, set if the value is above the mean. Signs compare
     about twenty times faster, and unlike a graph or clusters they need no training and allow removal.
@@ -92,13 +94,24 @@ class VectorIndex:
         return [(entry_id, cosine) for entry_id, cosine, _ in self.neighbours(vector, count, application)]
 
     def neighbours(
-        self, vector: Vectors, count: int, application: str = ""
+        self,
+        vector: Vectors,
+        count: int,
+        application: str = "",
+        *,
+        without: Ids = NO_IDS,
+        among: Ids | None = None,
     ) -> list[tuple[int, float, Vectors]]:
-        """As `nearest`, with each one's vector."""
-        if self.is_empty(application):
+        """As `nearest`, with each one's vector. `without` leaves ids out, and `among` keeps only those."""
+        rows = self._rows(application)
+        if among is not None:
+            rows = self._narrowed(rows, among, keep=True)
+        if len(without):
+            rows = self._narrowed(rows, without, keep=False)
+        if not len(self if rows is None else rows):
             return []
         query = np.ascontiguousarray(vector, np.float32)
-        rows = self._shortlist(query, self._rows(application), max(SHORTLIST, 4 * count))
+        rows = self._shortlist(query, rows, max(SHORTLIST, 4 * count))
         cosines, pointer = np.empty(len(rows), np.float32), _faiss().swig_ptr
         self._flat.compute_distance_subset(1, pointer(query), len(rows), pointer(cosines), pointer(rows))
         best = np.lexsort((-self._ids[rows], -cosines))[:count]
@@ -109,6 +122,10 @@ class VectorIndex:
         """The application's rows, or None if there is no filter."""
         key = application_key(application)
         return self._rows_of.get(key, _NO_ROWS) if key else None
+
+    def _narrowed(self, rows: Rows | None, ids: Ids, *, keep: bool) -> Rows:
+        is_left = np.isin(self._ids if rows is None else self._ids[rows], ids, invert=not keep)
+        return np.flatnonzero(is_left) if rows is None else rows[is_left]
 
     def _shortlist(self, query: Vectors, rows: Rows | None, size: int) -> Rows:
         if query.shape != self._mean.shape:

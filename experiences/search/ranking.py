@@ -82,8 +82,13 @@ def rank(
     candidates: Sequence[Candidate],
     calibration: Calibration | None,
     relevance: str = "normal",
+    *,
+    each_alone: bool = False,
 ) -> list[Scored]:
-    """Every candidate, best first; of two that tie, the higher id. With no `vector`, by words alone."""
+    """Every candidate, best first; of two that tie, the higher id. With no `vector`, by words alone.
+
+    With `each_alone`, none is another's rival. The floor is then the lowest that any library could give.
+    """
     if not candidates:
         return []
     asked = words_of(request)
@@ -106,7 +111,7 @@ def rank(
         closeness = [candidates[best].words[0].likeness(candidate.words[0]) for candidate in candidates]
     else:
         closeness = (vectors @ vectors[best]).tolist()
-    rivals = [parts[i][0] for i in order[1:] if closeness[i] < LOOK_ALIKE]
+    rivals = [] if each_alone else [parts[i][0] for i in order[1:] if closeness[i] < LOOK_ALIKE]
     rivals += [_score(asked, [words], meaning)[0] for words, meaning in unrelated]
     floor = _floor(rivals, relevance)
 

@@ -6,12 +6,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from experiences.lesson import Lesson
-from experiences.models import Experience, Revision
+from experiences.models import Audience, Experience, KeyGroup
 from experiences.search import EmbeddingError
-from experiences.services import configuration
+from experiences.services import configuration, groups
 from experiences.services.desk import secrets, wordings
 from experiences.services.errors import Refused
-from experiences.services.retrieval import library_search, serving
+from experiences.services.retrieval import audiences, held_back, library_search, restrictions, serving
 from experiences.views.common import Request, as_shown, number, reviewer_action
 from experiences.views.filter_forms import TryFilters
 
@@ -23,7 +23,11 @@ def try_request(request: Request) -> HttpResponse:
     context |= {
         "config": config,
         "filters": filters,
-        "examples": Revision.objects.in_service().order_by("-pk").values_list("request", flat=True)[:3],
+        "has_groups": KeyGroup.objects.exists(),
+        "has_trials": bool(restrictions.current().trials),
+        "examples": Experience.objects.approved()
+        .order_by("-live")
+        .values_list("live__request", flat=True)[:3],
     }
     return render(request, "try.html", context)
 
@@ -56,17 +60,25 @@ def _ask(filters: TryFilters, *, explain: bool = False, in_parts: bool = False) 
         top_k=filters.chosen["top_k"],
         explain=explain,
         in_parts=in_parts,
+        audience=_audience(filters),
     )
+
+
+def _audience(filters: TryFilters) -> Audience:
+    audience = audiences.of_groups(groups.existing(filter(None, [filters.chosen["group"]])))
+    return audiences.in_every_trial(audience) if filters.chosen["trial"] else audience
 
 
 def _findings(filters: TryFilters, *, has_model: bool) -> dict[str, Any]:
     try:
         answer, in_parts = _ask(filters, explain=True), _ask(filters, in_parts=True)
+        held = held_back.for_request(answer.request, filters.chosen["app"], answer.audience)
     except (Refused, EmbeddingError) as error:
         return {"problem": error}
     return {
         "answer": answer,
         "in_parts": in_parts,
+        "held_back": held,
         "misses": library_search.near_misses(answer, filters.chosen["app"]),
         # A model's plan is slow, so the page asks for that one after it has loaded.
         "plan": None if has_model and in_parts.matches else serving.plan(in_parts),

@@ -5,7 +5,7 @@ import sqlite3
 import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -157,15 +157,10 @@ def _ufo_store() -> Result:
         with (folder / name).open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != digest:
                 return "fault", f"{folder / name} has changed since it was exported."
-    if not _is_up_to_date(manifest):
+    if not ufo_store.is_up_to_date(manifest):
         detail = f"The store in {folder} is behind the library, and may hold recalled experiences."
         return "warning" if health.pulse().worker_is_up else "fault", detail, "Run export_ufo."
     return "ok", f"The store in {folder} is up to date with the library."
-
-
-def _is_up_to_date(manifest: dict[str, Any]) -> bool:
-    ids = list(Revision.objects.in_service().order_by("experience").values_list("pk", flat=True))
-    return manifest.get("etag") == ufo_store.Contents(Library.get(), ids, 0).etag(manifest["ufo_version"])
 
 
 DATABASE = Check(

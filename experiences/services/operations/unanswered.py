@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from experiences.models import Experience, Retrieval
+from experiences.models import EVERYONE, AgentKey, Audience, Experience, KeyGroup, Retrieval
 from experiences.models.runs import Gap
 from experiences.search import EmbeddingError
 from experiences.services.errors import Refused
-from experiences.services.retrieval import review_index, serving
+from experiences.services.retrieval import audiences, review_index, serving
 
 # Each one costs a search, so only the most frequent are asked again.
 MOST_ASKED_AGAIN = 50
@@ -29,7 +29,11 @@ def since(moment: datetime, count: int) -> Unanswered:
     found = Unanswered()
     for gap in Retrieval.objects.filter(created_at__gte=moment).gaps()[:MOST_ASKED_AGAIN]:
         try:
-            if serving.retrieve(gap["request"], app=gap["application"]).matches:
+            answers = (
+                serving.retrieve(gap["request"], app=gap["application"], audience=audience)
+                for audience in _askers(gap, moment)
+            )
+            if all(answer.matches for answer in answers):
                 found.answered += 1
                 continue
             waiting = _waiting_for(gap)
@@ -39,6 +43,19 @@ def since(moment: datetime, count: int) -> Unanswered:
         if len(found.gaps) == count:
             break
     return found
+
+
+def _askers(gap: Gap, moment: datetime) -> set[Audience]:
+    """The groups of the keys that asked. A text on trial counts, so that nobody writes it a second time."""
+    asked = Retrieval.objects.filter(
+        created_at__gte=moment,
+        result=Retrieval.Result.MISS,
+        request=gap["request"],
+        application=gap["application"],
+    )
+    is_grouped = KeyGroup.objects.exists()
+    keys = AgentKey.objects.filter(pk__in=asked.values("key")) if is_grouped else []
+    return set(map(audiences.in_every_trial, [*map(audiences.groups_of, keys)] or [EVERYONE]))
 
 
 def _waiting_for(gap: Gap) -> Experience | None:

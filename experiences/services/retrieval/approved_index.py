@@ -1,4 +1,4 @@
-"""The index of approved revisions, by revision id.
+"""The index of every revision that some agent may get, by revision id.
 
 `sync_index` writes the files. A process loads them, then applies whatever changed since before it answers.
 With pgvector, one shared table takes the place of both the files and each process's copy.
@@ -19,8 +19,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from filelock import FileLock, Timeout
 
 from experiences.lib.atomic import retry_while_locked
-from experiences.models import Library, Revision
-from experiences.search import EmbeddingError, SavedIndex, VectorIndex, Vectors, calibration_for
+from experiences.models import EVERYONE, Audience, Library, Revision
+from experiences.search import NO_IDS, EmbeddingError, Ids, SavedIndex, VectorIndex, Vectors, calibration_for
 from experiences.services import configuration
 from experiences.services.errors import Refused
 from experiences.services.retrieval import pgvector, vectors
@@ -33,7 +33,7 @@ BATCH = 200
 MOST_IN_A_REQUEST = 50
 SECONDS_AFTER_ERROR = 10
 SECONDS_BETWEEN_CHECKS = 3
-_THIS_ONE_IF_SERVABLE = Revision.objects.servable().filter(pk=OuterRef("pk"))
+_THIS_ONE_IF_IN_SERVICE = Revision.objects.in_service().filter(pk=OuterRef("pk"))
 Progress = Callable[[int, int], None]
 Index = VectorIndex | PgVectorIndex
 
@@ -60,7 +60,7 @@ def sync_index(*, rebuild: bool = False, progress: Progress | None = None) -> Sy
         library = Library.get()
         saved = _empty_index(library) if rebuild else _open(library)
         held = saved.ids()
-        wanted = set(Revision.objects.servable().values_list("pk", flat=True))
+        wanted = set(Revision.objects.in_service().values_list("pk", flat=True))
         saved.remove(held - wanted)
         missing = wanted - held
         try:
@@ -147,10 +147,13 @@ def catch_up() -> tuple[object, ...] | None:
         return None if _snapshot.is_behind else (*_snapshot.made_from, _snapshot.version)
 
 
-def neighbours(vector: Vectors, count: int, application: str) -> dict[int, Vectors]:
-    """The nearest revisions and their vectors, as of the last `catch_up`."""
+def neighbours(
+    vector: Vectors, count: int, application: str, *, without: Ids = NO_IDS, among: Ids | None = None
+) -> dict[int, Vectors]:
+    """The nearest revisions and their vectors, best first, as of the last `catch_up`."""
     with nullcontext() if uses_pgvector() else _lock:
-        return {pk: found for pk, _, found in _snapshot.index.neighbours(vector, count, application)}
+        nearest = _snapshot.index.neighbours(vector, count, application, without=without, among=among)
+    return {pk: found for pk, _, found in nearest}
 
 
 def warm_up() -> None:
@@ -179,14 +182,14 @@ def keep_up() -> None:
         connection.close()
 
 
-def servable_among(few: QuerySet[Revision]) -> QuerySet[Revision]:
-    """The same rows as `few.servable()`, for which SQLite would scan every approved experience."""
-    return few.filter(Exists(_THIS_ONE_IF_SERVABLE))
+def servable_among(few: QuerySet[Revision], audience: Audience = EVERYONE) -> QuerySet[Revision]:
+    """The same rows as `few.servable(audience)`, for which SQLite would scan every approved experience."""
+    return few.filter(Exists(Revision.objects.servable(audience).filter(pk=OuterRef("pk"))))
 
 
 def _apply_changes(snapshot: Snapshot, library: Library) -> None:
     changed = Revision.objects.filter(experience__version__gt=snapshot.version)
-    wanted = set(servable_among(changed).values_list("pk", flat=True))
+    wanted = set(changed.filter(Exists(_THIS_ONE_IF_IN_SERVICE)).values_list("pk", flat=True))
     snapshot.index.remove(set(changed.values_list("pk", flat=True)) - wanted)
     missing = snapshot.index.lacking(wanted)
     if _is_server and len(missing) > MOST_IN_A_REQUEST:

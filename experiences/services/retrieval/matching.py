@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from django.db.models import Case, Value, When
+from django.db.models import Case, QuerySet, Value, When
 
 from experiences import blanks, search
 from experiences.blanks import Fit
 from experiences.language import VALUE
 from experiences.lesson import Lesson, application_key
 from experiences.lib.caches import bounded
-from experiences.models import Revision
+from experiences.models import EVERYONE, Audience, Revision
 from experiences.search import Calibration, Candidate, Embedder, Scored, Vectors
 from experiences.services import configuration
-from experiences.services.retrieval import approved_index, vectors
+from experiences.services.retrieval import approved_index, restrictions, vectors
 
 # How many of the nearest in meaning are scored in full, beyond those asked for.
 RESCORED = 25
@@ -27,6 +27,8 @@ MOST_TO_EMBED = 50
 MOST_FILLED = 10
 # A lesson under the floor may still be the task, with other values, if this much of its words is shared.
 LEAST_WORDS = 0.08
+# Cosines that differ by less than this are a tie.
+ROUNDING = 1e-5
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Question:
     app: str
     count: int
     relevance: str
+    audience: Audience = EVERYONE
+
+    def in_trials(self, trials: frozenset[int]) -> "Question":
+        return replace(self, audience=Audience(self.audience.groups, trials))
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ class Verdict:
     by_words_only: bool
     # For each that was passed over as another task: what differs.
     differences: dict[int, str] = field(default_factory=dict)
+    # The trials that have a text which could answer the request, whichever side its run is drawn for.
+    trials: frozenset[int] = frozenset()
 
 
 class _Lessons(dict[int, Lesson]):
@@ -87,12 +95,10 @@ def judged(request: str, lessons: Mapping[int, Lesson]) -> tuple[list[Scored], d
 
 
 def decide(question: Question) -> Verdict:
-    if not approved_index.model_is_ready():
-        return _by_words(question)
-    if state := approved_index.catch_up():
-        return _remembered(question, state)
-    verdict = _by_meaning(question)
-    return verdict if verdict.chosen else _by_words(question)
+    """Trials about other tasks are left out of the question, so that runs still share remembered verdicts."""
+    usual = _decide(question.in_trials(frozenset()))
+    drawn = question.audience.trials & usual.trials
+    return replace(_decide(question.in_trials(drawn)), trials=usual.trials) if drawn else usual
 
 
 def closest_wording(request: str, lesson: Lesson) -> str:
@@ -103,6 +109,15 @@ def closest_wording(request: str, lesson: Lesson) -> str:
 
 def is_for(applications: Sequence[str], app: str) -> bool:
     return not application_key(app) or application_key(app) in map(application_key, applications)
+
+
+def _decide(question: Question) -> Verdict:
+    if not approved_index.model_is_ready():
+        return _by_words(question)
+    if state := approved_index.catch_up():
+        return _remembered(question, state)
+    verdict = _by_meaning(question)
+    return verdict if verdict.chosen else _by_words(question)
 
 
 @bounded(2048, lambda embedder, text: len(text))
@@ -120,36 +135,65 @@ def _remembered(question: Question, state: tuple[object, ...]) -> Verdict:
 
 def _by_meaning(question: Question) -> Verdict:
     vector = _embedded(vectors.search_embedder(), question.request)
-    nearest = approved_index.neighbours(vector, question.count + RESCORED, question.app)
+    nearest, on_trial = _nearest(question, vector, question.count + RESCORED)
     asked = blanks.Request(question.request)
     # A long quoted value drowns the task, so its neighbours are looked for without it as well.
     if sum(quote.end - quote.start for quote in asked.quotes) > len(asked.text) / 2:
         task = _embedded(vectors.search_embedder(), asked.without(asked.quotes).replace(VALUE, "…"))
-        nearest |= approved_index.neighbours(task, question.count + MOST_FILLED, question.app)
-    return _judge(question, vector, nearest)
+        more, more_on_trial = _nearest(question, task, question.count + MOST_FILLED)
+        nearest, on_trial = nearest | more, on_trial | more_on_trial
+    return _judge(question, vector, nearest, on_trial)
+
+
+def _nearest(
+    question: Question, vector: Vectors, count: int
+) -> tuple[dict[int, Vectors], dict[int, Vectors]]:
+    """The nearest that the audience may get. Outside any trial, also the texts on trial that are as near."""
+    known, audience = restrictions.current(), question.audience
+    nearest = approved_index.neighbours(vector, count, question.app, without=known.hidden_from(audience))
+    if audience.trials or not (new_texts := known.on_trial_for(audience)):
+        return nearest, {}
+    on_trial = approved_index.neighbours(vector, count, question.app, among=np.array(new_texts))
+    least = next(reversed(nearest.values())) @ vector - ROUNDING if len(nearest) == count else -np.inf
+    return nearest, {pk: found for pk, found in on_trial.items() if found @ vector >= least}
 
 
 def _by_words(question: Question) -> Verdict:
     """Needs neither the model nor the index: the database finds the texts that hold most of the words."""
+    new_texts = [] if question.audience.trials else restrictions.current().on_trial_for(question.audience)
+    nearest = _sharing_words(question, Revision.objects.servable(question.audience))
+    on_trial = _sharing_words(question, Revision.objects.filter(pk__in=new_texts))
+    return _judge(question, None, nearest, on_trial)
+
+
+def _sharing_words(question: Question, revisions: QuerySet[Revision]) -> dict[int, None]:
     terms = search.telling_terms(question.request, TERMS_LOOKED_FOR)
     hits = sum((Case(When(search_text__contains=term, then=1), default=0) for term in terms), Value(0))
-    revisions = Revision.objects.servable().annotate(hits=hits).order_by("-hits", "-pk")
+    revisions = revisions.annotate(hits=hits).order_by("-hits", "-pk")
     rows = revisions.values_list("pk", "content__applications").iterator()
     ids = (pk for pk, applications in rows if is_for(applications or [], question.app))
-    return _judge(question, None, dict.fromkeys(itertools.islice(ids, question.count + 8 * RESCORED)))
+    return dict.fromkeys(itertools.islice(ids, question.count + 8 * RESCORED))
 
 
-def _judge(question: Question, vector: Vectors | None, nearest: Mapping[int, Vectors | None]) -> Verdict:
-    rows = Revision.objects.filter(pk__in=nearest).values_list("pk", "request", "content")
+def _judge(
+    question: Question,
+    vector: Vectors | None,
+    nearest: Mapping[int, Vectors | None],
+    on_trial: Mapping[int, Vectors | None],
+) -> Verdict:
+    """Only `nearest` are ranked. `on_trial` just show which trials the request is about."""
+    found = {**nearest, **on_trial}
+    rows = Revision.objects.filter(pk__in=found).values_list("pk", "request", "content")
     lessons = _Lessons({pk: content for pk, _, content in rows})
     candidates = {
         pk: Candidate(
-            pk, nearest[pk], blanks.example_wordings(lessons[pk]) if content.get("wordings") else [request]
+            pk, found[pk], blanks.example_wordings(lessons[pk]) if content.get("wordings") else [request]
         )
         for pk, request, content in rows
     }
     calibration = _calibration(vector)
-    ranked = search.rank(question.request, vector, list(candidates.values()), calibration, question.relevance)
+    allowed = [candidate for pk, candidate in candidates.items() if pk in nearest]
+    ranked = search.rank(question.request, vector, allowed, calibration, question.relevance)
     ranked, differences = _by_task(question.request, ranked, lessons, question.relevance)
     chosen, reasons = search.choose(
         {scored.id: lessons[scored.id] for scored in ranked if scored.fits},
@@ -159,7 +203,22 @@ def _judge(question: Question, vector: Vectors | None, nearest: Mapping[int, Vec
     reasons = dict.fromkeys(differences, "other_task") | reasons
     by_id = {scored.id: scored for scored in ranked}
     passed_over = [(scored, reasons.get(scored.id, "floor")) for scored in ranked if scored.id not in chosen]
-    return Verdict([by_id[pk] for pk in chosen], passed_over, vector is None, differences)
+    trials = frozenset() if question.audience.trials else _trials_about(question, vector, candidates, lessons)
+    return Verdict([by_id[pk] for pk in chosen], passed_over, vector is None, differences, trials)
+
+
+def _trials_about(
+    question: Question,
+    vector: Vectors | None,
+    candidates: Mapping[int, Candidate],
+    lessons: Mapping[int, Lesson],
+) -> frozenset[int]:
+    """Those with a text that would fit were it alone in the library. No other text can fit in company."""
+    request, relevance, trial_of = question.request, question.relevance, restrictions.current().trial_of
+    texts = [candidate for pk, candidate in candidates.items() if pk in trial_of]
+    ranked = search.rank(request, vector, texts, _calibration(vector), relevance, each_alone=True)
+    judged = (_by_task(request, [scored], lessons, relevance)[0][0] for scored in ranked)
+    return frozenset(trial_of[scored.id] for scored in judged if scored.fits)
 
 
 def _by_task(

@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection, transaction
 
 from experiences.lesson import application_key
 from experiences.models import Library, Revision
-from experiences.search import Vectors
+from experiences.search import NO_IDS, Ids, Vectors
 from experiences.services.errors import Refused
 
 TABLE = "experience_pgvector"
@@ -66,15 +66,25 @@ class PgVectorIndex:
                 _sql(f"DELETE FROM {TABLE} WHERE source = %s AND id = ANY(%s)", self._source, [*held])
 
     def neighbours(
-        self, vector: Vectors, count: int, application: str = ""
+        self,
+        vector: Vectors,
+        count: int,
+        application: str = "",
+        *,
+        without: Ids = NO_IDS,
+        among: Ids | None = None,
     ) -> list[tuple[int, float, Vectors]]:
         key = application_key(application)
+        filters = {"source = %s": self._source, "applications @> %s::text[]": [key] if key else []}
+        if among is not None:
+            filters["id = ANY(%s::bigint[])"] = _array(among)
+        if len(without):
+            filters["id <> ALL(%s::bigint[])"] = _array(without)
         rows = _sql(
             f"SELECT id, vector <#> %s::vector AS distance, vector FROM {TABLE} "
-            "WHERE source = %s AND applications @> %s::text[] ORDER BY distance, id DESC LIMIT %s",
+            f"WHERE {' AND '.join(filters)} ORDER BY distance, id DESC LIMIT %s",
             _text(vector),
-            self._source,
-            [key] if key else [],
+            *filters.values(),
             count,
         )
         return [(pk, -distance, np.array(text[1:-1].split(","), np.float32)) for pk, distance, text in rows]
@@ -107,6 +117,11 @@ def _make_table() -> int | None:
 
 def _text(vector: Vectors) -> str:
     return f"[{','.join(map('{:.9g}'.format, vector.tolist()))}]"
+
+
+def _array(ids: Ids) -> str:
+    """As text, which is much quicker than the driver's own way with a long list."""
+    return "{" + str(ids.tolist())[1:-1] + "}"
 
 
 def _sql(query: str, *values: Any) -> list[tuple[Any, ...]]:

@@ -1,23 +1,34 @@
 """Answers to requests. The API, the Try a request page and `search` all come through `retrieve`."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
+
+from django.db.models import QuerySet
 
 from experiences import blanks
 from experiences.blanks import Filling, Fit
 from experiences.config import Config
 from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
-from experiences.models import AgentKey, Retrieval, Revision
+from experiences.models import EVERYONE, AgentKey, Audience, Revision, Run
 from experiences.models.prepared import Prepared
 from experiences.search import Scored, shared_words
 from experiences.services import budget, configuration, model_access
 from experiences.services.errors import Refused
-from experiences.services.retrieval import approved_index, matching, runs, subtasks, vectors
+from experiences.services.retrieval import (
+    approved_index,
+    audiences,
+    matching,
+    restrictions,
+    runs,
+    subtasks,
+    vectors,
+)
 from experiences.services.retrieval.matching import Question, Verdict, query_vector, score
+from experiences.services.retrieval.restrictions import RunningTrial
 from experiences.summarizing import Plan, outlines
 from experiences.summarizing.outlines import Outline, Source
 from experiences.summarizing.planning import plan_from
@@ -127,6 +138,14 @@ class Answer:
     by_words_only: bool = False
     # Which experience serves which part. Made only when the request was searched in parts.
     outline: Outline | None = None
+    # Who asked. The key is None for a person.
+    audience: Audience = EVERYONE
+    key: AgentKey | None = None
+    # The trials that might have changed this answer, had its run been drawn for their other side.
+    trials: set[int] = field(default_factory=set)
+
+    def holds(self, experience_id: int) -> bool:
+        return any(match.revision.experience_id == experience_id for match in self.matches)
 
     def as_json(self, address: str) -> dict[str, Any]:
         found = {"retrieval_id": self.retrieval_id, "experiences": [m.as_json(address) for m in self.matches]}
@@ -142,10 +161,12 @@ def retrieve(
     run_id: str = "",
     explain: bool = False,
     in_parts: bool = False,
+    audience: Audience = EVERYONE,
 ) -> Answer:
     """The approved experiences that fit `request`. With a `key`, an agent asks; without, a person.
 
     `in_parts` is for a plan: each part of the request may then get experiences of its own.
+    `audience` is whom a person asks as. An agent's comes from its key and its run.
     """
     search = _search_in_parts if in_parts else _search
     config = configuration.current()
@@ -153,16 +174,20 @@ def retrieve(
     _check(request, top_k, config)
     count = top_k or config.RAG_EXPERIENCE_RETRIEVED_TOPK
     if key is None:
-        return search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
-    answer, found = Answer(request, reason=SWITCHED_OFF), None
+        return search(Question(request, app, count, config.EXPERIENCE_RELEVANCE, audience), explain)
+    answer, found, entered = Answer(request, reason=SWITCHED_OFF), None, {}
     if config.RAG_EXPERIENCE:
         count = min(count, config.RAG_EXPERIENCE_RETRIEVED_TOPK)
-        answer = search(Question(request, app, count, config.EXPERIENCE_RELEVANCE), explain)
+        sides = audiences.draw(key, run_id)
+        audience = audiences.in_trials(audiences.groups_of(key), sides)
+        question = Question(request, app, count, config.EXPERIENCE_RELEVANCE, audience)
+        answer = search(question, explain)
+        entered = {t.id: is_new for t, is_new in sides.items() if _enters(t, question, answer, search)}
         found = [(match.revision, match.score) for match in answer.matches]
-    retrieval = runs.record(key, run_id, request, app, found, config.EXPERIENCE_CONTROL_PERCENT)
-    if config.RAG_EXPERIENCE and retrieval.result == Retrieval.Result.WITHHELD:
+    retrieval = runs.record(key, run_id, request, app, found, config.EXPERIENCE_CONTROL_PERCENT, entered)
+    if config.RAG_EXPERIENCE and retrieval.run and retrieval.run.arm == Run.Arm.CONTROL:
         answer = Answer(request, reason=CONTROL_GROUP)
-    answer.retrieval_id = retrieval.pk
+    answer.retrieval_id, answer.key = retrieval.pk, key
     return answer
 
 
@@ -181,9 +206,11 @@ def plan(answer: Answer, *, built_in: bool = False) -> Plan:
         made = plan_from(outline, client, config.masker.text)
     finally:
         _planning.release()
-    # A model takes long enough for one of the lessons to have been recalled or replaced meanwhile.
+    # A model takes long enough for one of the lessons to be recalled, or for the key to leave a group.
+    groups = audiences.groups_of(answer.key).groups if answer.key else answer.audience.groups
+    audience = replace(answer.audience, groups=groups)
     given = Revision.objects.filter(pk__in=[match.revision.pk for match in answer.matches])
-    standing = set(approved_index.servable_among(given).values_list("experience", flat=True))
+    standing = set(approved_index.servable_among(given, audience).values_list("experience", flat=True))
     if all(source.id in standing for source in outline.sources):
         return made
     return replace(plan_from(outline.keeping(standing), None), note=WITHDRAWN_MEANWHILE)
@@ -204,6 +231,19 @@ def preview(request: str, lesson: Lesson) -> Preview:
     return Preview(fit.filling, scored.fits, reason, uncovered)
 
 
+def _enters(
+    trial: RunningTrial, question: Question, answer: Answer, search: Callable[[Question, bool], Answer]
+) -> bool:
+    """Whether the run would get the trial's experience on either side.
+
+    The side that it was drawn for has no say in this, so the two sides hold runs of the same kind.
+    """
+    if trial.id not in answer.trials:
+        return False
+    other_side = question.in_trials(question.audience.trials ^ {trial.id})
+    return answer.holds(trial.experience_id) or search(other_side, False).holds(trial.experience_id)
+
+
 def _with_reason(made: Plan, answer: Answer) -> Plan:
     if made.steps:
         return made
@@ -217,12 +257,17 @@ def _search_in_parts(question: Question, explain: bool) -> Answer:
     found = {(match.revision.experience_id, question.request): match for match in answer.matches}
 
     def search(part: str) -> list[Source]:
-        matches = _search(replace(question, request=part), explain).matches
-        found.update(((match.revision.experience_id, match.asked.text), match) for match in matches)
-        return [match.source for match in matches]
+        own = _search(replace(question, request=part), explain)
+        answer.trials |= own.trials
+        found.update(((match.revision.experience_id, match.asked.text), match) for match in own.matches)
+        return [match.source for match in own.matches]
 
     def with_team(match: Match) -> Source:
-        team = subtasks.team_of(match.revision, match.fit, question.app) if match.source.has_steps else ()
+        if not match.source.has_steps:
+            return match.source
+        if restrictions.current().trials:
+            answer.trials |= subtasks.trials_beside(match.revision, match.fit)
+        team = subtasks.team_of(match.revision, match.fit, question.app, question.audience)
         for source, revision in filter(None, team):
             found.setdefault((source.id, question.request), Match(revision, match.score, asked=match.asked))
         return replace(match.source, team=tuple(member and member[0] for member in team))
@@ -251,14 +296,16 @@ def _check(request: str, top_k: int | None, config: Config) -> None:
 
 
 def _search(question: Question, explain: bool) -> Answer:
-    request = question.request
+    request, audience = question.request, question.audience
     # An empty library is no reason to wait for the model.
-    if not vectors.search_embedder().is_loaded and not Revision.objects.servable().exists():
-        return Answer(request, reason=NOTHING_APPROVED)
+    if not vectors.search_embedder().is_loaded and not Revision.objects.in_service().exists():
+        return Answer(request, reason=NOTHING_APPROVED, audience=audience)
     verdict = matching.decide(question)
-    answer = Answer(request, by_words_only=verdict.by_words_only)
+    answer = Answer(
+        request, by_words_only=verdict.by_words_only, audience=audience, trials=set(verdict.trials)
+    )
     # The database has the last word, so a stale index can miss but never leak.
-    servable, asked = _servable(verdict.chosen), blanks.Request(request)
+    servable, asked = _servable(verdict.chosen, audience), blanks.Request(request)
     for scored in verdict.chosen:
         if revision := servable.get(scored.id):
             wording = matching.closest_wording(request, revision.lesson) if explain else scored.wording
@@ -273,29 +320,43 @@ def _search(question: Question, explain: bool) -> Answer:
     return answer
 
 
-_servable_of = Prepared(lambda *ids: approved_index.servable_among(Revision.objects.filter(pk__in=ids)))
-
-
-def _servable(found: Sequence[Scored]) -> dict[int, Revision]:
+def _servable(found: Sequence[Scored], audience: Audience) -> dict[int, Revision]:
     if not found:
         return {}
-    return {revision.pk: revision for revision in _servable_of(*{scored.id for scored in found})}
+    ids, groups, trials = {scored.id for scored in found}, audience.groups, audience.trials
+    if trials:
+        # Naming only these texts' trials keeps the query to a few shapes.
+        trials &= set(map(restrictions.current().trial_of.get, ids))
+    return {each.pk: each for each in _servable_query(len(groups), len(trials))(*groups, *trials, *ids)}
+
+
+@cache
+def _servable_query(groups: int, trials: int) -> Prepared[Revision]:
+    """It takes the ids of that many groups, then of that many trials, then of the revisions."""
+
+    def build(*ids: int) -> QuerySet[Revision]:
+        audience = Audience(frozenset(ids[:groups]), frozenset(ids[groups : groups + trials]))
+        return approved_index.servable_among(Revision.objects.filter(pk__in=ids[groups + trials :]), audience)
+
+    return Prepared(build)
 
 
 def _why_nothing(question: Question, verdict: Verdict) -> str:
-    if verdict.passed_over or verdict.chosen:
-        aside = " Only words could be compared, as the embedding model or its index is not ready."
-        return "No approved experience fits this request." + (aside if verdict.by_words_only else "")
-    if question.app and Revision.objects.servable().exists():
-        return f"No approved experience is for {question.app}."
-    return NOTHING_APPROVED
+    """The reason is the one that a library of only this audience's texts would give."""
+    if not (verdict.passed_over or verdict.chosen):
+        if not Revision.objects.servable(question.audience).exists():
+            return NOTHING_APPROVED
+        if question.app:
+            return f"No approved experience is for {question.app}."
+    aside = " Only words could be compared, as the embedding model or its index is not ready."
+    return "No approved experience fits this request." + (aside if verdict.by_words_only else "")
 
 
 def _near_misses(question: Question, verdict: Verdict) -> list[Miss]:
     missed = sorted(verdict.passed_over, key=lambda miss: -miss[0].score)[:NEAR_MISSES]
     # What would have been served but for the application.
     elsewhere = matching.decide(replace(question, app="")).chosen if question.app else []
-    servable = _servable([*elsewhere, *(scored for scored, _ in missed)])
+    servable = _servable([*elsewhere, *(scored for scored, _ in missed)], question.audience)
     misses = [
         Miss(servable[scored.id], scored.score, why, verdict.differences.get(scored.id, ""))
         for scored, why in missed

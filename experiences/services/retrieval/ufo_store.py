@@ -1,24 +1,29 @@
-"""Approved experiences as a store that stock UFO loads."""
+"""Approved experiences as a store that stock UFO loads.
+
+A store is for some groups, or for none. It never holds a text on trial, since all runs of a machine read it.
+"""
 
 import hashlib
 import io
 import threading
 import zipfile
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from django.conf import settings
+from django.db.models import QuerySet
 from filelock import FileLock
 
 from experiences.lib.atomic import write_atomically
-from experiences.models import AgentKey, Library, Revision
+from experiences.models import AgentKey, Audience, KeyGroup, Library, Revision
 from experiences.search import Embedder, EmbeddingError, embedder_named
 from experiences.services import configuration
 from experiences.services.errors import NotReady, Refused
-from experiences.services.retrieval import vectors
+from experiences.services.retrieval import audiences, vectors
 from experiences.services.retrieval.approved_index import Progress
 from experiences.ufo import store
 from experiences.ufo.index_files import DIMENSIONS
@@ -27,11 +32,13 @@ from experiences.ufo.records import to_record
 BATCH = 64
 # Increase this when the format of a record changes, so that every store and cached zip is made again.
 RECORD_FORMAT = 2
+# A store is made again at most this often, if what it holds is withdrawn before it can be handed out.
+MOST_TRIES = 3
 
 
 @dataclass(frozen=True)
 class Contents:
-    """The servable revisions that have UFO's vector. The others are added once they are embedded."""
+    """The revisions for one audience that have UFO's vector. The others are added once they are embedded."""
 
     library: Library
     revision_ids: list[int]
@@ -53,14 +60,16 @@ def saved_path() -> Path:
     return settings.HOME / Path(configuration.current().EXPERIENCE_SAVED_PATH).expanduser()
 
 
-def export(folder: Path, ufo_version: int, progress: Progress | None = None) -> int:
-    """Write the whole store, embedding what it needs first. Returns the number of records."""
+def export(
+    folder: Path, ufo_version: int, progress: Progress | None = None, groups: Sequence[KeyGroup] = ()
+) -> int:
+    """Write what is for everyone or for these groups, embedding it first. Returns the number of records."""
     if folder.resolve() == saved_path().resolve():
         _mark_store_wanted()
     embed_missing(progress)
     with _writing():
-        contents = _contents()
-        _write(folder, contents, ufo_version)
+        contents = _contents(audiences.of_groups(groups))
+        _write(folder, contents, ufo_version, groups)
     return len(contents.revision_ids)
 
 
@@ -70,16 +79,51 @@ def refresh_saved() -> bool:
         manifest = store.read_manifest(saved_path())
         if not manifest or manifest.get("library") != str(Library.get().identity):
             return True
-        contents = _contents()
+        groups = _groups_in(manifest)
+        contents = _contents(audiences.of_groups(groups))
         if manifest.get("etag") != contents.etag(manifest["ufo_version"]):
-            _write(saved_path(), contents, manifest["ufo_version"])
+            _write(saved_path(), contents, manifest["ufo_version"], groups)
     return not contents.missing
 
 
-def download(ufo_version: int, *, held_etag: str = "", key: AgentKey | None = None) -> Download:
-    contents = prepare()
-    if key and not configuration.current().RAG_EXPERIENCE:
-        contents = Contents(contents.library, [], 0)
+def is_up_to_date(manifest: dict[str, Any]) -> bool:
+    """Whether an exported store holds all that its groups may get, and nothing else."""
+    ids = list(_texts(Revision.objects.servable(audiences.of_groups(_groups_in(manifest)))))
+    return manifest.get("etag") == Contents(Library.get(), ids, 0).etag(manifest["ufo_version"])
+
+
+def download(
+    ufo_version: int, *, held_etag: str = "", key: AgentKey | None = None, groups: Sequence[KeyGroup] = ()
+) -> Download:
+    """The store for the key's groups. A person has no key, and may name `groups`."""
+
+    def asker() -> Audience:
+        return audiences.groups_of(key) if key else audiences.of_groups(groups)
+
+    _mark_store_wanted()
+    for _ in range(MOST_TRIES):
+        made_for = asker()
+        is_served = not key or configuration.current().RAG_EXPERIENCE
+        contents = _contents(made_for) if is_served else Contents(Library.get(), [], 0)
+        result = _offer(contents, ufo_version, held_etag)
+        # The database has the last word, and making a large store takes long enough for a recall.
+        if result.file and not _may_get(asker(), contents):
+            result.file.close()
+            _complete.clear()
+            continue
+        if key:
+            AgentKey.objects.filter(pk=key.pk).update(
+                pulled_version=contents.library.served_version, pulled_groups=sorted(made_for.groups)
+            )
+        return result
+    raise NotReady("Experiences were withdrawn while the store was being made. Ask again in a moment.")
+
+
+def _may_get(audience: Audience, contents: Contents) -> bool:
+    return set(Revision.objects.servable(audience).values_list("pk", flat=True)) >= set(contents.revision_ids)
+
+
+def _offer(contents: Contents, ufo_version: int, held_etag: str) -> Download:
     etag = contents.etag(ufo_version)
     # An outdated store may hold a suspended experience, so its owner gets what is ready without waiting.
     if contents.missing and held_etag in ("", etag):
@@ -87,14 +131,12 @@ def download(ufo_version: int, *, held_etag: str = "", key: AgentKey | None = No
             f"UFO's vectors are still being made for {contents.missing:,} experiences. "
             "If this does not change, the worker is not running, or its log says why."
         )
-    result = Download(etag, None if etag == held_etag else _zip(contents, ufo_version))
-    if key:
-        AgentKey.objects.filter(pk=key.pk).update(pulled_version=contents.library.served_version)
-    return result
+    return Download(etag, None if etag == held_etag else _zip(contents, ufo_version))
 
 
 def embed_missing(progress: Progress | None = None) -> None:
-    texts = set(_texts().values())
+    """Texts on trial are embedded too, so that a promotion reaches the stores at once."""
+    texts = set(_texts(Revision.objects.in_service()).values())
     missing = sorted(texts - vectors.known(texts, _embedder()), key=len)
     for start in range(0, len(missing), BATCH):
         try:
@@ -109,10 +151,10 @@ def embed_missing(progress: Progress | None = None) -> None:
     _note_problem("")
 
 
-def prepare() -> Contents:
+def prepare(groups: Sequence[KeyGroup] = ()) -> Contents:
     """Have the worker make the vectors that are missing, and say how far it has got."""
     _mark_store_wanted()
-    return _contents()
+    return _contents(audiences.of_groups(groups))
 
 
 def _note_problem(problem: str) -> None:
@@ -134,32 +176,35 @@ def _writing() -> FileLock:
     return FileLock(settings.HOME / "ufo-store.lock")
 
 
-def _texts() -> dict[int, str]:
-    rows = Revision.objects.servable().order_by("experience").values_list("pk", "request")
+def _groups_in(manifest: dict[str, Any]) -> list[KeyGroup]:
+    return list(KeyGroup.objects.filter(name__in=manifest.get("groups", [])))
+
+
+def _texts(revisions: QuerySet[Revision]) -> dict[int, str]:
+    rows = revisions.order_by("experience").values_list("pk", "request")
     return {pk: store.embedding_text(request) for pk, request in rows}
 
 
-_complete: Contents | None = None
+_complete: dict[Audience, Contents] = {}
 
 
-def _contents() -> Contents:
-    global _complete
-    library, last = Library.get(), _complete
+def _contents(audience: Audience) -> Contents:
+    library, last = Library.get(), _complete.get(audience)
     if last and (last.library.identity, last.library.served_version) == (
         library.identity,
         library.served_version,
     ):
         return last
-    texts = _texts()
+    texts = _texts(Revision.objects.servable(audience))
     known = vectors.known(texts.values(), _embedder())
     ready = [pk for pk, text in texts.items() if text in known]
     contents = Contents(library, ready, missing=len(texts) - len(ready))
     if not contents.missing:
-        _complete = contents
+        _complete[audience] = contents
     return contents
 
 
-def _files(contents: Contents, ufo_version: int) -> dict[str, bytes]:
+def _files(contents: Contents, ufo_version: int, groups: Sequence[KeyGroup] = ()) -> dict[str, bytes]:
     by_id = Revision.objects.only("content", "request", "number", "experience").in_bulk(contents.revision_ids)
     revisions = [by_id[pk] for pk in contents.revision_ids]
     texts = [store.embedding_text(revision.request) for revision in revisions]
@@ -171,20 +216,22 @@ def _files(contents: Contents, ufo_version: int) -> dict[str, bytes]:
         )
         for r in revisions
     ]
-    about = {
+    about: dict[str, Any] = {
         "ufo_version": ufo_version,
         "library": str(contents.library.identity),
         "library_version": contents.library.served_version,
         "count": len(records),
         "etag": contents.etag(ufo_version),
     }
+    if groups:
+        about["groups"] = [group.name for group in groups]
     matrix = np.array([found[text] for text in texts], np.float32).reshape(-1, DIMENSIONS)
     return store.store_files(records, matrix, about)
 
 
-def _write(folder: Path, contents: Contents, ufo_version: int) -> None:
+def _write(folder: Path, contents: Contents, ufo_version: int, groups: Sequence[KeyGroup]) -> None:
     try:
-        store.write_store(folder, _files(contents, ufo_version))
+        store.write_store(folder, _files(contents, ufo_version, groups))
     except store.ForeignStore as error:
         raise Refused(str(error)) from error
 
@@ -193,7 +240,7 @@ _zipping = threading.Lock()
 
 
 def _zip(contents: Contents, ufo_version: int) -> BinaryIO:
-    """Kept on disk, since every machine asks for the same one."""
+    """Kept on disk until what is served changes. All keys that may get the same texts share one file."""
     path = settings.HOME / "exports" / f"ufo-{ufo_version}-{contents.etag(ufo_version)}.zip"
     with _zipping:
         with suppress(FileNotFoundError):
@@ -202,9 +249,17 @@ def _zip(contents: Contents, ufo_version: int) -> BinaryIO:
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, data in _files(contents, ufo_version).items():
                 archive.writestr(name, data)
-        for older in path.parent.glob(f"ufo-{ufo_version}-*.zip"):
-            with suppress(OSError):  # Windows keeps a file that is being sent.
-                older.unlink()
+        _clear_outdated(path.parent, contents.library)
         write_atomically(path, buffer.getvalue())
         buffer.seek(0)
         return buffer
+
+
+def _clear_outdated(folder: Path, library: Library) -> None:
+    """The first zip after a change replaces all others. Those that are still wanted are made again."""
+    stamp = folder / f"made-at-{library.identity}-{library.served_version}-{RECORD_FORMAT}"
+    if not stamp.exists():
+        for older in [*folder.glob("ufo-*.zip"), *folder.glob("made-at-*")]:
+            with suppress(OSError):  # Windows keeps a file that is being sent.
+                older.unlink()
+        write_atomically(stamp, b"")
