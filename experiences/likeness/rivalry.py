@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from experiences.blanks import Fit, Request, example_wordings
+from experiences.blanks.requests import Span
 from experiences.language import are_opposites
 from experiences.lesson import Lesson, application_key
 from experiences.likeness.lessons import agreement_with, tasks_of
 from experiences.likeness.requests import WORD
-from experiences.likeness.routes import Route, is_within
+from experiences.likeness.routes import Route
+from experiences.likeness.slots import words_of
 from experiences.summarizing.outlines import Source, refusal
 
 # Two sentences must share this much of their words for one to be the other's denial.
@@ -41,7 +43,9 @@ def warns_against(pitfall: Taught, procedure: Taught) -> bool:
     if tried and route and tried.steps and tried.steps == route.steps:
         return True
     failed, planned = ([" ".join(WORD.findall(step.casefold())) for step in each.plan] for each in (warning, lesson))
-    return bool(failed) and is_within(failed, planned)
+    # A run that merely stopped early says nothing against the steps that it did take.
+    is_cut_short = bool(tried and tried.failures) and failed == planned[: len(failed)]
+    return bool(failed) and (failed == planned or is_cut_short)
 
 
 def _share_an_application(first: Lesson, second: Lesson) -> bool:
@@ -52,7 +56,17 @@ def _share_an_application(first: Lesson, second: Lesson) -> bool:
 def _answers(lesson: Lesson, other: Lesson) -> bool:
     """Whether the other's request would get this lesson."""
     fit = Fit(Request(example_wordings(other)[0]), lesson)
-    return not (fit.difference or refusal(Source(0, fit)))
+    return not (fit.difference or refusal(Source(0, fit)) or _lacks_a_value(fit))
+
+
+def _lacks_a_value(fit: Fit) -> bool:
+    """A lesson for A4 paper, with no blank there, cannot stand in for one for A3."""
+    own = {word.concept for wording in fit.lesson.all_wordings for word in words_of(wording)}
+    filled = fit.found.spans if fit.lesson.blanks else []
+    return any(
+        word.sign and word.concept not in own and not any(map(Span(word.start, word.end).overlaps, filled))
+        for word in words_of(fit.asked.text)
+    )
 
 
 def _compete(ours: Taught, theirs: Taught) -> bool:

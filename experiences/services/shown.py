@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from functools import singledispatch
 
-from experiences.models import AgentKey, Alarm, Concern, Episode, Evidence, Experience, Run, Session, Suggestion, User
+from experiences.models import AgentKey, Alarm, Concern, Episode, Evidence, Experience, Run, Session, Suggestion, Trial, User
 from experiences.services.errors import Conflict
 from experiences.services.intake.erasing import Erasure
 
@@ -99,6 +99,11 @@ def _(alarm: Alarm) -> Mapping[str, object]:
 def _(concern: Concern) -> Mapping[str, object]:
     pair = facts_of(concern.experience, concern.other)
     return {"the item": "dealt with" if concern.closed_at else "open", **pair}
+
+
+@_facts.register
+def _(trial: Trial) -> Mapping[str, object]:
+    return {"the trial's answer": trial.get_answer_display()}
 
 
 @_facts.register
