@@ -29,6 +29,9 @@ def ordinary_test(look: Comparison) -> str:
     return BETTER if difference.low > 0 else WORSE if difference.high < 0 else TOO_EARLY
 
 
+COLUMNS = [(ours, 0.1), (ours, 0.5), (ours, 0.9), (ordinary_test, 0.5)]
+
+
 def looks(seed: int, old: float, new: float, split: float, drift: float = 0) -> Iterator[Comparison]:
     """What the page knows after each run. With `drift`, both sides fall by that much for 200 runs in 400."""
     chance = random.Random(f"{seed} {old} {new} {split}")
@@ -71,34 +74,26 @@ def forecast_ratios(old: float, new: float, split: float, at: int, trials: int) 
 
 
 def ever_outside(old: float, new: float, split: float, trials: int) -> float:
-    """The share of trials whose interval misses the true difference at one of 20 looks in 1,000 runs."""
-    sampled = (islice(looks(seed, old, new, split), 49, 1000, 50) for seed in range(trials))
+    """The share of trials whose interval misses the true difference at one of 10 looks in 1,000 runs."""
+    sampled = (islice(looks(seed, old, new, split), 99, 1000, 100) for seed in range(trials))
     return sum(any(not look.low <= new - old <= look.high for look in trial) for trial in sampled) / trials
 
 
 def _print_false_answers(trials: int, runs: int) -> None:
-    print(f"| Harmless trials ever answered in {runs:,} runs | Share 10% | 50% | 90% |\n|---|---|---|---|")
+    print(f"| Harmless trials ever answered in {runs:,} runs | Share 10% | 50% | 90% | Ordinary test, 50% |")
+    print("|---|---|---|---|---|")
     cases = [(f"Success {rate:.0%}", rate, 0.0) for rate in (0.05, 0.25, 0.5, 0.75, 0.95)]
     for case, rate, drift in [*cases, ("Success swings between 80% and 40%", 0.8, 0.4)]:
-        cells = (
-            [ever_answered(rule, rate, split, trials, runs, drift) for rule in (ours, ordinary_test)]
-            for split in (0.1, 0.5, 0.9)
-        )
-        print(f"| {case} |", *(f"{own:.1%} ({other:.0%}) |" for own, other in cells), flush=True)
+        cells = (ever_answered(rule, rate, split, trials, runs, drift) for rule, split in COLUMNS)
+        print(f"| {case} |", *(f"{share:.1%} |" for share in cells), flush=True)
 
 
 def _print_times(trials: int) -> None:
-    print("\n| Median runs to the right answer | Share 10% | 50% | Forecast before any run, 50% |")
-    print("|---|---|---|---|")
+    print("\n| Median runs to the right answer | Share 10% | 50% | 90% | Ordinary test, 50% |")
+    print("|---|---|---|---|---|")
     for old, new in ((0.4, 0.7), (0.7, 0.4), (0.6, 0.1), (0.6, 0.8), (0.8, 0.9)):
-        cells = (
-            [median_runs(rule, old, new, split, trials) for rule in (ours, ordinary_test)]
-            for split in (0.1, 0.5)
-        )
-        forecast = Comparison(Rate(), Rate(), 0.5).forecast
-        before = forecast.runs if forecast and math.isclose(abs(new - old), forecast.difference) else ""
-        times = (f"{own:,.0f} ({other:,.0f}) |" for own, other in cells)
-        print(f"| {old:.0%} to {new:.0%} |", *times, f"{before} |", flush=True)
+        cells = (median_runs(rule, old, new, split, trials) for rule, split in COLUMNS)
+        print(f"| {old:.0%} to {new:.0%} |", *(f"{runs:,.0f} |" for runs in cells), flush=True)
 
 
 def _print_forecasts(trials: int) -> None:
@@ -113,19 +108,18 @@ def _print_forecasts(trials: int) -> None:
     ):
         first, median, third = statistics.quantiles(forecast_ratios(old, new, split, at, trials))
         case = f"{old:.0%} to {new:.0%}, share {split:.0%}, at run {at}"
-        wrong = ever_outside(old, new, split, trials // 5)
+        wrong = ever_outside(old, new, split, trials // 2)
         print(f"| {case} | {median:.1f} | {first:.1f} to {third:.1f} | {wrong:.1%} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=500, help="for each cell")
-    parser.add_argument("--runs", type=int, default=3000, help="in each harmless trial")
+    parser.add_argument("--trials", type=int, default=400, help="harmless ones a cell; half as many elsewhere")
+    parser.add_argument("--runs", type=int, default=2000, help="in each harmless trial")
     options = parser.parse_args()
-    print("The ordinary test's figures are in brackets.\n")
     _print_false_answers(options.trials, options.runs)
-    _print_times(options.trials)
-    _print_forecasts(options.trials)
+    _print_times(options.trials // 2)
+    _print_forecasts(options.trials // 2)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from experiences.models import AgentKey, Episode, Evidence, Experience, Retrieval, Role, Session, User
-from experiences.services import accounts, demo_history
+from experiences.models import AgentKey, Concern, Episode, Evidence, Experience, Reach, Retrieval, Role, Session, User
+from experiences.services import accounts, demo_history, groups
 from experiences.services.desk import drafting, review, save_policy
 from experiences.services.intake import ingest
 
@@ -42,8 +42,10 @@ def load() -> User:
     # Folding needs the embedding model, which may not have been downloaded yet.
     while drafting.summarise_next(fold=False):
         pass
+    group = Reach.objects.of(groups.named([demo_history.GROUP]))
+    of_the_group = Experience.objects.filter(head__episode__session__name=demo_history.FOR_THE_GROUP)
     for draft in Experience.objects.in_queue().exclude(head__episode__session__name__in=LEFT_TO_REVIEW):
-        review.approve(draft, by=user, seen=draft.version)
+        review.approve(draft, by=user, seen=draft.version, reach=group if draft in of_the_group else None)
     if not Retrieval.objects.exists():
         demo_history.make_up(user)
     ingest.import_paths([SESSIONS / NEAR_DUPLICATE], ingest.Delivery(key=key))  # The worker folds this one.
@@ -55,6 +57,17 @@ def tour_lesson() -> tuple[Experience, Episode] | None:
     origins = Evidence.objects.filter(episode__session__name=LEFT_TO_REVIEW[0], how=Evidence.How.ORIGIN)
     evidence = origins.select_related("experience", "episode").first()
     return (evidence.experience, evidence.episode) if evidence else None
+
+
+def sights() -> dict[str, Experience | None]:
+    """What the tour points to when it is done. Each is None once a person has dealt with it."""
+    concerns = Concern.objects.open().order_by("pk")
+    found = {concern.kind: concern.experience for concern in concerns.select_related("experience__head")}
+    return {
+        "trial": found.get(Concern.Kind.TRIAL),
+        "not_followed": found.get(Concern.Kind.NOT_FOLLOWED),
+        "for_a_group": Experience.objects.approved().exclude(reach=None).order_by("pk").first(),
+    }
 
 
 def password(user: User) -> str | None:

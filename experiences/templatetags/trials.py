@@ -19,8 +19,6 @@ def running_trial(item: Experience) -> trial_results.Result | None:
 @register.simple_tag
 def finished_trials(item: Experience) -> list[trial_results.Result]:
     """The latest first. One that no run took part in has nothing to show."""
-    if not item.live_id and not item.exposures.exists():
-        return []
     results = map(trial_results.result_of, item.trials.exclude(running_in__state="approved").order_by("-pk"))
     return [result for result in results if result.runs]
 
@@ -28,7 +26,7 @@ def finished_trials(item: Experience) -> list[trial_results.Result]:
 @register.simple_tag
 def end_of_scale(*means: Mean) -> float:
     """Means that are compared are drawn on one scale, which starts at zero."""
-    return 1.1 * max(1, *(mean.high for mean in means if mean.is_telling), 1)
+    return 1.1 * max([1, *(mean.high for mean in means if mean.is_telling)])
 
 
 @register.filter

@@ -56,7 +56,8 @@ def tour(request: Request) -> HttpResponse:
         request.session["tour_ended"] = True
         return redirect("overview")
     if not request.htmx:
-        return render(request, "tour.html", {"state": state, "question": demo.TOUR_QUESTION})
+        page = {"state": state, "question": demo.TOUR_QUESTION, "sights": demo.sights()}
+        return render(request, "tour.html", page)
     # Asked after the page has loaded, as the embedding model may still be starting.
     plan = serving.plan(serving.retrieve(demo.TOUR_QUESTION, in_parts=True))
     if state.step < 3:

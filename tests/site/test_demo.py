@@ -3,6 +3,7 @@ from django.db.models import F
 from experiences.models import AgentKey, Alarm, Decision, Event, Experience, Exposure, Session, Step
 from experiences.services import demo
 from experiences.services.desk import review
+from experiences.services.feedback import trial_results
 from tests.site.helpers import summarise_all
 
 
@@ -24,6 +25,12 @@ def test_the_demo_loads_once_with_something_at_every_stage(embedder):
     assert waiting >= 4
     assert Experience.objects.approved().count() >= 5
     assert Session.objects.awaiting_answer().exists()
+    sights = demo.sights()
+    assert trial_results.result_of(sights["trial"].trial).answer == "better"
+    followed = sights["not_followed"].exposures.order_by("pk").values_list("was_followed", flat=True)
+    assert list(followed) == [True] * 2 + [False] * 4
+    assert "Click 'Document Parts'" in sights["not_followed"].head.lesson.plan
+    assert set(sights["for_a_group"].exposures.values_list("run__key__groups__name", flat=True)) == {"Finance"}
     assert Experience.objects.filter(head__kind="pitfall").exists()
     assert not Step.objects.filter(screenshot=None).exclude(episode__session__format="plain").exists()
     summarise_all()

@@ -50,7 +50,7 @@ class Figures(TypedDict):
     # The size of the review queue by age, and when its oldest item began to wait.
     backlog: list[tuple[str, int]]
     oldest: datetime | None
-    # Requests from the control group, or made while serving was off. The hit rate leaves them out.
+    # Requests that got nothing on purpose, as those of the control group do. The hit rate leaves them out.
     withheld: int
     with_experience: Rate
     without_experience: Rate
