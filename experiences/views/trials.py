@@ -5,7 +5,7 @@ from django.http import HttpResponse
 
 from experiences.models import Experience
 from experiences.services.desk import trials
-from experiences.views.common import Request, as_shown, go_back, reviewer_action
+from experiences.views.common import Request, as_shown, go_back, require_as_shown, reviewer_action
 from experiences.views.undoable import announce
 
 
@@ -13,6 +13,7 @@ from experiences.views.undoable import announce
 def settle(request: Request, pk: int) -> HttpResponse:
     by, reason = request.user, request.POST.get("reason", "")
     with as_shown(request, Experience, pk) as item:
+        require_as_shown(request, item.trial)
         match request.POST.get("verdict"):
             case "promote":
                 result = trials.result_of_promotion(trials.promote(item, by=by, seen=item.version))

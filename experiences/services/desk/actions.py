@@ -103,7 +103,7 @@ def recording(by: User, kind: Kind, *ids: int, also: Collection[type[Model]] = (
 
 
 def keep_each(by: User, kind: Kind, before: Rows) -> int:
-    """`recording`, for many experiences whose own rows have changed and nothing else. Returns the action's id."""
+    """`recording`, for many experiences of which only their own rows changed. Returns the action's id."""
     after = read(Experience, before)
     changes = [Change(table="experience", row=pk, before=before[pk], after=after[pk]) for pk in before]
     return _keep(by, kind, list(before), changes)
