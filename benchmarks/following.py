@@ -74,7 +74,9 @@ def _actions(episode: EpisodeRecord) -> list[tuple[str, str]]:
 
 def _renamed(episode: EpisodeRecord, name: str) -> EpisodeRecord:
     steps = [
-        replace(step, actions=[replace(a, control="Overflow") if a.control == name else a for a in step.actions])
+        replace(
+            step, actions=[replace(a, control="Overflow") if a.control == name else a for a in step.actions]
+        )
         for step in episode.steps
     ]
     return replace(episode, steps=steps)
@@ -139,7 +141,9 @@ SYSTEMS: dict[str, Callable[[Run, EpisodeRecord], bool | None]] = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("runs", type=Path)
     parser.add_argument("--half", choices=common.HALVES, help="Only the tasks whose CRC-32 is even, or odd.")
     parser.add_argument("--misses", action="store_true", help="Print each case that we get wrong.")
@@ -152,8 +156,14 @@ def main() -> None:
             result = "unknown" if found is None else "right" if found == truth else "wrong"
             counts[truth, kind][system, result] += 1
             if options.misses and system == "Ours" and result != "right":
-                did = [f"{a.function} {a.control}{'!' * bool(s.failed)}" for s in episode.steps for a in s.actions]
-                common.print_miss(f"{result}: {kind}", episode.request, [str(run.sketch.lesson.plan), str(did)])
+                did = [
+                    f"{a.function} {a.control}{'!' * bool(s.failed)}"
+                    for s in episode.steps
+                    for a in s.actions
+                ]
+                common.print_miss(
+                    f"{result}: {kind}", episode.request, [str(run.sketch.lesson.plan), str(did)]
+                )
     rows = []
     for (truth, kind), count in sorted(counts.items(), reverse=True):
         total = count.total() // len(SYSTEMS)

@@ -45,9 +45,15 @@ def lesson(plan, **fields):
         ["Go to View > Freeze Panes > Freeze Top Row", "Check that the row stays when you scroll"],
         ["1. Scroll to the top", "On the View tab, click Freeze Panes and choose Freeze Top Row"],
         ["open the view tab", "click the freeze panes button", "pick freeze top row from the list"],
-        ['Click "View" in the ribbon (it is at the top)', "Click **Freeze Panes**", "Select `Freeze Top Row`"],
+        [
+            'Click "View" in the ribbon (it is at the top)',
+            "Click **Freeze Panes**",
+            "Select `Freeze Top Row`",
+        ],
         ["If a bar appears, click 'Enable Editing'", *FREEZE, "Do not click 'Split'"],
         ["打开 View 选项卡", "点击 Freeze Panes，然后选择 Freeze Top Row"],
+        ["Step 1: Click View", "Step 2: Then you should click Freeze Panes", "Select Freeze Top Row"],
+        ["View tab", "Freeze Panes", "Freeze Top Row"],
         ["View → Freeze Panes → Freeze Top Row"],
     ],
 )
@@ -82,6 +88,8 @@ def test_a_chinese_plan(plan):
         (FREEZE, "View, Lock Panes, Freeze Top Row", False),
         (FREEZE, "View, !Freeze Panes, Layout, Lock", False),
         (FREEZE, "freeze_rows()", False),
+        ([f"Click 'S{c}'" for c in "abcdefghi"], "Sa, Sb, Sc, New, Se, Sf, Sg, Sh, Si", False),
+        ([f"Click 'S{c}'" for c in "abcdefghi"], "Sa, Sb, Sc, ^d, Se, Sf, Sg, Sh, Si", True),
         (FREEZE, "@, @, @", None),
         (FREEZE, "View, @, @", None),
         (["Click 'File'", "Click 'Save As'"], "File Tab, Save", False),
@@ -96,6 +104,11 @@ def test_a_chinese_plan(plan):
         (["Click '{old}'"], "Ann", True),
         (["Click '{old}'"], "Settings", None),
         (["Click 'B2'", "Click 'Bold'"], "C7, Bold (Ctrl+B)", True),
+        (["Click 'Size'", "Click 'A4'", "Click 'OK'"], "Size, Letter, OK", False),
+        (["Click Close, then Save"], "Close, Don't Save", False),
+        (["点击静音"], "取消静音", False),
+        (["Click Page Layout", "Select Landscape"], "Page Layout, Portrait", False),
+        (["Right-click the file and choose Rename", "Type {new}"], "a.txt, Rename, Name=b, {ENTER}", True),
         (["Click 'Bold' or 'Strong'"], "Strong", True),
         (["Insert table (rows: 3)"], "insert_table()", True),
         (["Insert table (rows: 3)"], "Insert, Grid", False),
@@ -151,7 +164,19 @@ def test_a_models_plan_is_also_known_by_the_run_that_it_was_written_from():
 
 def test_any_text_can_be_read():
     rng = random.Random(1)
-    bits = [*"'\"“”`()（>#+,，在按\ue000", " ", " ", "Click ", "Type ", "Run ", " or ", "Ctrl+", "{old}", "点击", "A"]
+    bits = [
+        *"'\"“”`()（>#+,，在按\ue000",
+        " ",
+        " ",
+        "Click ",
+        "Type ",
+        "Run ",
+        " or ",
+        "Ctrl+",
+        "{old}",
+        "点击",
+        "A",
+    ]
     for _ in range(1500):
         texts = ["".join(rng.choices(bits, k=rng.randint(1, 8))) for _ in range(3)]
         steps = [StepRecord([Action(name, {"keys": texts[2]}, texts[1])]) for name in ("click", "press", "x")]

@@ -29,16 +29,23 @@ _VERB = re.compile(
     rf"|(?P<click_zh>{_CLICKS_ZH}|\A[点按])|(?P<pick_zh>{_PICKS_ZH})|(?P<type_zh>{_TYPES_ZH})",
     re.IGNORECASE,
 )
+_CHOOSES = re.compile("select|choose|pick|选择", re.IGNORECASE)
 _PATH = re.compile(r" ?(?:-?>|→|›|»|＞) ?")
 _BREAK = re.compile(
     rf"[,;:.] (?:and )?(?:then )?| (?:and )?then | and (?=(?:{_CLICKS}|{_PICKS}|{_TYPES}|confirm)\b)"
-    rf"|[，；。：、](?:然后|接着|再|并)?|然后|接着|(?:再|并|后)(?={_CLICKS_ZH}|{_PICKS_ZH}|{_TYPES_ZH}|按)"
+    "|[，；。：、](?:然后|接着|再|并)?|然后|接着"
+    rf"|(?:再|并|后)(?={_CLICKS_ZH}|{_PICKS_ZH}|{_TYPES_ZH}|按)"
 )
-_OPENER = re.compile(r"\A(?:\d+[.)、] ?|(?:first|next|now|then|finally)\b,? |首先|最后|先|请)+", re.IGNORECASE)
+_OPENER = re.compile(
+    r"\A(?:(?:step )?\d+[.):、] ?|(?:first|next|now|then|finally)\b,? |第.步[：，]?|首先|最后|先|请)+",
+    re.IGNORECASE,
+)
+_BEFORE_A_VERB = re.compile(r"(?:(?:you|should|must|can|need to|please|just|also|always|then|\w+ly) )+", re.I)
 _BRACKETS = re.compile(r" ?[(（][^()（）]*[)）]")
 _ARGUMENTS = re.compile(r"[(（]\w+: |\b[a-z]+_[a-z]+\b")
 _CONDITION = re.compile(
-    r"\b(?:if|unless|in case|optional(?:ly)?|(?:when|as) needed|when (?:asked|prompted))\b|如果|若|如有|如需|必要时|可选",
+    r"\b(?:if|unless|in case|optional(?:ly)?|(?:when|as) needed|when (?:asked|prompted))\b"
+    r"|如果|若|如有|如需|必要时|可选",
     re.IGNORECASE,
 )
 _WARNING = re.compile(r"\b(?:do not|don['’]t|never|avoid|instead of|rather than)\b|不要|切勿|避免|请勿", re.I)
@@ -48,10 +55,13 @@ _ONLY_LOOKS = re.compile(
     r"|等待|读取|汇报|查看|仔细|检查|确保|核对|找到|截取|从屏幕|不执行|对.执行 (?:hover|focus)|.*滚动",
     re.IGNORECASE,
 )
-_SCENE = re.compile(r"(?:the|a|an|this|that|it|which|so|in|on|at|from|under|when|after|once)\b|在|此时|这", re.I)
+_SCENE = re.compile(
+    r"(?:the|a|an|this|that|it|which|so|in|on|at|from|under|when|after|once)\b|在|此时|这", re.I
+)
 _MODIFIER = r"(?:ctrl|control|alt|shift|win|cmd|command|meta)"
 _CHORD = re.compile(
-    rf"(?<![a-z])(?:{_MODIFIER} ?\+ ?)+(?:page (?:up|down)|[a-z0-9]+|\S)|(?<![a-z0-9])(?<!cell )F\d\d?(?![a-z0-9])",
+    rf"(?<![a-z])(?:{_MODIFIER} ?\+ ?)+(?:page (?:up|down)|[a-z0-9]+|\S)"
+    r"|(?<![a-z0-9])(?<!cell )F\d\d?(?![a-z0-9])",
     re.IGNORECASE,
 )
 _KEY = re.compile(
@@ -59,7 +69,7 @@ _KEY = re.compile(
     r"|backspace|win|alt)(?: key\b.*| to .*| ?键.*)?",
     re.IGNORECASE,
 )
-_PRESSES = re.compile(r"\A(?:press|hit|use)\b|按|快捷键", re.IGNORECASE)
+_PRESSES = re.compile(r"\A(?:press|hit|use)\b|\b(?:with|using|via) \w+ ?\+|按|快捷键", re.IGNORECASE)
 _PLACE = re.compile(r" (?:in|into|on|from|under|at|to|for|with|next to|beside|so|until)\b|以(?=..)|来(?=..)")
 _FIELD = re.compile(r" (?:in|into) (?:the )?([\ue000-\ue3ff])|在([\ue000-\ue3ff])")
 _OR = re.compile(r" or |或者?")
@@ -72,10 +82,14 @@ _KIND_OF_CONTROL = re.compile(
 _DESCRIBES = re.compile(
     r"\b(?:an?|any\w*|each|every|first|second|last|that|which|it|them|its|your|right|correct|desired|relevant"
     r"|matching|requested|cell|row|column|result|item|point|somewhere|outside|empty|blank|inside)\b"
+    r"|\A(?:file|folder|document|image|picture|text|slide|message|email|chart|table|word|文件夹?|图片)\Z"
     r"|任意|每个|第.|最后|所需|需要|对应|相应|目标|单元格|空白|坐标|未命名|一个|要"
 )
+CELL = re.compile(r"[a-z]{1,2}\d+")
 _DATA = re.compile(r"\$?[A-Z]{1,2}\$?\d+(?::\S+)?|[\d\W]+|.*\w\.[A-Za-z][A-Za-z0-9]{1,3}")
-_INCIDENTAL = re.compile(r"(?:page )?(?:\d+|next|previous)|(?:clear|reset) (?:all|filters?)|view (?:all|more)")
+_INCIDENTAL = re.compile(
+    r"(?:page )?(?:\d+|next|previous)|(?:clear|reset) (?:all|filters?)|view (?:all|more)"
+)
 # These only move the focus or confirm, which a click does as well.
 _MINOR_KEYS = {"enter", "tab", "esc", "space", "up", "down", "left", "right", "home", "end", "ctrl+a"}
 _MINOR_KEYS |= {"page up", "page down", "backspace"}
@@ -135,7 +149,9 @@ class _Step:
         text = QUOTED.sub(self._stand_in, _STAND_IN.sub("", " ".join(text.split())))
         # As the built-in drafter words a call that it does not know: "Insert table (rows: 3)".
         self.is_a_call = bool(_ARGUMENTS.search(text))
-        self.is_optional = any(_CONDITION.search(aside) for aside in re.findall(r"[(（][^:：]{,20}[)）]", text))
+        self.is_optional = any(
+            _CONDITION.search(aside) for aside in re.findall(r"[(（][^:：]{,20}[)）]", text)
+        )
         self.text = _BRACKETS.sub("", text).rstrip(".。")
 
     def _stand_in(self, found: re.Match[str]) -> str:
@@ -160,6 +176,8 @@ class _Step:
 
     def _cue(self, clause: str, *, is_in_a_path: bool, is_first: bool) -> Cue | None:
         cue = Cue(self.number, "other", "vague", words=plain(self._spelt_out(clause)))
+        if filler := _BEFORE_A_VERB.match(clause):
+            clause = clause[filler.end() :]
         verb = _VERB.search(clause)
         # "Read the page that you open" tells nobody to open anything.
         if verb and verb.start() and verb[0].isascii() and not _SCENE.match(clause):
@@ -176,10 +194,12 @@ class _Step:
         if (first := _STAND_IN.search(clause)) and re.match("Run |运行", clause):
             return replace(cue, kind="run", force="firm", names=(plain(self._quoted(first[0])),))
         if verb or is_in_a_path:
-            return self._clicking(cue, rest, is_sure=how == "click" or is_in_a_path)
+            # "Open Excel" is no click, but "Choose Landscape" is.
+            chooses = bool(_CHOOSES.match(clause) and _CAPITALS.match(rest))
+            return self._clicking(cue, rest, is_sure=how == "click" or is_in_a_path or chooses)
         if _SCENE.match(clause):
             return replace(self._clicking(cue, clause.partition(" ")[2], is_sure=False), force="optional")
-        if first or (not is_first and _CAPITALS.fullmatch(clause)):
+        if first or _CAPITALS.fullmatch(_KIND_OF_CONTROL.sub("", clause)):
             # "Use 'Format Painter'", or the end of "Click View, then Freeze Panes".
             named = self._clicking(cue, clause[first.start() :] if first else clause, is_sure=True)
             is_sure = self.is_a_call or not (first and first.start())
@@ -217,13 +237,13 @@ class _Step:
         if quotation := _STAND_IN.search(thing):
             quoted = self._quoted(quotation[0])
             name = plain_name(quoted)
-            if _DATA.fullmatch(quoted) or length_of(name) > MOST_WORDS_OF_A_NAME:
+            is_data = _DATA.fullmatch(quoted) and not CELL.fullmatch(name)
+            if is_data or length_of(name) > MOST_WORDS_OF_A_NAME:
                 return name, "vague", True
             return name, "firm", True
         is_sure = is_sure or bool(_KIND_OF_CONTROL.search(thing))
         capitals = _CAPITALS.match(text)
         if capitals and not _DATA.fullmatch(capitals[0]):
-            # "Open Excel" and "Select Landscape" look alike, but only one is a click.
             return plain_name(capitals[0]), "firm" if is_sure else "vague", False
         name = plain_name(thing)
         is_a_name = 0 < length_of(name) <= MOST_WORDS_OF_A_PLAIN_NAME and not _DESCRIBES.search(thing)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from experiences.likeness.cues import Cue, cues_of, length_of, plain, plain_name
+from experiences.likeness.cues import CELL, Cue, cues_of, length_of, plain, plain_name
 from experiences.likeness.requests import VALUE
 from experiences.readers.records import EpisodeRecord
 from experiences.summarizing.actions import describe_action, name_of, only_looks, sort_of, value_of
@@ -13,6 +13,8 @@ from experiences.summarizing.episodes import Attempt, attempts_of
 from experiences.summarizing.tools import tool_name, tool_use
 
 _ENTER_DOES_IT = re.compile("ok|go|search|submit|find|apply|确 定|搜 索|提 交|查 询")
+# "Don't save" holds "Save", and is not it.
+_UNDOES = re.compile(r"(?:don t|do not|no|cancel|remove|clear|不|取 消|清 除)\b")
 
 
 class Match(IntEnum):
@@ -61,8 +63,9 @@ class Deed:
                 return Match.NONE
             # "Insert" stands in "Insert a chart of the sales", and does little of it.
             return Match.SURE if 2 * length_of(self.name) > length_of(cue.words) else Match.POSSIBLE
-        if self.kind == "select" and cue.words == "select option":
-            return Match.POSSIBLE
+        is_unnamed = not self.name or cue.words == "select option"
+        if self.kind == "select" and is_unnamed and cue.words.startswith(("select ", "对 ")):
+            return max([Match.POSSIBLE, *(self._as_click(name, cue) for name in cue.names)])
         return max((self._as_click(name, cue) for name in cue.names), default=Match.NONE)
 
     def _as_click(self, name: str, cue: Cue) -> Match:
@@ -71,6 +74,10 @@ class Deed:
             if self.kind == "type":
                 return Match.NONE
             return Match.SURE if self.is_asked_for else Match.POSSIBLE
+        if CELL.fullmatch(name) and CELL.fullmatch(self.name) and name != self.name:
+            return Match.POSSIBLE
+        if bool(_UNDOES.match(name)) != bool(_UNDOES.match(self.name)):
+            ours = ours[1:]
         if cue.is_quoted:
             is_it = any(_fits(name, each) for each in ours)
         else:

@@ -90,16 +90,23 @@ class _Walk:
         scores = [
             [match * deed.worked for match, deed in zip(row, self.deeds, strict=True)] for row in self.matches
         ]
-        pairs = _in_order([[_worth(cue, score) for score in row] for cue, row in zip(self.cues, scores, strict=True)])
+        pairs = _in_order(
+            [[_worth(cue, score) for score in row] for cue, row in zip(self.cues, scores, strict=True)]
+        )
         for index, cue in enumerate(self.cues):
             free = [at for at, score in enumerate(scores[index]) if score and at not in pairs.values()]
-            if index not in pairs and (at := next((at for at in free if self._may_move(cue, at)), None)) is not None:
+            if (
+                index not in pairs
+                and (at := next((at for at in free if self._may_move(cue, at)), None)) is not None
+            ):
                 pairs[index] = at
         return pairs
 
     def _may_move(self, cue: Cue, at: int) -> bool:
         # A short plan is little more than its order.
-        return self.deeds[at].kind in ("type", "select") or (len(self.firm) > 3 and cue != self.cues[self.firm[-1]])
+        return self.deeds[at].kind in ("type", "select") or (
+            len(self.firm) > 3 and cue != self.cues[self.firm[-1]]
+        )
 
     @cached_property
     def firm(self) -> list[int]:
@@ -126,7 +133,9 @@ class _Walk:
             index
             for index in self.needed
             if index not in self.pairs
-            and any(match and not deed.worked for match, deed in zip(self.matches[index], self.deeds, strict=True))
+            and any(
+                match and not deed.worked for match, deed in zip(self.matches[index], self.deeds, strict=True)
+            )
         ]
 
     @cached_property
@@ -163,7 +172,13 @@ class _Walk:
             and len(replaced) <= len(self.firm) // REPLACED_ONE_IN
             and len(missed) - len(early) <= len(self.firm) // LEFT_OUT_ONE_IN
             and not (stops_early and missed[-1] in replaced)
+            and not (self.episode.outcome == "success" and any(map(self._is_swapped, replaced)))
         )
+
+    def _is_swapped(self, index: int) -> bool:
+        """One named control took another's place, as after an update. The plan is wrong, however long."""
+        first, *more = self._instead_of(index)
+        return not more and first.kind == self.cues[index].kind == "click" and bool(first.name)
 
     def _has_stopped_in_it(self) -> bool:
         """Whether it kept to the plan until it could go no further."""
@@ -189,7 +204,9 @@ class _Walk:
             return False
         if any(self.deeds[at].is_blind for at in self.strays):
             # Each click at a point may have been one of the steps that seem to be missing.
-            return len(missed) > sum(self.deeds[at].is_blind for at in self.strays) and bool(self._named_strays)
+            return len(missed) > sum(self.deeds[at].is_blind for at in self.strays) and bool(
+                self._named_strays
+            )
         return bool(self.strays) or len(done) < len(self.needed) / 2 or len(self.deeds) >= len(self.firm)
 
     @property
@@ -199,7 +216,9 @@ class _Walk:
     def _can_be_compared(self, missed: list[int]) -> bool:
         """Not if the plan names its controls in Chinese and the screen does not, or the reverse."""
         planned = {bool(_HAS_HAN.search(name)) for i in missed for name in self.cues[i].names}
-        shown = {bool(_HAS_HAN.search(deed.name)) for deed in self.deeds if deed.kind == "click" and deed.name}
+        shown = {
+            bool(_HAS_HAN.search(deed.name)) for deed in self.deeds if deed.kind == "click" and deed.name
+        }
         return not (planned and shown) or bool(planned & shown)
 
     def _failed_step(self) -> int | None:

@@ -5,20 +5,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiences', '0020_rivals_and_sending_back'),
+        ("experiences", "0020_rivals_and_sending_back"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='exposure',
-            name='episode',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='experiences.episode'),
+            model_name="exposure",
+            name="episode",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="experiences.episode",
+            ),
         ),
         migrations.AddField(
-            model_name='exposure',
-            name='failed_step',
+            model_name="exposure",
+            name="failed_step",
             field=models.PositiveSmallIntegerField(null=True),
         ),
     ]

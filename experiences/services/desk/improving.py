@@ -80,7 +80,7 @@ def composition_for(experience: Experience) -> Composition | None:
 
 
 def _without_failures_on_the_plan(experience: Experience, ways: list[Way]) -> list[Way]:
-    """A run that tried a step in vain did not leave it out. That is a failing step, and no ground for a tip."""
+    """A run that tried a step in vain did not leave it out, so it must not lend a tip that says so."""
     tried = [way.episode_id for way in ways if way.sketch.has_failed and way.sketch.route.failures]
     stopped = experience.exposures.filter(episode__in=tried).exclude(failed_step=None)
     ids = set(stopped.values_list("episode", flat=True))

@@ -54,7 +54,9 @@ class Finding:
 
     @property
     def streak(self) -> int:
-        return next((place for place, row in enumerate(self.compared) if row.was_followed), len(self.compared))
+        return next(
+            (place for place, row in enumerate(self.compared) if row.was_followed), len(self.compared)
+        )
 
     @property
     def agrees(self) -> bool:
@@ -136,8 +138,7 @@ def _latest_successes(experience: Experience) -> list[Exposure]:
     """A run that got it for another task says nothing, and one with a draft of its own is in the queue."""
     is_filed_here = Exists(Evidence.objects.filter(experience=experience, episode=OuterRef("episode")))
     rows = experience.exposures.of_served_advice().filter(
-        Q(was_followed=True)
-        | Q(is_filed_here | Q(episode__state=Episode.State.UNSAVED), was_followed=False),
+        Q(was_followed=True) | Q(is_filed_here | Q(episode__state=Episode.State.UNSAVED), was_followed=False),
         episode__outcome=Outcome.SUCCESS,
     )
     if looked_at := concerns.looked_at(NOT_FOLLOWED, experience):
@@ -211,10 +212,12 @@ def _has_a_persons_edit(experience: Experience) -> bool:
 
 
 def _with_the_way(experience: Experience, composition: Composition) -> Lesson | None:
-    """The approved text with the other plan. None if a tip would be lost, or a trial of that plan was ended."""
+    """The approved text with the other plan. None if a tip would be lost, or its trial was ended."""
     assert experience.live
     live, revisions = experience.live.lesson, list(experience.revisions.order_by("-number"))
-    ended = Decision.objects.standing().filter(verdict=Decision.Verdict.ENDED, revision__experience=experience)
+    ended = Decision.objects.standing().filter(
+        verdict=Decision.Verdict.ENDED, revision__experience=experience
+    )
     if any(each.revision.lesson.plan == composition.lesson.plan for each in ended.select_related("revision")):
         return None
     of_its_route = improving.tips_of_its_route(experience)
@@ -225,7 +228,9 @@ def _with_the_way(experience: Experience, composition: Composition) -> Lesson | 
     deleted = {text for each in earlier for text in each.lesson.tip_texts} - set(live.tip_texts)
     tips = [tip for tip in lesson.tips if tip.text not in deleted]
     writers = {step: each.origin for each in revisions for step in each.lesson.plan}
-    by_people = [step for step in live.plan if writers[step] in (Revision.Origin.PERSON, Revision.Origin.IMPORT)]
+    by_people = [
+        step for step in live.plan if writers[step] in (Revision.Origin.PERSON, Revision.Origin.IMPORT)
+    ]
     plan, cautions = in_earlier_words(lesson, by_people, live.blanks)
     lesson = lesson.changed(plan=plan, tips=joined_tips(tips, [Tip(text=text) for text in cautions]))
     return lesson if lesson.plan != live.plan else None

@@ -14,9 +14,9 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from experiences import blanks
+from experiences.lesson import Lesson
 from experiences.likeness.following import Verdict, verdict_on
 from experiences.likeness.requests import are_opposed, skeleton
-from experiences.lesson import Lesson
 from experiences.models import Episode, EpisodeSketch, Experience, Exposure, Library, Outcome, Revision
 from experiences.services.desk import other_ways, wordings
 from experiences.services.feedback import alarms, failing_steps
@@ -55,7 +55,9 @@ def compare_next() -> bool:
         return False
     with transaction.atomic():
         Library.lock()
-        recorded = set(Episode.objects.filter(session__run__in=set(runs.values())).values_list("session__run", flat=True))
+        recorded = set(
+            Episode.objects.filter(session__run__in=set(runs.values())).values_list("session__run", flat=True)
+        )
         bare = [pk for pk, run in runs.items() if run not in recorded]
         Exposure.objects.filter(pk__in=bare).update(compared_at=timezone.now())
     erased = Exposure.objects.filter(pk__in=bare).exclude(was_followed=None)
@@ -109,7 +111,7 @@ def _compare(rows: Sequence[Exposure], episodes: Sequence[Episode]) -> list[Verd
 
 
 def _source_of(revision: Revision) -> Lesson | None:
-    """The built-in text of the run that its plan tells of, if a model wrote that plan and nobody changed it."""
+    """The built-in text of the run behind its plan, if a model wrote that plan and nobody changed it."""
     if revision.episode_id is None or revision.origin == Revision.Origin.BUILTIN:
         return None
     earliest = Revision.objects.filter(experience=revision.experience_id, number__lte=revision.number)
