@@ -83,7 +83,10 @@ def result_of_ending(item: Experience) -> str:
     """What `end` did, given its result."""
     if item.live:
         return f"The trial is ended. All runs get revision {item.live.number} again."
-    return "The trial is ended, and agents no longer get this. It can be approved again."
+    said = ["The trial is ended, and agents no longer get this. It can be approved again."]
+    for pk in item.members.exclude(live=None).values_list("pk", flat=True):
+        said.append(f"Experience {pk}, which it replaced, is served again only if you bring it back.")
+    return " ".join(said)
 
 
 def caution_of(experience: Experience) -> str:

@@ -27,7 +27,7 @@ def test_groups_a_trial_and_a_rival_by_keyboard_through_a_reload_and_a_conflict(
     page.locator("#approve").click()
     expect(page.locator("#rivals")).to_be_focused()
     expect(page.locator("#rivals")).to_contain_text("Agents outside Finance would get neither.")
-    page.get_by_role("button", name="Approve and keep both").press("Enter")
+    page.get_by_role("button", name="Keep both").press("Enter")
     expect(
         page.get_by_text(f"for Finance, on trial in 5% of runs, beside experience {old.pk}")
     ).to_be_visible()

@@ -246,10 +246,23 @@ class Desk(RuleBasedStateMachine):
         assert not unfolded().filter(state="pending", waiting_since=None).exists()
 
 
+def take_the_rare_steps(desk):
+    """Chance seldom reaches these in so few examples."""
+    desk.start({1}, 1, 20)
+    desk.split(0)
+    desk.change_reach(2, narrows=True, of_all=False)
+    desk.settle(0, promotes=True)
+    desk.change_reach(0, narrows=False, of_all=True)
+    desk.approve(2, with_edits=True, percent=50, narrows=True)
+    desk.settle(0, promotes=False)
+    desk.teardown()
+
+
 def test_only_approved_text_is_served_no_run_is_lost_and_undo_changes_nothing(agent, reviewer, embedder):
     seen = set()
+    take_the_rare_steps(Desk(agent, reviewer, seen))
     limits = settings(
-        max_examples=10,
+        max_examples=9,
         stateful_step_count=14,
         deadline=None,
         database=None,

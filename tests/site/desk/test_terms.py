@@ -7,7 +7,17 @@ from django.test.utils import CaptureQueriesContext
 
 from experiences.models import Audience, Change, Concern, Decision, Event, Experience, Reach, Revision, Trial
 from experiences.services import accounts, groups
-from experiences.services.desk import concerns, history, reach, review, secrets, trials, undoing
+from experiences.services.desk import (
+    concerns,
+    folding,
+    history,
+    reach,
+    review,
+    rivals,
+    secrets,
+    trials,
+    undoing,
+)
 from experiences.services.errors import Conflict, Refused
 from tests.site.desk.snapshots import snapshot
 from tests.site.helpers import approved, command, draft, lesson
@@ -95,6 +105,15 @@ def test_a_new_lesson_whose_trial_is_ended_is_not_served_recalled_or_queued_and_
     assert not (Revision.objects.recalled() or Experience.objects.in_queue())
     approve(item, reviewer, trial_percent=10)
     assert sides() == ("New", None)
+
+
+def test_ending_a_trial_names_the_lesson_that_it_had_replaced(reviewer):
+    old, new = approved(reviewer), approve(draft(tips=["New"]), reviewer, trial_percent=50)
+    rivals.replace(old, new, by=reviewer)
+    new.refresh_from_db()
+    ended = settle(trials.end, new, reviewer)
+    assert f"Experience {old.pk}, which it replaced" in trials.result_of_ending(ended)
+    assert folding.split(old, by=reviewer).served_id
 
 
 def test_a_proposal_outlasts_the_end_of_a_trial_but_is_not_approved_in_bulk(on_trial, reviewer):
@@ -193,10 +212,10 @@ def test_a_bulk_change_and_its_undo_write_what_single_ones_do_in_a_fixed_number_
         with CaptureQueriesContext(connection) as queries:
             change(items)
             undo(reviewer)
-        item, rows = items[0], Decision.objects.filter(revision__experience=items[0]).order_by("pk")
+        item, rows = items[0], Decision.objects.filter(revision__experience=items[0]).order_by("pk")[1:]
         ids = {"live": item.live_id, "trial": item.trial_id}
         decided = [(d.verdict, d.reason, d.reach, d.percent, d.before | dict.fromkeys(ids)) for d in rows]
-        assert all(ids.items() <= d.before.items() and d.trial == item.trial for d in rows[1:])
+        assert all(ids.items() <= d.before.items() and d.trial == item.trial for d in rows)
         return decided, list(item.events.order_by("pk").values_list("verb", "detail")), len(queries)
 
     def in_bulk(items):
