@@ -7,10 +7,11 @@ from experiences.models.reach import Reach
 
 
 class TextOrigin(models.Model):
-    """A line came from a machine, or from an experience for some groups. Undoing leaves it, as it stays true."""
+    """A line came from a machine, or from an experience for some groups. Undoing leaves this alone."""
 
     experience = models.ForeignKey("Experience", models.CASCADE, related_name="text_origins")
-    # A hash of the line, so that erasing its session leaves none of its words here.
+    # A hash of the line, so that erasing its session leaves none of its words here. If it is empty, the row
+    # is about every line that a revision or a tip's source says is from this key.
     digest = models.CharField(max_length=32)
     key = models.ForeignKey(AgentKey, models.PROTECT, null=True, related_name="+")
     # The groups whose text it was then. If it is null, the key's present groups count.

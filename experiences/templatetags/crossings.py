@@ -6,7 +6,6 @@ from experiences.services.desk import crossings
 
 register = template.Library()
 
-register.simple_tag(crossings.crossings_of, name="crossings_of")
 register.simple_tag(crossings.of_merge, name="crossings_of_merge")
 register.simple_tag(crossings.of_suggestion, name="crossings_of_suggestion")
 register.simple_tag(crossings.who_loses, name="who_loses")

@@ -14,7 +14,7 @@ from experiences.services import accounts, configuration, groups
 from experiences.services.desk import folding
 from experiences.services.errors import Refused
 from experiences.services.operations import wheel
-from experiences.views.common import Request, admin_action, as_shown, require_role
+from experiences.views.common import Request, admin_action, as_shown, number, parameter, require_role
 
 
 @never_cache
@@ -25,6 +25,7 @@ def agents(request: Request) -> HttpResponse:
         "address": address,
         "wheel_url": address + reverse("client-wheel", args=[wheel.file_name()]),
         "library": Library.get(),
+        "changing": number(parameter(request, "change")),
     }
     if request.method == "POST":
         require_role(request, Role.ADMIN)

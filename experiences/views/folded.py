@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from experiences.models import Evidence, Experience, Suggestion
-from experiences.services.desk import folding, wordings
+from experiences.services.desk import folding, origins, wordings
 from experiences.services.errors import Refused
 from experiences.views.common import Request, as_shown, go_back, reviewer_action
 from experiences.views.filter_forms import FoldedFilters
@@ -36,7 +36,10 @@ def bring_back(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def suggestions(request: Request) -> HttpResponse:
     found = Suggestion.objects.open().filter(experience__state=Experience.State.APPROVED)
-    page = page_of(request, found.select_related("experience__head", "experience__reach", "by").order_by("-pk"))
+    found = found.prefetch_related(*(f"experience__{name}" for name in origins.NOTES))
+    page = page_of(
+        request, found.select_related("experience__head", "experience__reach", "by").order_by("-pk")
+    )
     return render(request, "review/suggestions.html", {"page": page})
 
 

@@ -13,7 +13,9 @@ SESSION = {"request": "Freeze the top row", "steps": [{"action": "click", "contr
 
 def test_add_key_makes_a_group_once_and_status_tells_the_machine():
     command("add_key", "one", "--group", "Finance")
-    secret = command("add_key", "two", "--group", " ＦＩＮＡＮＣＥ", "--group", "销售", "--retrieve-only").strip()
+    secret = command(
+        "add_key", "two", "--group", " ＦＩＮＡＮＣＥ", "--group", "销售", "--retrieve-only"
+    ).strip()
 
     status = Client().get("/api/v1/status", headers={"Authorization": f"Bearer {secret}"}).json()
     assert (status["groups"], status["retrieve_only"]) == (["Finance", "销售"], True)

@@ -7,7 +7,17 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from experiences.models import Experience, KeyGroup, Reach, Revision, Suggestion, TextOrigin, TipSource
 from experiences.models.reach import widens
-from experiences.services.desk.origins import TIP, WORDING, Groups, Line, Origins, goes_beyond, ids_of, lines_of
+from experiences.services.desk.origins import (
+    TIP,
+    WORDING,
+    Groups,
+    Line,
+    Origins,
+    goes_beyond,
+    ids_of,
+    lines_of,
+    noted_for,
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,7 @@ def sources_of(crossings: Iterable[Crossing]) -> str:
 
 
 def may_cross(experiences: QuerySet[Experience], reach: Reach | None) -> set[int]:
-    """The ids of all those that have crossings, and of some that have none. It is one query."""
+    """The ids of all those that have crossings, and of some that have none. It holds for any `reach`."""
     ours = {"experience": OuterRef("pk")}
     in_a_group = Q(key__groups__isnull=False)
     has_group_text = (
@@ -57,9 +67,7 @@ def may_cross(experiences: QuerySet[Experience], reach: Reach | None) -> set[int
 
 
 def of_suggestion(suggestion: Suggestion) -> list[Crossing]:
-    if not KeyGroup.objects.exists():
-        return []
-    sources = Origins(suggestion.experience).of(suggestion.text)
+    sources = noted_for(suggestion.experience, suggestion.text)
     return _named([(Line(WORDING, suggestion.text), sources)], suggestion.experience.reach)
 
 

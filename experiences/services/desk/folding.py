@@ -322,6 +322,7 @@ def _with_words_of(ours: Lesson, other: Lesson) -> Lesson:
 
 def _link(experience: Experience, episode: Episode, how: How, draft: Experience | None = None) -> None:
     experience.evidence.get_or_create(episode=episode, defaults={"how": how, "draft": draft})
+    origins.note_sender(experience, episode)
     changes.recount(experience)
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 
 from experiences.lesson import Lesson
 from experiences.models import AgentKey, Episode, Experience, KeyGroup, Library, Reach, Revision, TextOrigin
@@ -18,6 +19,7 @@ Groups = frozenset[int]
 TIP, WORDING = "Tip", "Wording"
 # A line that is this much like one that left the text in the same revision is that line, reworded.
 LEAST_LIKENESS = 0.6
+NOTES = ("text_origins__reach", "text_origins__key__groups")
 
 
 class Line(NamedTuple):
@@ -83,6 +85,14 @@ def note(experience: Experience, texts: Iterable[str], lenders: Iterable[Lender]
                 experience.text_origins.create(**row)
 
 
+def note_sender(experience: Experience, episode: Episode) -> None:
+    """What the run lends stays its groups' text, even if its key leaves them."""
+    if groups := groups_of(episode):
+        experience.text_origins.get_or_create(
+            digest="", key_id=episode.session.key_id, reach=reach_for(groups)
+        )
+
+
 def note_merged(into: Experience, merged: Lesson, sources: dict[str, set[Groups]]) -> None:
     """`sources` are the lines of the other experience, whose blanks may have got other names in `merged`."""
     known = _texts_of_head(into)
@@ -102,35 +112,50 @@ def lent_by(experience: Experience, lenders: Iterable[Lender]) -> Iterator[None]
         note(experience, _texts_of_head(experience) - before, lenders)
 
 
+def noted_for(experience: Experience, text: str) -> set[Groups]:
+    """Whose a suggested wording is. A list prefetches `NOTES` to ask this of many experiences."""
+    prefetch_related_objects([experience], *NOTES)
+    digest = _digest(text)
+    return {
+        row.reach.ids if row.reach else frozenset(each.pk for each in row.key.groups.all())
+        for row in experience.text_origins.all()
+        if row.digest == digest and row.key
+    }
+
+
 class Origins:
     """A line belongs to whoever brought it first. A person's own words belong to no group."""
 
     def __init__(self, experience: Experience) -> None:
-        revisions = list(experience.revisions.order_by("number").only("experience", "content", "origin", "key"))
+        revisions = list(
+            experience.revisions.order_by("number").only("experience", "content", "origin", "key")
+        )
         rows = list(TextOrigin.objects.filter(experience=experience).select_related("reach"))
         tips = list(experience.tip_sources.values_list("text", "key"))
-        keys = {*(each.key_id for each in revisions), *(row.key_id for row in rows), *(key for _, key in tips)}
-        self._of_key = _groups_by_key(keys)
+        now = _groups_by_key({each.key_id for each in [*revisions, *rows]} | {key for _, key in tips})
         self._noted: defaultdict[str, set[Groups]] = defaultdict(set)
+        then: defaultdict[int | None, set[Groups]] = defaultdict(set)
         for row in rows:
-            self._noted[row.digest].add(row.reach.ids if row.reach else self._of_key[row.key_id])
+            noted = self._noted[row.digest] if row.digest else then[row.key_id]
+            noted.add(row.reach.ids if row.reach else now[row.key_id])
+        self._of_key = defaultdict(set, {key: {groups} for key, groups in now.items()} | then)
         self._of_tip: defaultdict[str, set[Groups]] = defaultdict(set)
         for text, key_id in tips:
-            self._of_tip[text].add(self._of_key[key_id])
+            self._of_tip[text] |= self._of_key[key_id] or {frozenset()}
         self._of_line: dict[str, set[Groups]] = {}
         for before, revision in zip([None, *revisions], revisions, strict=False):
             self._read(revision, before)
 
     def of(self, text: str) -> set[Groups]:
-        """It may be a line of any of its revisions, or a suggested wording."""
-        found = self._of_line.get(text) or self._noted[_digest(text)]
-        return {groups for groups in found if groups}
+        return {groups for groups in self._of_line.get(text, ()) if groups}
 
     def _read(self, revision: Revision, before: Revision | None) -> None:
         lines = lines_of(revision.lesson)
         left = set(lines_of(before.lesson)) - set(lines) if before else set()
         # A person's revision has another key than the one before it only if they took another run's route.
-        is_a_runs = revision.origin != Revision.Origin.PERSON or not before or before.key_id != revision.key_id
+        is_a_runs = (
+            revision.origin != Revision.Origin.PERSON or not before or before.key_id != revision.key_id
+        )
         for part, text in lines:
             if text in self._of_line:
                 continue
@@ -138,7 +163,7 @@ class Origins:
             # A model blends what it is shown, but the built-in drafter takes a tip from one run.
             found = lent | noted if revision.origin == Revision.Origin.MODEL else set(lent or noted)
             if not found and is_a_runs:
-                found.add(self._of_key[revision.key_id])
+                found |= self._of_key[revision.key_id]
             replaced = [line.text for line in left if line.part == part]
             for old in difflib.get_close_matches(text, replaced, 1, LEAST_LIKENESS):
                 found |= self._of_line[old]

@@ -43,7 +43,9 @@ def test_an_export_holds_a_groups_texts_only_if_asked(library, desk):
     with_finance = {"For all": None, "For Finance": ["Finance"], "For both": ["Finance", "销售"]}
     assert rows_in(command("export_experiences", "-")) == {"For all": None}
     assert rows_in(command("export_experiences", "-", "--group", "finance")) == with_finance
-    assert rows_in(command("export_experiences", "-", "--all-groups")) == with_finance | {"For Legal": ["Legal"]}
+    assert rows_in(command("export_experiences", "-", "--all-groups")) == with_finance | {
+        "For Legal": ["Legal"]
+    }
     assert "Only for Legal." in command("export_experiences", "-", "--group", "Legal", "--format", "markdown")
     with pytest.raises(CommandError, match="There is no group “Fnance”"):
         command("export_experiences", "-", "--group", "Fnance")
@@ -56,7 +58,9 @@ def test_an_export_holds_a_groups_texts_only_if_asked(library, desk):
 def test_a_text_on_trial_is_not_exported(reviewer):
     new, old = draft("New"), approved(reviewer, "Old")
     review.approve(new, by=reviewer, seen=new.version, trial_percent=50)
-    review.approve(old, by=reviewer, seen=old.version, edited=lesson("Changed", tips=["New."]), trial_percent=50)
+    review.approve(
+        old, by=reviewer, seen=old.version, edited=lesson("Changed", tips=["New."]), trial_percent=50
+    )
 
     assert rows_in(command("export_experiences", "-", "--all-groups")) == {"Old": None}
     assert transfer.what_is_left_out() == ["Left out until its trial is promoted: 2 texts."]

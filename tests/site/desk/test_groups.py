@@ -98,7 +98,9 @@ def test_a_tip_from_a_groups_run_is_named_until_it_is_approved(is_hand_written, 
     else:
         taught(agent)
         item = approved_for(reviewer, queue()[0])
-    taught(machine("Finance"), controls=STUMBLING)
+    finance = machine("Finance")
+    taught(finance, controls=STUMBLING)
+    finance.key.groups.set(groups.named(["Sales"]))
 
     item.refresh_from_db()
     found = crossings.crossings_of(item, None)
@@ -117,7 +119,9 @@ def test_a_shorter_route_from_a_group_is_named(agent, reviewer):
     taught(machine("Finance"), controls=("Finance toolbar", "Freeze Panes"))
 
     item.refresh_from_db()
-    assert crossings.Crossing("Step", "Click 'Finance toolbar'", "Finance") in crossings.crossings_of(item, None)
+    assert crossings.Crossing("Step", "Click 'Finance toolbar'", "Finance") in crossings.crossings_of(
+        item, None
+    )
 
 
 def test_a_wording_remembers_its_group_even_if_the_key_leaves_it(reviewer, desk):
@@ -159,7 +163,8 @@ def test_giving_a_key_its_first_group_narrows_its_waiting_drafts(agent, admin, a
 
 
 @pytest.mark.parametrize(
-    ("names", "is_quoted"), [((), False), (("Sales",), False), (("Finance", "Sales"), False), (("Finance",), True)]
+    ("names", "is_quoted"),
+    [((), False), (("Sales",), False), (("Finance", "Sales"), False), (("Finance",), True)],
 )
 def test_a_model_is_shown_a_groups_lesson_only_for_that_groups_draft(names, is_quoted, reviewer, configure):
     reached(approved(reviewer, "Freeze the first column", tips=["Open the Q3 ledger."]), "Finance")
