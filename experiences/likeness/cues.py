@@ -9,6 +9,7 @@ from experiences.language import QUOTED
 from experiences.lesson import Blank
 from experiences.likeness.requests import VALUE, WORD
 from experiences.summarizing.keys import key_name
+from experiences.summarizing.tools import ToolUse
 
 LONGEST_STEP = 600
 # A longer name is content, such as a product's title, which the next run need not meet.
@@ -55,6 +56,8 @@ _ONLY_LOOKS = re.compile(
     r"|等待|读取|汇报|查看|仔细|检查|确保|核对|找到|截取|从屏幕|不执行|对.执行 (?:hover|focus)|.*滚动",
     re.IGNORECASE,
 )
+# What follows these is the agent's own prose about what it read.
+_EXTRACTS = ("Extract from the page:", "从页面提取：")
 _SCENE = re.compile(
     r"(?:the|a|an|this|that|it|which|so|in|on|at|from|under|when|after|once)\b|在|此时|这", re.I
 )
@@ -138,7 +141,8 @@ def cues_of(plan: Sequence[str], blanks: Sequence[Blank] = ()) -> list[Cue]:
         step = step[:LONGEST_STEP].replace(VALUE, " ")
         for blank in blanks:
             step = step.replace(blank.in_braces, VALUE)
-        cues += _Step(number, step).cues()
+        if not step.startswith(_EXTRACTS):
+            cues += _Step(number, step).cues()
     return cues
 
 
@@ -192,7 +196,10 @@ class _Step:
             force: Force = "optional" if _MINOR_KEYS.issuperset(keys) else "firm"
             return replace(cue, kind="press", force=force, names=keys)
         if (first := _STAND_IN.search(clause)) and re.match("Run |运行", clause):
-            return replace(cue, kind="run", force="firm", names=(plain(self._quoted(first[0])),))
+            command = self._quoted(first[0])
+            # There are many ways to look at a file, and none is another way to do the task.
+            force = "vague" if ToolUse("run", command).only_looks else "firm"
+            return replace(cue, kind="run", force=force, names=(plain(command),))
         if verb or is_in_a_path:
             # "Open Excel" is no click, but "Choose Landscape" is.
             chooses = bool(_CHOOSES.match(clause) and _CAPITALS.match(rest))

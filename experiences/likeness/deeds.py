@@ -134,12 +134,12 @@ def _fits(pattern: str, text: str) -> bool:
 
 
 def deeds_of(episode: EpisodeRecord) -> list[Deed]:
-    """All that it did or tried, detours too, but not where it only looked."""
+    """All that it did or tried, detours too, but not where it only looked at the screen."""
     request = plain(f"{episode.request} {episode.round_request}")
     return [
         replace(deed, is_asked_for=stands_in(deed.value or deed.name, request))
         for attempt in attempts_of(episode)
-        if not (only_looks(attempt.action) or attempt.is_own_slip)
+        if not attempt.is_own_slip and (tool_use(attempt.action) or not only_looks(attempt.action))
         for deed in _deeds(attempt)
     ]
 
@@ -149,7 +149,7 @@ def _deeds(attempt: Attempt) -> Iterator[Deed]:
     control = plain_name(action.control)
     if use := tool_use(action):
         said = "\n".join(describe_action(action, language) for language in ("en", "zh"))
-        yield Deed("tool", worked, said, plain(use.subject))
+        yield Deed("tool", worked, said, plain(use.subject), is_minor=use.only_looks)
     elif sort == "press":
         for cue in cues_of([attempt.words]):
             if cue.kind == "type":
