@@ -24,7 +24,13 @@ from benchmarks.search_common import CHROMA, PRODUCT, UFO
 from benchmarks.speed_systems import APPLICATIONS, Bulk
 from benchmarks.speed_tasks import Task
 
-SYSTEMS = {PRODUCT: speed_systems.Product, UFO: speed_systems.Ufo, CHROMA: speed_systems.Chroma}
+WITH_TRIALS = "With groups and trials"
+SYSTEMS = {
+    PRODUCT: speed_systems.Product,
+    UFO: speed_systems.Ufo,
+    CHROMA: speed_systems.Chroma,
+    WITH_TRIALS: speed_systems.ProductWithTrials,
+}
 NEW, REPEATED, UNFILTERED = KINDS = ["New", "Repeated", "New, no application"]
 SEEDS, WARM_UP = 500, 20
 # Torch's threads spin for a moment after their work, which would slow whoever is next.
@@ -123,7 +129,7 @@ def draw(times: dict[tuple[Key, str], Any], path: Path) -> None:
     figure = Figure(figsize=(10, 3.4), layout="constrained")
     panels = figure.subplots(1, len(KINDS), sharey=True)
     for panel, kind in zip(panels, KINDS, strict=True):
-        for name, marker in zip(SYSTEMS, "os^", strict=True):
+        for name, marker in zip(SYSTEMS, "os^d", strict=True):
             own = {
                 size: found
                 for ((system, size), k), found in sorted(times.items())
@@ -151,6 +157,7 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=150, help="of each kind")
     parser.add_argument("--values", type=Path, help='JSON lines of {"request", "values"}: their blanks')
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--trials", action="store_true", help="also time a library with groups and trials")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
     texts = sorted({r.text for requests in common.read_sets(options.folders).values() for r in requests})
@@ -165,9 +172,8 @@ def main() -> None:
     print(f"{len(with_blanks)} of the {len(seeds)} real lessons have blanks.", file=sys.stderr)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        keys = [
-            (name, size) for size in options.sizes for name in ([PRODUCT] if options.no_peers else SYSTEMS)
-        ]
+        names = [PRODUCT, *([] if options.no_peers else [UFO, CHROMA]), *[WITH_TRIALS] * options.trials]
+        keys = [(name, size) for size in options.sizes for name in names]
         systems = {key: Remote(stack, key[0], seeds, key[1], folder / str(n)) for n, key in enumerate(keys)}
         report(systems, questions, options.plot)
 

@@ -101,13 +101,12 @@ class Product(InProcess):
     def __init__(self, bulk: Bulk, folder: Path) -> None:
         self.reviewer, self.bulk = common.start_product(), bulk
         self.filled: list[bool] = []
-        from experiences.services import accounts
         from experiences.services.retrieval import approved_index, vectors
 
         self.vectors = bulk.vectors(vectors.search_embedder().embed, folder.with_name("product.npy"))
         self._fill()
         approved_index.sync_index()
-        self.headers = {"Authorization": f"Bearer {accounts.add_key('benchmark')[1]}"}
+        self.headers = {"Authorization": f"Bearer {self._secret()}"}
         self.port = scratch.free_port()
         command = [*self._manage, "serve", "--bind", f"127.0.0.1:{self.port}"]
         self.server = subprocess.Popen(command, stdout=subprocess.DEVNULL)
@@ -120,6 +119,11 @@ class Product(InProcess):
         raise RuntimeError("The server stopped while starting.")
 
     _manage = (sys.executable, str(scratch.ROOT / "manage.py"))
+
+    def _secret(self) -> str:
+        from experiences.services import accounts
+
+        return accounts.add_key("benchmark")[1]
 
     def _fill(self) -> None:
         from django.db import transaction
@@ -217,3 +221,33 @@ class Product(InProcess):
     def close(self) -> None:
         self.server.terminate()
         self.server.wait()
+
+
+class ProductWithTrials(Product):
+    """Half of the library is shared out among five groups, and the key is in one. Twenty are on trial."""
+
+    GROUPS, TRIALS = ["Finance", "Legal", "Sales", "Support", "Plant"], 20
+
+    def _secret(self) -> str:
+        from experiences.services import accounts
+
+        return accounts.add_key("benchmark", groups=self.GROUPS[:1])[1]
+
+    def _fill(self) -> None:
+        from experiences.lesson import Tip
+        from experiences.models import Experience, Reach
+        from experiences.services import groups
+        from experiences.services.desk import review
+
+        super()._fill()
+        chance, seeds = np.random.default_rng(2), self.bulk.seeds
+        # The seeds stay for everyone, since the requests ask for them.
+        others = chance.permutation(range(len(seeds) + 1, self.bulk.size + 1))[: self.bulk.size // 2]
+        for group, ids in zip(
+            groups.named(self.GROUPS), np.array_split(others, len(self.GROUPS)), strict=True
+        ):
+            Experience.objects.filter(pk__in=ids.tolist()).update(reach=Reach.objects.of([group]))
+        asked_for = [pk for pk, seed in enumerate(seeds, 1) if seed.values]
+        for item in Experience.objects.filter(pk__in=chance.permutation(asked_for)[: self.TRIALS].tolist()):
+            edited = item.current.lesson.changed(tips=[Tip(text="Close the dialog first.")])
+            review.approve(item, by=self.reviewer, seen=item.version, edited=edited, trial_percent=50)
