@@ -187,7 +187,7 @@ class Retrieval(models.Model):
     class Result(models.TextChoices):
         HIT = "hit"
         MISS = "miss"
-        # The run is in the control group, or serving is switched off.
+        # The run is in the control group, a trial left it with nothing, or serving is switched off.
         WITHHELD = "withheld"
 
     result = models.CharField(max_length=10, choices=Result)
