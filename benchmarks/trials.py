@@ -114,7 +114,9 @@ def _print_forecasts(trials: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=400, help="harmless ones a cell; half as many elsewhere")
+    parser.add_argument(
+        "--trials", type=int, default=400, help="harmless ones a cell; half as many elsewhere"
+    )
     parser.add_argument("--runs", type=int, default=2000, help="in each harmless trial")
     options = parser.parse_args()
     _print_false_answers(options.trials, options.runs)

@@ -5,7 +5,18 @@ from pathlib import Path
 
 from django.conf import settings
 
-from experiences.models import AgentKey, Concern, Episode, Evidence, Experience, Reach, Retrieval, Role, Session, User
+from experiences.models import (
+    AgentKey,
+    Concern,
+    Episode,
+    Evidence,
+    Experience,
+    Reach,
+    Retrieval,
+    Role,
+    Session,
+    User,
+)
 from experiences.services import accounts, demo_history, groups
 from experiences.services.desk import drafting, review, save_policy
 from experiences.services.intake import ingest

@@ -64,13 +64,14 @@ def make_up(user: User) -> None:
     Event.objects.filter(verb=Event.Verb.ADMINISTERED).update(created_at=now - timedelta(days=14))
     bad, tried, outdated = map(_lesson_from, (HARMFUL, ON_TRIAL, NOT_FOLLOWED))
     good = [e.current for e in Experience.objects.approved().exclude(pk=bad.pk).order_by("pk")]
+    good.sort(key=lambda revision: revision.experience in (tried, outdated))
     approved_at = {revision: now - timedelta(days=13 - place, hours=3) for place, revision in enumerate(good)}
     for revision, when in approved_at.items():
         _backdate(revision.experience, when)
     _backdate(bad, now - timedelta(days=3))
     # The runs of the other two have stories of their own.
     usual = {r: when for r, when in approved_at.items() if r.experience not in (tried, outdated)}
-    runs = [*_everyday_runs(usual, keys, chance, now), *_runs_of_a_trial(tried, user, keys[:-1], chance, now)]
+    runs = [*_everyday_runs(usual, keys, chance, now), *_runs_of_a_trial(tried, user, keys[:-1], now)]
 
     bad = review.approve(
         bad, by=user, seen=bad.version, edited=bad.current.lesson.changed(tips=[Tip(text=BAD_TIP)])
@@ -82,7 +83,14 @@ def make_up(user: User) -> None:
     ]
     ways = [OLD_WAY] * 2 + [NEW_WAY] * 4
     recorded = [
-        _got(outdated.current, keys[n % 5], f"contents-{n}", now - timedelta(hours=125 - 23 * n), True, len(way))
+        _got(
+            outdated.current,
+            keys[n % 5],
+            f"contents-{n}",
+            now - timedelta(hours=125 - 23 * n),
+            True,
+            len(way),
+        )
         for n, way in enumerate(ways)
     ]
     demo_runs.store([*runs, *closing, *recorded])
@@ -112,7 +120,7 @@ def _everyday_runs(
     approved_at: dict[Revision, datetime], keys: list[AgentKey], chance: random.Random, now: datetime
 ) -> Iterator[MadeUpRun]:
     for number in range(420):
-        when = now - timedelta(days=12) * (1 - number / 420) - timedelta(hours=2)
+        when = now - timedelta(days=13) * (1 - number / 420) - timedelta(hours=2)
         revision = chance.choice([each for each, moment in approved_at.items() if moment <= when])
         is_covered = chance.random() < 0.55 + 0.3 * number / 420
         asked = (revision.request, revision.lesson.applications[0])
@@ -128,22 +136,27 @@ def _everyday_runs(
 
 
 def _runs_of_a_trial(
-    item: Experience, user: User, keys: list[AgentKey], chance: random.Random, now: datetime
+    item: Experience, user: User, keys: list[AgentKey], now: datetime
 ) -> Iterator[MadeUpRun]:
     """A reviewer adds a tip, and tries it on half of the runs."""
-    previous, started = item.current, now - timedelta(days=5)
+    chance, previous, started = random.Random(7), item.current, now - timedelta(days=5)
     edited = previous.lesson.changed(tips=[*previous.lesson.tips, Tip(text=GOOD_TIP)])
     item = review.approve(item, by=user, seen=item.version, edited=edited, trial_percent=50)
     _backdate(item, started)
     for number in range(140):
         key, is_new = chance.choice(keys), chance.random() < 0.5
         when = started + timedelta(minutes=50 * (number + 1))
-        succeeded, steps = chance.random() < (0.86 if is_new else 0.52), chance.randint(4, 7 if is_new else 11)
+        succeeded, steps = (
+            chance.random() < (0.86 if is_new else 0.52),
+            chance.randint(4, 7 if is_new else 11),
+        )
         run = _got(item.current if is_new else previous, key, f"favorite-{number}", when, succeeded, steps)
         yield replace(run, trial=item.trial)
 
 
-def _got(revision: Revision, key: AgentKey, name: str, when: datetime, succeeded: bool, steps: int) -> MadeUpRun:
+def _got(
+    revision: Revision, key: AgentKey, name: str, when: datetime, succeeded: bool, steps: int
+) -> MadeUpRun:
     """A run that asked for just this task. It is outside the comparison with the control group."""
     app = revision.lesson.applications[0]
     return MadeUpRun(key, name, when, revision.request, app, revision, succeeded, steps, Run.Arm.NONE)

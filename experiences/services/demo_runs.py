@@ -72,7 +72,8 @@ def store(made_up: Sequence[MadeUpRun]) -> None:
 
 
 def send_session(run: MadeUpRun, controls: Sequence[str], request: str = "") -> Session:
-    steps = [{"action": "click", "control": control} for control in controls]
+    click = {"action": "click_input", "arguments": {"button": "left", "double": False}}
+    steps = [click | {"control": control} for control in controls]
     record = read_session({"request": request or run.request, "app": run.app, "steps": steps}, Limits())
     ingest.import_records([record], ingest.Delivery(key=run.key, run_id=run.name, save=True))
     return Session.objects.get(run__key=run.key, run__name=run.name)

@@ -157,6 +157,7 @@ class RunFilters(Filters):
     )
     outcome = forms.CharField(widget=forms.HiddenInput)
     trial = Number()
+    older = forms.BooleanField(widget=forms.HiddenInput)
 
 
 class ActivityFilters(Filters):

@@ -28,6 +28,9 @@ def overview(request: Request) -> HttpResponse:
     hit_rates = [rate.share if rate.runs else None for rate in figures["hit_rates"]]
     context = {
         "alarms": Alarm.objects.open().select_related("revision"),
+        # The alarms have a notice of their own.
+        "concern_count": figures["counts"]["needs_a_look"]
+        - figures["counts"]["needs_a_look_by_kind"]["alarm"],
         "silent": numbers.silent_machines(),
         "has_control_group": bool(configuration.current().EXPERIENCE_CONTROL_PERCENT),
         "by_tokens": by_tokens,

@@ -18,14 +18,20 @@ from experiences.views.lists import listing_context
 def run_list(request: Request) -> HttpResponse:
     filters = RunFilters(request)
     chosen = filters.chosen
+    after = 0 if chosen["older"] or not chosen["q"] else run_search.last_unsearched()
     found = run_search.search(
         chosen["q"] or "",
         key=chosen["key"],
         session=chosen["session"],
         trial=chosen["trial"],
         outcome=chosen["outcome"],
+        after=after,
     )
-    context = {"filters": filters, "trial": Trial.objects.filter(pk=chosen["trial"]).first()}
+    context = {
+        "filters": filters,
+        "trial": Trial.objects.filter(pk=chosen["trial"]).first(),
+        "runs_searched": run_search.LATEST_RUNS if after and not found.is_cut_short else None,
+    }
     return render(request, "runs/list.html", context | listing_context(request, found, _rows()))
 
 

@@ -30,7 +30,9 @@ def test_the_demo_loads_once_with_something_at_every_stage(embedder):
     followed = sights["not_followed"].exposures.order_by("pk").values_list("was_followed", flat=True)
     assert list(followed) == [True] * 2 + [False] * 4
     assert "Click 'Document Parts'" in sights["not_followed"].head.lesson.plan
-    assert set(sights["for_a_group"].exposures.values_list("run__key__groups__name", flat=True)) == {"Finance"}
+    assert set(sights["for_a_group"].exposures.values_list("run__key__groups__name", flat=True)) == {
+        "Finance"
+    }
     assert Experience.objects.filter(head__kind="pitfall").exists()
     assert not Step.objects.filter(screenshot=None).exclude(episode__session__format="plain").exists()
     summarise_all()

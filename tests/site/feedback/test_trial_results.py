@@ -7,7 +7,7 @@ from django.utils.html import strip_tags
 from experiences.models import Concern, Exposure, Run, TrialRun
 from experiences.services import worker
 from experiences.services.desk import review, trials
-from experiences.services.feedback import outcomes
+from experiences.services.feedback import outcomes, run_search
 from experiences.services.feedback.trial_results import result_of
 from experiences.services.operations import overview
 from tests.site.helpers import Agent, draft
@@ -91,7 +91,9 @@ def test_the_control_group_compares_steps(desk, item):
     assert "Effect on steps: −3.0 a run (−3.5 to −2.5)." in text_of(desk.get("/"))
 
 
-def test_the_list_of_runs_filters_and_corrects_a_run_with_no_session(item, agent, desk, embedder):
+def test_the_list_of_runs_filters_and_corrects_a_run_with_no_session(
+    item, agent, desk, embedder, monkeypatch
+):
     agent.retrieve("Freeze the top row", run_id="asked")
     agent.post("outcomes", run_id="reported <b>", outcome="failure")
     steps = [{"action": "click", "control": "插入"}]
@@ -105,6 +107,10 @@ def test_the_list_of_runs_filters_and_corrects_a_run_with_no_session(item, agent
     assert listed(q="FREEZE") == listed(trial=item.trial_id) == ["asked"]
     assert listed(session="no", outcome="failure") == listed(q="repor") == ["reported <b>"]
     assert listed(q="freeze", key="pc-2") == listed(q="%") == []
+    assert desk.get("/runs/?session=no").context["facets"]["unknown"] == ("No verdict", 1)
+    monkeypatch.setattr(run_search, "LATEST_RUNS", 1)
+    assert listed(q="freeze") == [] and "Search the older ones too" in desk.get("/runs/?q=freeze").text
+    assert listed(q="freeze", older="yes") == listed(q="asked") == ["asked"]
     assert "<b>" not in desk.get("/runs/").text
     url = f"/runs/{Run.objects.get(outcome='failure').pk}/outcome/"
     assert url in desk.get("/runs/").text
