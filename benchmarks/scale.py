@@ -27,7 +27,7 @@ PAGES = f"""/ /review/ /review/?page=20 /review/folded/ /review/wordings/ /revie
 /library/?success=untold /library/?served=7 /library/?served=not-30 /library/?group=finance /library/?group=everyone
 /library/?trial=yes /library/?app=app3&sort=worst /library/?app=app3&group=finance&served=not-30&sort=most-used
 /library/?q=freeze&sort=most-used /library/?q=nowhere&sort=best&served=not-30
-/library/reach/?app=app3&to=Finance /library/reach/?group=finance&app=app3&to= /library/reach/?to=Finance
+/library/reach/?app=app3&to=Finance /library/reach/?group=finance&to=everyone /library/reach/?to=Finance /library/reach/?to=everyone
 /library/suspend/?app=app3 /library/suspend/?key=pc-0 /library/suspend/?approver=admin /library/export/
 /runs/ /runs/?page=50 /runs/?outcome=failure
 /sessions/ /sessions/?page=50 /sessions/?app=app3&outcome=failure /sessions/?show=waiting /sessions/?q=freeze

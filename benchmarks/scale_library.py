@@ -58,7 +58,7 @@ def teach_one() -> Any:
 
 
 def multiply(experiences: int) -> None:
-    from django.db import transaction
+    from django.db import connection, transaction
 
     from experiences import models as m
     from experiences.services.feedback import tallies
@@ -159,6 +159,8 @@ def multiply(experiences: int) -> None:
         m.Vector.objects.bulk_create(made, batch_size=2000, ignore_conflicts=True)
     tallies.count_all()
     approved_index.sync_index()
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _every(step: int, rest: int) -> Any:

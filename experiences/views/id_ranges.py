@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from django.core.exceptions import BadRequest
 
 from experiences.views.common import number
@@ -11,13 +12,11 @@ MOST_IDS = 5_000_000
 
 def written(ids: Iterable[int]) -> str:
     """Such as "1-3 7"."""
-    ordered = sorted(ids)
-    gaps = [place for place in range(1, len(ordered)) if ordered[place] != ordered[place - 1] + 1]
-    spans = zip([0, *gaps], [*gaps, len(ordered)], strict=True) if ordered else []
-    return " ".join(
-        f"{ordered[first]}-{ordered[end - 1]}" if end - first > 1 else str(ordered[first])
-        for first, end in spans
-    )
+    ordered = np.sort(np.fromiter(ids, np.int64))
+    firsts = ordered[np.diff(ordered, prepend=-1) != 1].tolist()
+    lasts = ordered[np.diff(ordered, append=-1) != 1].tolist()
+    spans = zip(firsts, lasts, strict=True)
+    return " ".join(f"{first}-{last}" if last > first else str(first) for first, last in spans)
 
 
 def read(text: str) -> set[int]:

@@ -20,7 +20,7 @@ def library(request: Request) -> HttpResponse:
     found = filters.search()
     rows = Experience.objects.select_related("head__author", "live__author", "tally", "trial")
     rows = rows.prefetch_related("reach__groups")
-    page = page_of(request, found.rows if found.ranked is None else found.ranked, rows, total=found.total)
+    page = page_of(request, found.ids, rows, total=found.total)
     typed, has_groups = Typed(chosen["q"]), KeyGroup.objects.exists()
     context = {
         "filters": filters,

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
 from experiences.services.retrieval import listing
+from experiences.services.retrieval.library_filters import Ids
 
 PAGE_SIZE = 50
 
@@ -24,13 +25,13 @@ def search_words(request: HttpRequest) -> list[str]:
 
 def page_of(
     request: HttpRequest,
-    found: QuerySet[Any] | list[int],
+    found: QuerySet[Any] | list[int] | Ids,
     rows: QuerySet[Any] | None = None,
     total: int | None = None,
     size: int | None = None,
 ) -> Page[Any]:
     """With `rows`, only ids are read from `found`, and `rows` gives the full records of this page."""
-    if rows is not None and not isinstance(found, list):
+    if rows is not None and isinstance(found, QuerySet):
         found = found.values_list("pk", flat=True)
     paginator = Paginator(found, size or PAGE_SIZE)
     if total is not None:

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from experiences.models import Alarm, Episode, Experience, Role, Run
 from experiences.services.desk import suspending
 from experiences.services.feedback import alarms, outcomes, recall
+from experiences.services.retrieval import listing
 from experiences.views import id_ranges
 from experiences.views.common import (
     Request,
@@ -58,7 +59,7 @@ def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
 def suspend_many(request: Request) -> HttpResponse:
     filters = SuspendFilters(request)
     found = recall.matching(**filters.chosen)
-    ids = list(found.values_list("pk", flat=True))
+    ids = listing.all_ids(found)
     if request.method == "POST":
         return _suspend_listed(request, set(ids))
     page = page_of(request, ids, Experience.objects.select_related("head__author"))

@@ -1,13 +1,14 @@
 """What giving one reach to many experiences would do."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import islice
 
 from django.db.models import Q, QuerySet
 
 from experiences.models import Experience, Reach
 from experiences.models.reach import widens
 from experiences.services.desk import crossings
+from experiences.services.retrieval import listing
 
 # Only this many of those that widen are looked into, so that the page stays quick.
 MOST_LOOKED_INTO = 2000
@@ -34,31 +35,25 @@ class Preview:
     may_cross: set[int] = field(default_factory=set)
 
     @property
-    def widening(self) -> list[int]:
-        return [pk for move in self.moves if move.gain for pk in move.ids]
-
-    @property
     def is_partial(self) -> bool:
-        return len(self.widening) > MOST_LOOKED_INTO
+        return sum(len(move.ids) for move in self.moves if move.gain) > MOST_LOOKED_INTO
 
     @property
     def ids(self) -> list[int]:
         """All that would change, with what needs reading first."""
-        left = (pk for move in self.moves for pk in move.ids if pk not in self.flagged)
-        return sorted(left, key=lambda pk: pk not in self.may_cross)
+        apart = self.flagged | self.may_cross
+        return [*sorted(self.may_cross), *(pk for move in self.moves for pk in move.ids if pk not in apart)]
 
 
 def preview(chosen: QuerySet[Experience], new: Reach | None) -> Preview:
-    by_reach: defaultdict[int | None, list[int]] = defaultdict(list)
-    for pk, reach_id in chosen.order_by().values_list("pk", "reach"):
-        by_reach[reach_id].append(pk)
+    by_reach = listing.ids_by(chosen, "reach")
     reaches = Reach.objects.prefetch_related("groups").in_bulk([pk for pk in by_reach if pk])
     found = Preview(same=len(by_reach.pop(new.pk if new else None, [])))
     for reach_id, ids in by_reach.items():
         old = reaches.get(reach_id)
         found.moves.append(Move(old, ids, gain=_only_in(new, old), loss=_only_in(old, new)))
     found.moves.sort(key=lambda move: (not move.gain, -len(move.ids)))
-    if widening := found.widening[:MOST_LOOKED_INTO]:
+    if widening := list(islice((pk for move in found.moves if move.gain for pk in move.ids), MOST_LOOKED_INTO)):
         rows = Experience.objects.filter(pk__in=widening)
         has_flags = Q(live__flags__0__isnull=False) | Q(trial__previous__flags__0__isnull=False)
         found.flagged = set(rows.filter(has_flags).values_list("pk", flat=True))

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Case, Count, Max, OuterRef, Q, QuerySet, Subquery, Value, When, prefetch_related_objects
+from django.db.models import Exists
 
 from experiences.lesson import application_key
 from experiences.models import (
@@ -26,6 +27,8 @@ from experiences.services.desk import actions, decisions, merges, review, suspen
 from experiences.services.errors import Refused
 
 Verdict = Decision.Verdict
+# A change of reach counts too, if it widens.
+VOUCHING = (Verdict.APPROVED, Verdict.ENDORSED, Verdict.PROMOTED)
 
 
 @dataclass
@@ -95,29 +98,43 @@ def _mark_stale_stores(machines: list[Machine], experience: Experience) -> None:
 def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQuerySet:
     """The approved experiences that match every filter given. With no filter, nothing matches."""
     found = Experience.objects.approved()
+    # Only these can have passed their advice on.
+    merged = Decision.objects.filter(verdict=Verdict.MERGED).values("revision__experience")
     if key:
-        sent = Revision.objects.filter(key__name=key).values_list("experience", flat=True)
-        lent = TipSource.objects.filter(key__name=key).values_list("experience", flat=True)
-        found = found.filter(Q(pk__in=sent) | Q(pk__in=lent) | Q(pk__in=merges.merged_into([*sent, *lent])))
+        keys = list(AgentKey.objects.filter(name=key))
+        sent = Revision.objects.filter(key__in=keys).values_list("experience", flat=True)
+        lent = TipSource.objects.filter(key__in=keys).values_list("experience", flat=True)
+        heirs = merges.merged_into([*sent.filter(experience__in=merged), *lent.filter(experience__in=merged)])
+        found = found.filter(Q(pk__in=sent) | Q(pk__in=lent) | Q(pk__in=heirs))
     if approver:
+        vouched = _vouchings_by(approver)
         # Any revision counts, because whoever approved a later small edit may not have checked the rest.
-        ids = _vouchings_by(approver).values_list("revision__experience", flat=True)
-        found = found.filter(Q(pk__in=ids) | Q(pk__in=merges.merged_into(ids)))
+        revised = Revision.objects.filter(number__gt=1).values("experience")
+        earlier = _having(vouched, among=revised)
+        heirs = merges.merged_into(_having(vouched, among=merged))
+        found = found.filter(Q(live__in=vouched.values("revision")) | Q(pk__in=earlier) | Q(pk__in=heirs))
     if app:
         found = found.filter(_is_served_for(app))
     return found.select_related("head", "live").order_by("pk") if app or key or approver else found.none()
 
 
 def _vouchings_by(username: str) -> QuerySet[Decision]:
-    """The decisions by which that person gave a text to more runs. Narrowing a reach is not one."""
-    theirs = Decision.objects.filter(by__in=User.objects.filter(username__iexact=username))
-    vouches = Q(verdict__in=[Verdict.APPROVED, Verdict.ENDORSED, Verdict.PROMOTED])
-    moves = theirs.filter(verdict=Verdict.REACH).values_list("before__reach", "reach").distinct()
+    """The decisions by which that person gave a text to more runs."""
+    people = list(User.objects.filter(username__iexact=username))
+    # As a negation, it keeps SQLite from reading everybody's approvals through the index of verdicts.
+    vouches = ~Q(verdict__in=[verdict for verdict in Verdict if verdict not in VOUCHING])
+    moves = Decision.objects.filter(pk__in=Decision.objects.filter(verdict=Verdict.REACH).values("pk"))
     reaches = Reach.objects.in_bulk()
-    for old, new in moves:
-        if widens(reaches.get(old), reaches.get(new)):
-            vouches |= Q(verdict=Verdict.REACH, before__reach=old, reach=new)
-    return theirs.filter(vouches)
+    for by, old, new in moves.values_list("by", "before__reach", "reach").distinct():
+        if by in [person.pk for person in people] and widens(reaches.get(old), reaches.get(new)):
+            vouches |= Q(pk__in=moves.filter(before__reach=old, reach=new).values("pk"))
+    return Decision.objects.filter(vouches, by__in=people)
+
+
+def _having(decided: QuerySet[Decision], *, among: QuerySet[Any, Any]) -> QuerySet[Revision, int]:
+    """Those of the experiences that have one of the decisions, on any revision."""
+    texts = Revision.objects.filter(Exists(decided.filter(revision=OuterRef("pk"))), experience__in=among)
+    return texts.values_list("experience", flat=True)
 
 
 def _is_served_for(app: str) -> Q:

@@ -2,62 +2,76 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import Case, F, Lookup, Q, QuerySet, Value, When
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThanOrEqual, LessThan, Range
 from django.utils import timezone
 
 from experiences.lesson import application_key
 from experiences.lib.statistics import FEWEST_RUNS
-from experiences.models import Experience, Reach, Tally
+from experiences.models import Experience, Reach, Tally, Trial
+from experiences.models.trials import TrialQuerySet
 from experiences.services import groups
 from experiences.services.errors import Refused
 
 EVERYONE = "everyone"
 
 
-def _with(**figures: Any) -> Q:
-    return Q(pk__in=Tally.objects.filter(**figures).values("experience"))
+# Filters that may find most of the library use Coalesce, so that SQLite does not start from the tallies.
+_RUNS, _JUDGED = Coalesce("tally__runs", 0), Coalesce("tally__judged", 0)
+_NEVER_SERVED = Q(tally__last_served_at=None)
+
+
+def _not_served_for(days: int) -> Q:
+    return _NEVER_SERVED | Q(tally__last_served_at__lt=timezone.now() - timedelta(days=days))
 
 
 def _served_within(days: int) -> Q:
-    return _with(last_served_at__gte=timezone.now() - timedelta(days=days))
+    last = Coalesce("tally__last_served_at", Value(datetime(1970, 1, 1, tzinfo=UTC)))
+    return Q(GreaterThanOrEqual(last, timezone.now() - timedelta(days=days)))
 
 
-def _not_served_within(days: int) -> Q:
-    return ~_served_within(days)
+def _among(tallies: QuerySet[Tally]) -> Q:
+    return Q(pk__in=tallies.values("experience"))
 
 
-def _succeeds(lookup: str, percent: int) -> Q:
-    rate = Tally.objects.alias(over=100 * F("successes") - percent * F("judged"))
-    return Q(pk__in=rate.filter(judged__gte=FEWEST_RUNS, **{f"over__{lookup}": 0}).values("experience"))
+def _in_trials(trials: TrialQuerySet) -> Q:
+    return Q(pk__in=trials.running().values("experience"))
+
+
+def _succeeds(compare: "type[Lookup[Any]]", percent: int) -> Q:
+    # The test of `runs` adds nothing, but an index answers it.
+    telling = Tally.objects.filter(runs__gte=FEWEST_RUNS, judged__gte=FEWEST_RUNS)
+    return _among(telling.filter(compare(100 * F("successes"), percent * F("judged"))))
 
 
 # For each filter's values, the label and the rows.
 CHOICES: dict[str, dict[str, tuple[str, Callable[[], Q]]]] = {
     "use": {
-        "never": ("Never served", lambda: ~_with(last_served_at__isnull=False)),
-        "few": ("1 to 9 runs", partial(_with, runs__range=(1, 9))),
-        "10": ("10 runs or more", partial(_with, runs__gte=10)),
-        "100": ("100 runs or more", partial(_with, runs__gte=100)),
+        "never": ("Never served", lambda: _NEVER_SERVED),
+        "few": ("1 to 9 runs", lambda: Q(Range(_RUNS, (1, 9)))),
+        "10": ("10 runs or more", lambda: _among(Tally.objects.filter(runs__gte=10))),
+        "100": ("100 runs or more", lambda: _among(Tally.objects.filter(runs__gte=100))),
     },
     "success": {
-        "high": ("80% success or more", partial(_succeeds, "gte", 80)),
-        "below-80": ("Under 80% success", partial(_succeeds, "lt", 80)),
-        "low": ("Under 50% success", partial(_succeeds, "lt", 50)),
-        "untold": ("Too few runs to tell", lambda: ~_with(judged__gte=FEWEST_RUNS)),
+        "high": ("80% success or more", partial(_succeeds, GreaterThanOrEqual, 80)),
+        "below-80": ("Under 80% success", partial(_succeeds, LessThan, 80)),
+        "low": ("Under 50% success", partial(_succeeds, LessThan, 50)),
+        "untold": ("Too few runs to tell", lambda: Q(LessThan(_JUDGED, FEWEST_RUNS))),
     },
     "served": {
         "7": ("Served in the last 7 days", partial(_served_within, 7)),
         "30": ("Served in the last 30 days", partial(_served_within, 30)),
-        "not-30": ("Not served for 30 days", partial(_not_served_within, 30)),
-        "not-90": ("Not served for 90 days", partial(_not_served_within, 90)),
+        "not-30": ("Not served for 30 days", partial(_not_served_for, 30)),
+        "not-90": ("Not served for 90 days", partial(_not_served_for, 90)),
     },
     "trial": {
-        "yes": ("On trial", lambda: Q(trial__gt=0, state=Experience.State.APPROVED)),
-        "answered": ("Its trial has an answer", lambda: Q(trial__answer__gt="", state=Experience.State.APPROVED)),
+        "yes": ("On trial", lambda: _in_trials(Trial.objects.all())),
+        "answered": ("Its trial has an answer", lambda: _in_trials(Trial.objects.exclude(answer=""))),
     },
 }
 
@@ -88,7 +102,8 @@ def filtered(*, app: str = "", kind: str = "", group: str = "", **chosen: str) -
     """`chosen` are filters of CHOICES. A value that is not one of theirs is ignored."""
     found = Experience.objects.all()
     if app:
-        found = found.filter(applications__key=application_key(app))
+        links = Experience.applications.through.objects.filter(application__key=application_key(app))
+        found = found.filter(pk__in=links.values("experience"))
     if kind:
         found = found.filter(kind=kind)
     if group:
@@ -106,14 +121,35 @@ def _is_for(group: str) -> Q:
         return Q(pk=0)
 
 
-def in_order(found: QuerySet[Experience], sort: str) -> QuerySet[Experience]:
+def in_order(found: QuerySet[Experience], sort: str) -> list[QuerySet[Experience]]:
+    """The rows in parts, to be read one after another. An index can order each part, but not the whole."""
     if sort == "group":
         reaches = sorted(Reach.objects.prefetch_related("groups"), key=lambda reach: str(reach).casefold())
-        places = (When(reach=reach, then=place) for place, reach in enumerate(reaches))
-        return found.order_by(Case(*places, default=len(reaches)), "-version")
+        places = Case(*(When(reach=reach, then=place) for place, reach in enumerate(reaches)), default=0)
+        limited = Q(reach__isnull=False)
+        return [found.filter(limited).order_by(places, "-version"), found.exclude(limited).order_by("-version")]
     order = ORDERS.get(sort, ORDERS[""])
     if not order.by:
-        return found.order_by("-version")
-    figure = F(f"tally__{order.by.lstrip('-')}")
-    nulls: dict[str, Any] = {"nulls_first" if order.lacking_first else "nulls_last": True}
-    return found.order_by(figure.desc(**nulls), "-pk") if order.by[0] == "-" else found.order_by(figure.asc(**nulls), "pk")
+        return [found.order_by("-version")]
+    sign, figure = "-" * order.by.startswith("-"), f"tally__{order.by.lstrip('-')}"
+    having = found.filter(**{f"{figure}__isnull": False}).order_by(sign + figure, f"{sign}tally__experience_id")
+    lacking = found.filter(**{figure: None}).order_by("-version")
+    return [lacking, having] if order.lacking_first else [having, lacking]
+
+
+@dataclass(frozen=True)
+class Ids:
+    """The ids of `in_order`'s parts as one list, of which only the slice that is asked for is read."""
+
+    parts: list[QuerySet[Experience]]
+
+    def __getitem__(self, wanted: slice) -> list[int]:
+        start, stop, ids = wanted.start, wanted.stop, []
+        for part in self.parts:
+            read = list(part.values_list("pk", flat=True)[start:stop])
+            ids += read
+            if len(read) == stop - start:
+                break
+            length = start + len(read) if read or not start else part.count()
+            start, stop = max(start - length, 0), stop - length
+        return ids

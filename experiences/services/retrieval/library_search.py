@@ -1,7 +1,8 @@
 """Searches that people make. They cover every state: by words first, and then by meaning."""
 
+from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 from django.db.models import Count, F, Q, QuerySet
 
@@ -51,6 +52,7 @@ TABS = {
 }
 # Other tabs hold their rows, so they are shown only when a link names them.
 NARROWER_TABS = ("pending", "merged")
+LARGE_TABS = ("approved", "all")
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Results(listing.Listing):
     near_in_review: int = 0
     # The tabs that may have more matches than they count.
     undercounted: set[str] = field(default_factory=set)
+    # The ids to list, in the order that was asked for.
+    ids: library_filters.Ids | list[int] = field(default_factory=list)
 
 
 def search(
@@ -75,18 +79,19 @@ def search(
     in_tab = TABS[tab][1] if tab in TABS else Q(pk=0)
     if not (typed := Typed(text)):
         tabs = _tabs(found, tab)
-        return Results(library_filters.in_order(found.filter(in_tab), sort), tabs.get(tab, ("", 0))[1], tabs, False)
+        rows, total = found.filter(in_tab).order_by("-version"), tabs.get(tab, ("", 0))[1]
+        return Results(rows, total, tabs, False, ids=library_filters.Ids(library_filters.in_order(rows, sort)))
 
     # The chosen tab is searched by itself, so that the others cannot crowd it out.
-    ranked, elsewhere = _matches(found.filter(in_tab), typed), _matches(found.exclude(in_tab), typed)
+    ranked = _matches(found, in_tab, typed, are_few=tab not in LARGE_TABS)
+    elsewhere = _matches(found, ~in_tab, typed, are_few=tab in LARGE_TABS)
     tabs = _tabs(Experience.objects.filter(pk__in=[*ranked, *elsewhere]), tab)
     is_cut_short = listing.is_cut_short(ranked)
     undercounted = set(tabs) - {tab} if listing.is_cut_short(elsewhere) else set()
     if is_cut_short:
         undercounted |= {name for name, (_, count) in tabs.items() if count >= len(ranked)}
-    if sort and sort in library_filters.ORDERS:
-        among = found.filter(in_tab) if is_cut_short else Experience.objects.filter(pk__in=ranked)
-        ranked = _first_matches(library_filters.in_order(among, sort), typed)
+    if sort and sort in library_filters.ORDERS and ranked:
+        ranked = _sorted(ranked, found.filter(in_tab), typed, sort)
     near, scored = [], []
     if len(ranked) < SHORT_LIST and not (ranked and typed.has_phrase):
         scored = _near(found.filter(in_tab).exclude(pk__in=ranked), typed, app)
@@ -97,7 +102,7 @@ def search(
         near_in_review = sum(one.fits or any(one.score > best.score for best in scored[:1]) for one in drafts)
     listed = [*ranked, *near]
     rows = Experience.objects.filter(pk__in=listed).order_by("-version")
-    return Results(rows, len(listed), tabs, is_cut_short, listed, near, near_in_review, undercounted)
+    return Results(rows, len(listed), tabs, is_cut_short, listed, near, near_in_review, undercounted, listed)
 
 
 def shown_revision(item: Experience) -> Revision:
@@ -106,26 +111,30 @@ def shown_revision(item: Experience) -> Revision:
 
 
 def _tabs(found: QuerySet[Experience], chosen: str) -> listing.Tabs:
-    def by_state(rows: QuerySet[Experience]) -> dict[str, int]:
-        return dict(rows.order_by().values_list("state").annotate(count=Count("*")))
-
-    # An index answers each of these, where one query for all tabs would read every row.
-    every, folded = by_state(found), by_state(found.filter(folded_into__gt=0))
-    counts = {state: every.get(state, 0) - folded.get(state, 0) for state in State.values}
-    counts |= {
-        "all": sum(counts.values()),
-        "waiting": found.filter(TABS["waiting"][1]).count(),
-        "folded": sum(folded.values()),
-        "merged": every.get(State.MERGED, 0),
-    }
+    # One pass over an index answers this. Grouping by reach too makes SQLite choose that index.
+    grouped = found.order_by().values_list("state", "reach")
+    counts: Counter[str] = Counter()
+    for state, _, every, folded, waiting in grouped.annotate(Count("pk"), Count("folded_into"), Count("waiting_since")):
+        counts[state] += every if state == State.MERGED else every - folded
+        counts.update(all=every - folded, folded=folded, waiting=waiting)
     shown = (name for name in TABS if name == chosen or name not in NARROWER_TABS)
     return {name: (TABS[name][0], counts[name]) for name in shown}
 
 
-def _matches(found: QuerySet[Experience], typed: Typed) -> list[int]:
+def _few(rows: Q) -> Q:
+    """The same rows, found through an index first, so that the texts of the others are not read."""
+    return Q(pk__in=Experience.objects.filter(rows).values("pk"))
+
+
+def _with_proposals(found: QuerySet[Experience]) -> QuerySet[Experience]:
+    return found.filter(_few(_HAS_PROPOSAL))
+
+
+def _matches(found: QuerySet[Experience], which: Q, typed: Typed, *, are_few: bool) -> list[int]:
     """The newest that hold the words, best first. Either side of a proposed change may hold them."""
     order: dict[int, tuple[int, int]] = {}
-    for rows, column in ((found.filter(_HAS_PROPOSAL), "live__search_text"), (found, "search_text")):
+    changing, every = _with_proposals(found).filter(which), found.filter(_few(which) if are_few else which)
+    for rows, column in ((changing, "live__search_text"), (every, "search_text")):
         likely = rows.filter(text_filter.may_hold(typed, column, is_casefolded=True))
         texts = ((pk, fold(text), at) for pk, text, at in text_filter.newest_first(likely, column, "version"))
         for pk, text, version in islice((row for row in texts if typed.is_in(row[1])), listing.MOST_MATCHES):
@@ -134,14 +143,18 @@ def _matches(found: QuerySet[Experience], typed: Typed) -> list[int]:
     return sorted(order, key=order.__getitem__)[: listing.MOST_MATCHES]
 
 
-def _first_matches(ordered: QuerySet[Experience], typed: Typed) -> list[int]:
-    """The first that hold the words, in the given order. They need not be among the newest."""
-    holding = text_filter.may_hold(typed, "search_text", is_casefolded=True)
-    changing = ordered.filter(_HAS_PROPOSAL, text_filter.may_hold(typed, "live__search_text", is_casefolded=True))
-    served = {pk for pk, text in changing.order_by().values_list("pk", "live__search_text") if typed.is_in(fold(text))}
-    likely = ordered.filter(holding | Q(pk__in=served)).values_list("pk", "search_text")
-    matches = (pk for pk, text in text_filter.in_batches(likely) if pk in served or typed.is_in(fold(text)))
-    return list(islice(matches, listing.MOST_MATCHES))
+def _sorted(matches: list[int], found: QuerySet[Experience], typed: Typed, sort: str) -> list[int]:
+    """If `matches` are only the newest, the first in that order are looked for among all that was `found`."""
+    if not listing.is_cut_short(matches):
+        parts = library_filters.in_order(Experience.objects.filter(pk__in=matches), sort)
+        return library_filters.Ids(parts)[0 : len(matches)]
+    changing = _with_proposals(found).values_list("pk", "live__search_text")
+    served = {pk for pk, text in changing if typed.is_in(fold(text))}
+    likely = found.filter(text_filter.may_hold(typed, "search_text", is_casefolded=True) | Q(pk__in=served))
+    parts = [part.values_list("pk", "search_text") for part in library_filters.in_order(likely, sort)]
+    texts = chain.from_iterable(map(text_filter.in_batches, parts))
+    holding = (pk for pk, text in texts if pk in served or typed.is_in(fold(text)))
+    return list(islice(holding, listing.MOST_MATCHES))
 
 
 def _distance(typed: Typed, folded: str) -> int:

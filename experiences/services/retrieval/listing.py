@@ -1,9 +1,10 @@
 """What the long lists share: finding rows by their words, and counting the rows of each tab."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Aggregate, Count, QuerySet, TextField
 
 MOST_WORDS = 20
 MOST_MATCHES = 900
@@ -32,6 +33,27 @@ def latest_ids(found: QuerySet[Any], **tab: str) -> list[int]:
     """
     ids = list(found.order_by("-pk").values_list("pk", flat=True)[:MOST_MATCHES])
     return latest_ids(found.filter(**tab)) if is_cut_short(ids) and any(tab.values()) else ids
+
+
+class _Joined(Aggregate):
+    """Numbers as one text, with commas between them."""
+
+    function = "GROUP_CONCAT"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="STRING_AGG((%(expressions)s)::text, ',')", **context)
+
+
+def all_ids(found: QuerySet[Any]) -> list[int]:
+    """In rising order. They come as one text, since reading 100,000 rows takes several times as long."""
+    return sorted(json.loads(f"[{found.aggregate(ids=_Joined('pk'))['ids'] or ''}]"))
+
+
+def ids_by(found: QuerySet[Any], field: str) -> dict[Any, list[int]]:
+    """`all_ids` for each value of the field."""
+    rows = found.order_by().values_list(field).annotate(ids=_Joined("pk"))
+    return {value: sorted(json.loads(f"[{ids}]")) for value, ids in rows}
 
 
 def is_cut_short(ids: list[int]) -> bool:
