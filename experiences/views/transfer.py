@@ -45,9 +45,10 @@ def import_page(request: Request) -> HttpResponse:
 @require_safe
 def export_page(request: Request) -> HttpResponse:
     chosen, is_all = _groups_chosen(request), "all-groups" in request.GET
+    approved, left_out = transfer.count_export(chosen)
     context = {
-        "approved": transfer.exportable(chosen).count(),
-        "left_out": transfer.what_is_left_out(chosen),
+        "approved": approved,
+        "left_out": left_out,
         "groups": KeyGroup.objects.all(),
         "chosen": [] if is_all else chosen,
         "is_all": is_all,

@@ -34,7 +34,8 @@ class Command(ProductCommand):
         format = format or ("markdown" if file.lower().endswith((".md", ".markdown")) else "jsonl")
         named = groups.existing(options["group"] or ())
         chosen = list(KeyGroup.objects.all()) if options["all_groups"] else named
-        for sentence in transfer.what_is_left_out(chosen):
+        _, left_out = transfer.count_export(chosen)
+        for sentence in left_out:
             self.tell(sentence)
         pieces = transfer.export_experiences(format, chosen)
         if file == "-":

@@ -34,6 +34,7 @@ from experiences.services.desk import (
     crossings,
     improving,
     origins,
+    queue,
     review,
     task_runs,
     unfolding,
@@ -118,7 +119,7 @@ def place(lesson: Lesson, authorship: Authorship, alikes: list[Experience]) -> N
     _link(draft, episode, How.ORIGIN)
     if home:
         _join(draft, home)
-    elif turned_down := next((e for e in alikes if e.is_turned_down), None):
+    elif turned_down := next((e for e in alikes if queue.casts_doubt(e, lesson.kind)), None):
         Experience.objects.filter(pk=draft.pk).update(resembles=turned_down)
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, QuerySet
 
 from experiences import exchange
 from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
-from experiences.models import AgentKey, Audience, Experience, KeyGroup, Library, Reach, Revision, User
+from experiences.models import AgentKey, Audience, Experience, KeyGroup, Library, Reach, Revision, Trial, User
 from experiences.models.reach import widens
 from experiences.readers.records import Unreadable
 from experiences.services import activity, configuration
@@ -113,23 +113,24 @@ def import_experiences(
 
 def export_experiences(format: str, groups: Sequence[KeyGroup] = ()) -> Iterator[str]:
     """What is approved for everyone or for one of `groups`, piece by piece, in one of `exchange.FORMATS`."""
-    return exchange.FORMATS[format].write(_entries(exportable(groups)))
+    # A text on trial is not servable to this audience. A file could not hold it to a share of runs.
+    audience = Audience(frozenset(group.pk for group in groups))
+    return exchange.FORMATS[format].write(_entries(Revision.objects.servable(audience)))
 
 
-def exportable(groups: Sequence[KeyGroup] = ()) -> QuerySet[Revision]:
-    """A text on trial is not among them: a file cannot hold it to a share of runs."""
-    return Revision.objects.servable(Audience(frozenset(group.pk for group in groups)))
-
-
-def what_is_left_out(groups: Sequence[KeyGroup] = ()) -> list[str]:
-    """Sentences about the approved texts that such an export does not hold."""
+def count_export(groups: Sequence[KeyGroup] = ()) -> tuple[int, list[str]]:
+    """How many texts such an export holds, and sentences about the approved ones that it leaves out."""
     approved = Experience.objects.approved()
-    others = approved.exclude(reach=None).exclude(reach__groups__in=groups)
-    counts = {
-        "Left out, as only for other groups": others.count(),
-        "Left out until its trial is promoted": approved.exclude(trial=None).exclude(pk__in=others).count(),
+    beyond = Reach.objects.exclude(groups__in=groups)
+    others = approved.filter(reach__in=beyond)
+    trials = Trial.objects.running().exclude(experience__reach__in=beyond)
+    for_others, on_trial = others.count(), trials.aggregate(all=Count("pk"), changes=Count("previous"))
+    left_out = {
+        "Left out, as only for other groups": for_others,
+        "Left out until its trial is promoted": on_trial["all"],
     }
-    return [f"{why}: {count:,} text{'s' * (count != 1)}." for why, count in counts.items() if count]
+    held = approved.count() - for_others - on_trial["all"] + on_trial["changes"]
+    return held, [f"{why}: {count:,} text{'s' * (count != 1)}." for why, count in left_out.items() if count]
 
 
 def _entries(revisions: QuerySet[Revision]) -> Iterator[exchange.Entry]:

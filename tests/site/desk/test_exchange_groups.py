@@ -53,6 +53,7 @@ def test_an_export_holds_a_groups_texts_only_if_asked(library, desk):
     assert "Left out, as only for other groups: 3 texts." in desk.get("/library/export/").text
     for query, count in (("", 1), ("group=Finance", 3), ("all-groups", 4)):
         assert len(rows_in(desk.get(f"/library/export/jsonl/?{query}").getvalue().decode())) == count
+        assert desk.get(f"/library/export/?{query}").context["approved"] == count
 
 
 def test_a_text_on_trial_is_not_exported(reviewer):
@@ -63,7 +64,7 @@ def test_a_text_on_trial_is_not_exported(reviewer):
     )
 
     assert rows_in(command("export_experiences", "-", "--all-groups")) == {"Old": None}
-    assert transfer.what_is_left_out() == ["Left out until its trial is promoted: 2 texts."]
+    assert transfer.count_export() == (1, ["Left out until its trial is promoted: 2 texts."])
 
 
 def test_a_group_that_is_unknown_here_is_made_and_has_no_machines(imported):

@@ -99,13 +99,14 @@ def test_a_tip_from_a_groups_run_is_named_until_it_is_approved(is_hand_written, 
         taught(agent)
         item = approved_for(reviewer, queue()[0])
     finance = machine("Finance")
-    taught(finance, controls=STUMBLING)
+    taught(finance), taught(finance, controls=STUMBLING)
     finance.key.groups.set(groups.named(["Sales"]))
 
     item.refresh_from_db()
     found = crossings.crossings_of(item, None)
     assert {(each.part, each.source) for each in found} == {("Tip", "Finance")}
-    assert any("Payroll 2031" in each.text for each in found)
+    gained = set(item.current.lesson.tip_texts) - set(item.live.lesson.tip_texts)
+    assert {each.text for each in found} == gained and "Payroll 2031" in str(gained)
     assert named(item, served_only=True) == named(item, "Finance") == set()
     assert "Text from Finance would reach everyone" in desk.get(item.get_absolute_url()).text
     assert not review.decide_many([(item.pk, item.version)], by=reviewer).decided
