@@ -1,7 +1,7 @@
 """How many pairs of lessons are called rivals, rightly and wrongly: python -m benchmarks.rivals FILE...
 
-A file holds {"request", "app", "group"} lines, or {"session", "group"} lines of real runs. Each line becomes an
-approved lesson of its own, with no folding. A pair is false if its lessons are of two groups.
+A file holds {"request", "app", "group"} lines, or {"session", "group"} lines of real runs. Each line becomes
+an approved lesson of its own, with no folding. A pair is false if its lessons are of two groups.
 """
 
 import argparse
@@ -37,13 +37,12 @@ def text_of(row: Row) -> tuple:
     from experiences.lesson import Lesson
     from experiences.likeness.sketches import Sketch
     from experiences.models import Revision
-    from experiences.readers import plain
-    
+    from experiences.readers import Limits, plain
     from experiences.services import configuration
     from experiences.services.desk import changes, run_values
 
     if "session" not in row:
-        lesson = Lesson(request=row["request"], applications=[row["app"]], plan=["Do it"])
+        lesson = Lesson(request=row["request"], applications=[row["app"]], plan=[row["request"]])
         return lesson, changes.Authorship(Revision.Origin.IMPORT)
     episode = plain.read_session(row["session"], Limits()).episodes[0]
     sketch = Sketch.of(run_values.for_drafting(episode, configuration.current().masker))
@@ -69,7 +68,10 @@ def measure(path: Path, show_misses: bool) -> None:
     sizes = Counter(row["group"] for row in behind.values())
     paired = {pk for pair in pairs if pair not in false for pk in (pair.experience_id, pair.other_id)}
     found = share(len(paired), sum(sizes[row["group"]] > 1 for row in behind.values()))
-    print(f"| {path.name} | {len(behind)} | {found} | {share(len(false), len(pairs))} | {each:.0f} |", flush=True)
+    print(
+        f"| {path.name} | {len(behind)} | {found} | {share(len(false), len(pairs))} | {each:.0f} |",
+        flush=True,
+    )
     for pair in false if show_misses else []:
         print_miss("false pair", pair.revision.request, [pair.other_revision.request])
 

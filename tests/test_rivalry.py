@@ -48,6 +48,10 @@ def test_rivals(first, second):
         (taught("Freeze the top row"), taught("Freeze the first column")),
         (taught("Freeze the top row"), taught("Freeze the top row and then print the sheet")),
         (taught("Set the paper size to A4"), taught("Set the paper size to A3")),
+        (
+            taught("Install the spelling add-in from the store", plan=["Click 'Spelling'"]),
+            taught("Install the citations add-in from the store", plan=["Click 'Citations'"]),
+        ),
         (taught(), taught(app="winword.exe")),
         (taught(), pitfall("It is not in the Format menu.", ["Open Format"])),
         (taught(), pitfall("A protected document must be unlocked first.")),

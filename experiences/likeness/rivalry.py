@@ -9,7 +9,7 @@ from experiences.lesson import Lesson, application_key
 from experiences.likeness.lessons import agreement_with, tasks_of
 from experiences.likeness.requests import WORD
 from experiences.likeness.routes import Route
-from experiences.likeness.slots import words_of
+from experiences.likeness.slots import Word, telling, words_of
 from experiences.summarizing.outlines import Source, refusal
 
 # Two sentences must share this much of their words for one to be the other's denial.
@@ -32,9 +32,7 @@ def are_one_task(ours: Taught, theirs: Taught) -> bool:
         return True
     group = tasks_of(second, second_route.steps if second_route else [])
     tasks = tasks_of(first, first_route.steps if first_route else [])
-    return any(agreement_with(task, group) for task in tasks) and (
-        _answers(first, second) or _answers(second, first)
-    )
+    return any(agreement_with(task, group) for task in tasks) and _stands_in(first, second)
 
 
 def warns_against(pitfall: Taught, procedure: Taught) -> bool:
@@ -42,7 +40,9 @@ def warns_against(pitfall: Taught, procedure: Taught) -> bool:
     (warning, tried), (lesson, route) = pitfall, procedure
     if tried and route and tried.steps and tried.steps == route.steps:
         return True
-    failed, planned = ([" ".join(WORD.findall(step.casefold())) for step in each.plan] for each in (warning, lesson))
+    failed, planned = (
+        [" ".join(WORD.findall(step.casefold())) for step in each.plan] for each in (warning, lesson)
+    )
     # A run that merely stopped early says nothing against the steps that it did take.
     is_cut_short = bool(tried and tried.failures) and failed == planned[: len(failed)]
     return bool(failed) and (failed == planned or is_cut_short)
@@ -53,20 +53,28 @@ def _share_an_application(first: Lesson, second: Lesson) -> bool:
     return bool(ours & theirs) or not (ours and theirs)
 
 
-def _answers(lesson: Lesson, other: Lesson) -> bool:
-    """Whether the other's request would get this lesson."""
-    fit = Fit(Request(example_wordings(other)[0]), lesson)
-    return not (fit.difference or refusal(Source(0, fit)) or _lacks_a_value(fit))
+def _stands_in(first: Lesson, second: Lesson) -> bool:
+    """Whether one of the two could answer the other's request."""
+    fits = [Fit(Request(example_wordings(b)[0]), a) for a, b in ((first, second), (second, first))]
+    lacking = [_words_it_lacks(fit) for fit in fits]
+    # One word for another, with other steps, is most likely a value that has no blank.
+    if all(lacking) and first.plan != second.plan:
+        return False
+    return any(
+        not (fit.difference or any(word.sign for word in words) or refusal(Source(0, fit)))
+        for fit, words in zip(fits, lacking, strict=True)
+    )
 
 
-def _lacks_a_value(fit: Fit) -> bool:
-    """A lesson for A4 paper, with no blank there, cannot stand in for one for A3."""
+def _words_it_lacks(fit: Fit) -> list[Word]:
+    """Those of the request that the lesson neither says nor has a blank for, such as A3 beside its A4."""
     own = {word.concept for wording in fit.lesson.all_wordings for word in words_of(wording)}
     filled = fit.found.spans if fit.lesson.blanks else []
-    return any(
-        word.sign and word.concept not in own and not any(map(Span(word.start, word.end).overlaps, filled))
-        for word in words_of(fit.asked.text)
-    )
+    return [
+        word
+        for word in telling(words_of(fit.asked.text))
+        if word.concept not in own and not any(map(Span(word.start, word.end).overlaps, filled))
+    ]
 
 
 def _compete(ours: Taught, theirs: Taught) -> bool:

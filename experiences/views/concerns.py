@@ -26,6 +26,7 @@ KEPT = {
     Kind.TRIAL: "The trial goes on. Promote or end it on the experience's page.",
     Kind.SENT_BACK: "Confirmed as still right.",
 }
+RETIRED = "Retired the pitfall. Agents no longer get its warning."
 KEPT_DESPITE_RUNS = "Kept as it is. Only later runs can raise this again."
 
 
@@ -55,10 +56,10 @@ def answer(request: Request, pk: int) -> HttpResponse:
                 said = KEPT.get(Kind(concern.kind), KEPT_DESPITE_RUNS)
             case ("keep-only", _, kept):
                 old = second_look.keep_only(concern, number(kept), by=by)
-                said = f"Experience {old.folded_into_id} replaces experience {old.pk}, which is no longer served."
+                said = f"Agents now get experience {old.folded_into_id} in place of experience {old.pk}."
             case ("retire", _, _):
-                second_look.retire(concern, by=by)
-                said = "Suspended the pitfall. Agents no longer get its warning."
+                waits = " The change proposed to it waits in the queue."
+                said = RETIRED + waits * bool(second_look.retire(concern, by=by).waiting_since)
             case ("approve", _, _):
                 approved = second_look.take_new_way(concern, by=by)
                 said = f"{review.result_of_approval(concern.experience, approved)}: {approved}"

@@ -37,6 +37,8 @@ class Command(ProductCommand):
         for state, count in counts["experiences"].items():
             self.stdout.write(f"{f'Experiences {state}':<28}{count:>8,}")
         if not_compared:
-            self.stdout.write(f"More may need a look: the worker has yet to compare {not_compared:,} lessons.")
+            self.stdout.write(
+                f"More may need a look: the worker has yet to compare {not_compared:,} lessons."
+            )
         for wait in waits.why_waiting().pauses:
             self.stdout.write(f"Drafting waits. {wait}")

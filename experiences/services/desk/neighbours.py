@@ -32,7 +32,9 @@ class Neighbours:
         """The likeliest first."""
         states = [State.APPROVED, State.PENDING] if with_drafts else [State.APPROVED]
         same = Revision.objects.asking(text.request).filter(experience__folded_into=None).order_by("-pk")
-        ids = [pk for pk, state in same.values_list("experience", "experience__state")[:200] if state in states]
+        ids = [
+            pk for pk, state in same.values_list("experience", "experience__state")[:200] if state in states
+        ]
         ids = ids[: 4 * MOST_COMPARED]
         ids = [pk for pk in dict.fromkeys([*self._near(text), *ids]) if pk != text.experience_id]
         if not ids:

@@ -6,12 +6,26 @@ from typing import TypedDict
 from django.db import transaction
 
 from experiences.likeness.rivalry import are_one_task, warns_against
-from experiences.models import Concern, Episode, Evidence, Experience, Library, Outcome, Revision, Run
-from experiences.services.desk import concerns
+from experiences.models import (
+    Concern,
+    Decision,
+    Episode,
+    Evidence,
+    Experience,
+    Library,
+    Outcome,
+    Revision,
+    Run,
+    User,
+)
+from experiences.services.desk import changes, concerns, decisions
+from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.neighbours import Neighbours
 from experiences.services.desk.rivals import overlap, taught
+from experiences.services.errors import Refused
 
 KIND = Concern.Kind.OUTLIVED
+RETIRED = "Retired, because its task now succeeds."
 LATEST_RUNS = 10
 # A run with no session shows only that it got the pitfall, so it takes this many to say anything.
 FEWEST_WITHOUT_SESSIONS = 3
@@ -32,7 +46,8 @@ def check(pitfall: Experience, neighbours: Neighbours) -> None:
     """Raise, update or take back its concern, as the task's runs now stand."""
     if not (pitfall.served_id and pitfall.live and pitfall.live.kind == "pitfall"):
         return
-    facts = _facts(pitfall, pitfall.live, neighbours)
+    # A trial will say more about it than these runs can.
+    facts = None if pitfall.trial_id else _facts(pitfall, pitfall.live, neighbours)
     standing = Concern.objects.open().filter(kind=KIND, experience=pitfall).first()
     if facts == (standing.facts if standing else None):
         return
@@ -49,6 +64,21 @@ def check(pitfall: Experience, neighbours: Neighbours) -> None:
             # Retiring it settles any quarrel with a procedure, so one item is enough.
             pairs = Concern.objects.about(pitfall).filter(kind=Concern.Kind.RIVALS, closed_at=None)
             pairs.exclude(revision__kind="pitfall", other_revision__kind="pitfall").delete()
+
+
+def retire(pitfall: Experience, *, by: User) -> Experience:
+    """Reject it after all. A suspension would cast doubt on the runs that got it, and succeeded.
+
+    A change that was proposed to it, such as the steps that worked, stays in the queue as a draft.
+    """
+    with recording(by, Kind.REJECTION, pitfall.pk), changes.changing(pitfall) as pitfall:
+        if not (pitfall.served_id and pitfall.live and pitfall.live.kind == "pitfall") or pitfall.trial_id:
+            raise Refused(f"Experience {pitfall.pk} is not a pitfall that all its runs get.")
+        decisions.decide(pitfall, pitfall.live, Decision.Verdict.REJECTED, by, RETIRED)
+        pitfall.state = Experience.State.PENDING if pitfall.waiting_since else Experience.State.REJECTED
+        pitfall.live = None
+        changes.settle_members(pitfall)
+    return pitfall
 
 
 def pitfalls_beside(experience: Experience, neighbours: Neighbours) -> list[Experience]:

@@ -78,8 +78,20 @@ def count_demand() -> None:
             Experience.objects.filter(pk=pk).update(priority=PRIORITY)
 
 
+def casts_doubt(other: Experience, kind: str) -> bool:
+    """On a draft of its task. That a warning was rejected says nothing against steps that worked."""
+    is_dropped_warning = (other.state, other.kind, kind) == (
+        Experience.State.REJECTED,
+        "pitfall",
+        "procedure",
+    )
+    return other.is_turned_down and not is_dropped_warning
+
+
 def mark_look_alikes(changed: ExperienceQuerySet) -> None:
     """Mark the waiting drafts that resemble an experience which was just rejected or suspended."""
     for experience in changed.turned_down().filter(folded_into=None).select_related("head"):
         alike = [n.experience.pk for n in review_index.of(experience) if n.is_same_task]
-        Experience.objects.in_queue().filter(pk__in=alike).update(resembles=experience)
+        drafts = Experience.objects.in_queue().filter(pk__in=alike)
+        doubted = [draft.pk for draft in drafts if casts_doubt(experience, draft.kind)]
+        drafts.filter(pk__in=doubted).update(resembles=experience)

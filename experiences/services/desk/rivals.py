@@ -52,7 +52,9 @@ def losses(
     percent = terms.present(new).percent if percent is KEEP else percent
     said = []
     if reach and widens(reach, old.reach):
-        left = [group.name for group in old.reach.groups.all() if group.pk not in reach.ids] if old.reach else []
+        left = (
+            [group.name for group in old.reach.groups.all() if group.pk not in reach.ids] if old.reach else []
+        )
         said.append(f"Agents {'in ' + ', '.join(left) if left else f'outside {reach}'} would get neither.")
     if percent and not terms.established(new):
         said.append(f"Runs outside its trial ({100 - percent}%) and pulled stores would get neither.")

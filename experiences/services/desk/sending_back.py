@@ -57,7 +57,9 @@ def send_back(application: Application, lessons: ExperienceQuerySet, *, by: User
 
 def batch_of(concern: Concern) -> ConcernQuerySet:
     """Those that were sent back with it, and still wait."""
-    return Concern.objects.open().filter(kind=KIND, raised_by=concern.raised_by, created_at=concern.created_at)
+    return Concern.objects.open().filter(
+        kind=KIND, raised_by=concern.raised_by, created_at=concern.created_at
+    )
 
 
 @transaction.atomic
@@ -75,7 +77,9 @@ def confirm(batch: ConcernQuerySet, *, by: User) -> int:
     events = [Event(experience_id=pk, revision_id=live, detail=detail, **line) for _, pk, live in rows]
     Event.objects.bulk_create(events, ROWS_AT_ONCE)
     columns = {"before": {"closed_at": None}, "after": {"closed_at": now.isoformat()}}
-    _record(by, Kind.SECOND_LOOK, rows[0][1], [Change(table="concern", row=row[0], **columns) for row in rows])
+    _record(
+        by, Kind.SECOND_LOOK, rows[0][1], [Change(table="concern", row=row[0], **columns) for row in rows]
+    )
     return len(rows)
 
 

@@ -93,7 +93,9 @@ def _look_at_new_runs(library: Library) -> bool:
         last = Evidence.objects.aggregate(last=Max("pk", default=0))["last"]
         Library.objects.filter(looked_to_evidence=None).update(looked_to_evidence=last)
         return False
-    links = dict(Evidence.objects.filter(pk__gt=start).order_by("pk").values_list("pk", "experience")[:AT_ONCE])
+    links = dict(
+        Evidence.objects.filter(pk__gt=start).order_by("pk").values_list("pk", "experience")[:AT_ONCE]
+    )
     if links:
         _check_pitfalls_beside(links.values(), Neighbours())
         Library.objects.filter(looked_to_evidence=start).update(looked_to_evidence=max(links))

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from experiences.models import Alarm, Concern, Experience, User
 from experiences.services import activity
-from experiences.services.desk import other_ways, review, rivals
+from experiences.services.desk import other_ways, outlived, review, rivals
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.crossings import crossings_of
 from experiences.services.desk.decisions import require_reviewer
@@ -47,9 +47,9 @@ def keep_only(concern: Concern, pk: int, *, by: User) -> Experience:
     return rivals.replace(pair.popitem()[1], kept, by=by)
 
 
-def retire(concern: Concern, *, by: User) -> None:
+def retire(concern: Concern, *, by: User) -> Experience:
     require_open(concern, Concern.Kind.OUTLIVED)
-    review.suspend(concern.experience, by=by, reason="The task now succeeds, so the pitfall is out of date.")
+    return outlived.retire(concern.experience, by=by)
 
 
 def has_new_way(concern: Concern) -> bool:

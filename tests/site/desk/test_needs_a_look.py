@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from experiences.models import Concern, Episode, Event, Experience, Reach, Revision, Run
 from experiences.services import groups, worker
 from experiences.services.desk import concerns, drafting, reach, review, rivals, undoing, watching
-from experiences.services.feedback import outcomes
+from experiences.services.feedback import following, outcomes
 from experiences.services.operations import needs_a_look
 from tests.site.helpers import approved, command, draft, summarise_all, taught
 
@@ -113,7 +113,9 @@ def test_a_pair_follows_its_reaches_and_says_who_would_lose(desk, reviewer):
     first, second = pair(reviewer)
     limit(second, reviewer, "Finance")
     assert listed() == {"rivals": 1}
-    assert desk.get(LIST).text.count("If only this one is kept: Agents outside Finance would get neither") == 1
+    assert (
+        desk.get(LIST).text.count("If only this one is kept: Agents outside Finance would get neither") == 1
+    )
 
     limit(first, reviewer, "Sales")
     assert listed() == {}
@@ -173,6 +175,9 @@ def test_a_pitfall_is_listed_when_its_task_succeeds_and_can_be_retired(agent, de
     assert "by the very steps that it warns against" in desk.get(pitfall.get_absolute_url()).text
     answer(desk, "retire")
     assert (agent.retrieve("Open the budget"), listed()) == ([], {})
+    assert [(item.state, item.kind, item.is_clean) for item in Experience.objects.in_queue()] == [
+        ("pending", "procedure", True)
+    ]
     undo(reviewer)
     assert listed() == {"outlived": 1}
 
@@ -198,7 +203,7 @@ def test_a_kept_pitfall_is_not_raised_by_each_success(agent, desk, reviewer):
     assert after_each == [{}, {}, {"outlived": 1}]
 
 
-def test_a_written_pitfall_is_listed_by_successes_that_are_filed_elsewhere(agent, reviewer):
+def test_a_written_pitfall_is_listed_by_successes_that_are_filed_elsewhere(agent, desk, reviewer):
     approved(reviewer, kind="pitfall", plan=[], tips=["The command is greyed out."])
     taught(agent, "Unfreeze the top row")
     assert listed() == {}
@@ -206,6 +211,9 @@ def test_a_written_pitfall_is_listed_by_successes_that_are_filed_elsewhere(agent
     taught(agent, REQUEST)
 
     assert listed() == {"outlived": 1}
+    answer(desk, "retire")
+    worker.jobs()["order queue"]()
+    assert all(item.is_clean for item in Experience.objects.in_queue())
 
 
 def test_outcomes_with_no_sessions_list_a_pitfall_too(agent, reviewer):
@@ -254,6 +262,23 @@ def test_sending_back_is_undone_and_refuses_what_was_not_shown(desk, reviewer):
     assert listed() == {"sent_back": 2}
     undo(reviewer)
     assert listed() == {}
+
+
+@pytest.mark.parametrize(("given", "first_step"), [("approve", "Click 'Data'"), ("keep", "Click 'View'")])
+def test_the_way_that_runs_go_is_approved_or_dropped_in_the_list(agent, desk, reviewer, given, first_step):
+    item = approved(reviewer)
+    for name in "abc":
+        agent.retrieve(REQUEST, run_id=name)
+        taught(agent, REQUEST, ["Data", "Layout", "Pin rows"], run_id=name)
+    following.catch_up()
+    assert "Pin rows" in desk.get(LIST).text
+
+    answer(desk, given)
+
+    item.refresh_from_db()
+    assert (item.live.lesson.plan[0], item.has_proposal, listed()) == (first_step, False, {})
+    undo(reviewer)
+    assert "Approve the new way" in desk.get(LIST).text
 
 
 @pytest.mark.parametrize(("given", "state"), [("suspend", "suspended"), ("keep", "approved")])
