@@ -112,7 +112,7 @@ def undo_reach_of_all(action: Action, ids: list[int], by: User, *, version: int)
             by=by,
             reason=why_undone(decision),
             version=version,
-            before={**decision.before, "reach": decision.reach_id, "endorsed_by": None},
+            before=_left_by(decision),
             undoes_id=decision.pk,
             reach_id=decision.reach_id,
             percent=decision.percent,
@@ -145,6 +145,12 @@ def log_all(texts: list[tuple[int, int, int]], verb: Event.Verb, by: User, detai
         )
         for pk, text, number in texts
     )
+
+
+def _left_by(change_of_reach: Decision) -> StateBefore:
+    left = change_of_reach.before.copy()
+    left["reach"], left["endorsed_by"] = change_of_reach.reach_id, None
+    return left
 
 
 def state_of(experience: Experience) -> StateBefore:

@@ -45,7 +45,7 @@ def _bases(item: Experience) -> dict[int, int | None]:
         elif what in (Verdict.REJECTED, WITHDRAWN):
             head = live or head
         elif what == Verdict.ENDED:
-            live = previous.get(revision)
+            live = previous.get(revision or 0)
             head = (live or head) if head == revision else head
         elif what == RESUMED:
             head, live = revision if head == live else head, revision
