@@ -18,6 +18,8 @@ from experiences.models.trials import Trial
 
 # Only this many characters of a request go into the database index.
 REQUEST_START = 60
+# An index can answer this, but not a test of how the note starts.
+MAY_BE_A_MERGE = Q(note__gte="Merged", note__lt="Mergee")
 
 
 class ExperienceQuerySet(models.QuerySet["Experience"]):
@@ -98,6 +100,15 @@ class Experience(models.Model):
                 fields=["-priority", "waiting_since", "id"],
                 condition=Q(waiting_since__isnull=False),
                 name="queue_order",
+            ),
+            # These two answer the Library's counts and its default order without reading the rows' texts.
+            models.Index(
+                fields=["state", "reach", "folded_into", "waiting_since", "kind", "trial", "live", "version"],
+                name="listed_by_state",
+            ),
+            models.Index(
+                fields=["version", "state", "folded_into", "waiting_since", "kind", "reach", "trial"],
+                name="listed_by_version",
             ),
         ]
 
@@ -246,6 +257,10 @@ class Revision(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["experience", "number"], name="one_revision_per_number")
         ]
+        indexes = [
+            models.Index(fields=["key", "experience"], name="sent_by_key"),
+            models.Index(fields=["experience"], condition=MAY_BE_A_MERGE, name="made_by_merges"),
+        ]
 
     def __str__(self) -> str:
         return f"Revision {self.number}"
@@ -321,6 +336,9 @@ class Decision(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     objects = DecisionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["by", "revision", "verdict"], name="decided_by")]
 
     def __str__(self) -> str:
         return f"{'Reinstated' if self.reinstates else self.get_verdict_display()} by {self.by}"

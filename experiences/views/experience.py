@@ -152,6 +152,7 @@ def _page(
 ) -> HttpResponse:
     head, details, usage = item.current, details_of(item), usage_of(item)
     menu = terms_menu.for_approval(item, request.POST or request.GET)
+    previous = item.trial.previous if item.trial else None
     context = {
         **vars(details),
         **(vars(usage) if usage else {}),
@@ -174,6 +175,7 @@ def _page(
         "version": item.version,
         "revision": head.number,
         "proposed": diffs.changes(item.live.lesson, head.lesson) if item.live else [],
+        "on_trial": diffs.changes(previous.lesson, item.live.lesson) if previous and item.live else [],
         "members": [(m, diffs.changes(head.lesson, m.current.lesson, brief=True)) for m in details.members],
         "history": [
             (new, diffs.changes(old.lesson, new.lesson) if old else []) for new, old in details.revisions

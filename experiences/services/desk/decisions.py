@@ -99,8 +99,8 @@ def decide_reach_of_all(
     )
 
 
-def undo_reach_of_all(action: Action, ids: list[int], by: User, *, version: int) -> None:
-    """What undoing each of those changes of reach writes, for many at once."""
+def undo_all(action: Action, ids: list[int], by: User, *, version: int) -> None:
+    """What undoing the action's change of reach or suspension writes, for many at once."""
     changed = Decision.objects.filter(revision__in=Experience.objects.filter(pk__in=ids).values("live"))
     # The action is matched here, as the database would otherwise read all its decisions for each batch.
     found = changed.annotate(subject=F("revision__experience"), number=F("revision__number"))
@@ -121,7 +121,8 @@ def undo_reach_of_all(action: Action, ids: list[int], by: User, *, version: int)
         for decision in undone
     )
     texts = [(decision.subject, decision.revision_id, decision.number) for decision in undone]
-    log_all(texts, activity.Verb.UNDONE, by, _UNDONE[Verdict.REACH])
+    if undone:
+        log_all(texts, activity.Verb.UNDONE, by, why_undone(undone[0]))
 
 
 def why_undone(decision: Decision) -> str:
@@ -147,9 +148,12 @@ def log_all(texts: list[tuple[int, int, int]], verb: Event.Verb, by: User, detai
     )
 
 
-def _left_by(change_of_reach: Decision) -> StateBefore:
-    left = change_of_reach.before.copy()
-    left["reach"], left["endorsed_by"] = change_of_reach.reach_id, None
+def _left_by(decision: Decision) -> StateBefore:
+    """An experience as a change of reach or a suspension left it."""
+    left = decision.before.copy()
+    left["reach"], left["endorsed_by"] = decision.reach_id, None
+    if decision.verdict == Verdict.SUSPENDED:
+        left["state"] = Experience.State.SUSPENDED
     return left
 
 

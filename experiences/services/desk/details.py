@@ -75,7 +75,7 @@ def details_of(item: Experience) -> Details:
 
 
 def _turned_down(item: Experience, near: list[Neighbour]) -> list[Experience]:
-    found = [n.experience for n in near if n.is_same_task and n.experience.is_turned_down]
+    found = [n.experience for n in near if n.is_same_task and queue.casts_doubt(n.experience, item.kind)]
     if not found and item.resembles and item.resembles.is_turned_down:
         return [item.resembles]
     return found[:TURNED_DOWN_SHOWN]

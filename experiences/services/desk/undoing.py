@@ -18,7 +18,7 @@ Verdict = Decision.Verdict
 
 # The editor's buttons for these save what was typed as well.
 _SAVE_EDITS = (Kind.APPROVAL, Kind.FIRST_APPROVAL, Kind.REINSTATEMENT, Kind.SUSPENSION)
-_CHANGED_WITH_REACH = {"version", "reach_id", "endorsed_by_id"}
+_WHO_GETS_IT = ("state", "reach_id", "endorsed_by_id")
 _CHANGED_SINCE = {
     "episode": "one of its runs has been drafted or queued since",
     "evidence": "one of its runs has been moved since",
@@ -82,8 +82,8 @@ def undo(action: Action, *, by: User) -> Undone:
     name, steps = str(action), _steps_of(action)
     if reason := _obstacle(steps):
         raise Refused(f"Cannot undo {name}: {reason}.")
-    if action.kind == Kind.REACH and action.count > 1 and (reaches := _reaches_before(steps)):
-        _restore_reaches(action, reaches, by)
+    if action.count > 1 and _changed_only_who_gets_them(action, steps):
+        _restore_together(action, steps, by)
         return Undone(name, None)
     typed = _typed_with(action, steps)
     verdicts: dict[int, list[Decision]] = {}
@@ -200,26 +200,24 @@ def _restore_experience(pk: int, before: Columns, verdicts: list[Decision], by: 
     return experience
 
 
-def _reaches_before(steps: list[_Step]) -> dict[tuple[int | None, int | None], list[int]]:
-    """The experiences by the reach and the first approver that they had. Empty if anything else changed."""
-    found: dict[tuple[int | None, int | None], list[int]] = {}
+def _changed_only_who_gets_them(action: Action, steps: list[_Step]) -> bool:
+    rows = [(step.before or {}, step.after or {}) for step in steps if step.model is Experience]
+    changed = {name for before, after in rows for name in after if before.get(name) != after[name]}
+    return action.kind in (Kind.REACH, Kind.SUSPENSION) and changed <= {"version", *_WHO_GETS_IT}
+
+
+def _restore_together(action: Action, steps: list[_Step], by: User) -> None:
+    """There may be many thousands, and every other writer waits until they are back."""
+    alike: dict[tuple[object, ...], list[int]] = {}
     for step in steps:
-        before, after = step.before or {}, step.after or {}
-        if {name for name in after if before.get(name) != after[name]} - _CHANGED_WITH_REACH:
-            return {}
-        found.setdefault((before["reach_id"], before["endorsed_by_id"]), []).append(step.row)
-    return found
-
-
-def _restore_reaches(
-    action: Action, reaches: dict[tuple[int | None, int | None], list[int]], by: User
-) -> None:
-    """A change of reach may be of thousands, which are put back together as every other writer waits."""
-    for (reach, endorser), ids in reaches.items():
+        if step.model is Experience and step.before:
+            alike.setdefault(tuple(step.before.get(name) for name in _WHO_GETS_IT), []).append(step.row)
+    for values, ids in alike.items():
         for first in range(0, len(ids), actions.ROWS_AT_ONCE):
             some = ids[first : first + actions.ROWS_AT_ONCE]
-            version = changes.change_serving(some, reach_id=reach, endorsed_by_id=endorser)
-            decisions.undo_reach_of_all(action, some, by, version=version)
+            version = changes.change_serving(some, **dict(zip(_WHO_GETS_IT, values, strict=True)))
+            decisions.undo_all(action, some, by, version=version)
+    _restore_other_rows([step for step in steps if step.model is not Experience])
     Action.objects.filter(pk=action.pk).update(is_undone=True)
 
 
