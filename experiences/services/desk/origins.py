@@ -132,7 +132,8 @@ class Origins:
         )
         rows = list(TextOrigin.objects.filter(experience=experience).select_related("reach"))
         tips = list(experience.tip_sources.values_list("text", "key"))
-        now = _groups_by_key({each.key_id for each in [*revisions, *rows]} | {key for _, key in tips})
+        keys = {revision.key_id for revision in revisions} | {row.key_id for row in rows}
+        now = _groups_by_key(keys | {key for _, key in tips})
         self._noted: defaultdict[str, set[Groups]] = defaultdict(set)
         then: defaultdict[int | None, set[Groups]] = defaultdict(set)
         for row in rows:
