@@ -95,16 +95,16 @@ class Experience(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["kind", "state"]),
             models.Index(
                 fields=["-priority", "waiting_since", "id"],
                 condition=Q(waiting_since__isnull=False),
                 name="queue_order",
             ),
             # These two answer the Library's counts and its default order without reading the rows' texts.
+            # Neither starts with the state, or SQLite would start from it in every join with this table.
             models.Index(
-                fields=["state", "reach", "folded_into", "waiting_since", "kind", "trial", "live", "version"],
-                name="listed_by_state",
+                fields=["kind", "state", "reach", "folded_into", "waiting_since", "trial", "live", "version"],
+                name="listed_by_kind",
             ),
             models.Index(
                 fields=["version", "state", "folded_into", "waiting_since", "kind", "reach", "trial"],

@@ -53,7 +53,7 @@ def _found_by(filters: LibraryFilters) -> QuerySet[Experience]:
         found = library_search.search(text, **given)
         return found.rows.exclude(pk__in=found.near)
     narrowing = {name: value for name, value in given.items() if name not in ("state", "sort")}
-    return library_filters.filtered(**narrowing).approved()
+    return library_filters.filtered(**narrowing).filter(library_search.APPROVED)
 
 
 def _confirmation(request: Request, chosen: QuerySet[Experience]) -> dict[str, Any]:

@@ -46,12 +46,15 @@ class Preview:
 
 
 def preview(chosen: QuerySet[Experience], new: Reach | None) -> Preview:
-    by_reach = listing.ids_by(chosen, "reach")
+    by_reach: dict[int | None, list[int]] = {}
+    # These are an index's first columns, so no row is read or sorted.
+    for (_, _, reach_id), ids in listing.ids_by(chosen, "kind", "state", "reach").items():
+        by_reach.setdefault(reach_id, []).extend(ids)
     reaches = Reach.objects.prefetch_related("groups").in_bulk([pk for pk in by_reach if pk])
     found = Preview(same=len(by_reach.pop(new.pk if new else None, [])))
     for reach_id, ids in by_reach.items():
         old = reaches.get(reach_id)
-        found.moves.append(Move(old, ids, gain=_only_in(new, old), loss=_only_in(old, new)))
+        found.moves.append(Move(old, sorted(ids), gain=_only_in(new, old), loss=_only_in(old, new)))
     found.moves.sort(key=lambda move: (not move.gain, -len(move.ids)))
     if widening := list(islice((pk for move in found.moves if move.gain for pk in move.ids), MOST_LOOKED_INTO)):
         rows = Experience.objects.filter(pk__in=widening)

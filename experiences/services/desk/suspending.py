@@ -61,6 +61,9 @@ def _suspend_together(items: list[Experience], by: User, reason: str) -> None:
     version = changes.change_serving(
         ids, state=State.SUSPENDED, endorsed_by=None, claimed_by=None, claimed_until=None
     )
+    # The log is written first, since Undo is refused for an action that has later lines.
+    texts = [(item.pk, item.live.pk, item.live.number) for item in items if item.live]
+    decisions.log_all(texts, Event.Verb.SUSPENDED, by, storable(reason))
     action_id = actions.keep_each(by, actions.Kind.SUSPENSION, before)
     Decision.objects.bulk_create(
         Decision(
@@ -77,5 +80,3 @@ def _suspend_together(items: list[Experience], by: User, reason: str) -> None:
         )
         for item in items
     )
-    texts = [(item.pk, item.live.pk, item.live.number) for item in items if item.live]
-    decisions.log_all(texts, Event.Verb.SUSPENDED, by, storable(reason))

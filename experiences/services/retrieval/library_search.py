@@ -35,13 +35,13 @@ MOST_MISSES = 6
 
 # Both hold for most rows.
 # As negations, they keep SQLite from reading all of those through an index to sort them.
-_APPROVED = ~Q(state__in=[state for state in State if state != State.APPROVED])
+APPROVED = ~Q(state__in=[state for state in State if state != State.APPROVED])
 _UNFOLDED = ~Q(folded_into__isnull=False)
 _HAS_PROPOSAL = Q(waiting_since__isnull=False, live__isnull=False) & ~Q(head=F("live"))
 
 # Each tab's label and rows. "waiting" is Review's queue, so it has the changes proposed to approved ones too.
 TABS = {
-    "approved": ("Approved", _APPROVED),
+    "approved": ("Approved", APPROVED),
     "waiting": ("In review", Q(waiting_since__isnull=False)),
     "pending": ("Drafts", Q(state=State.PENDING) & _UNFOLDED),
     "suspended": ("Suspended", Q(state=State.SUSPENDED) & _UNFOLDED),
@@ -111,10 +111,10 @@ def shown_revision(item: Experience) -> Revision:
 
 
 def _tabs(found: QuerySet[Experience], chosen: str) -> listing.Tabs:
-    # One pass over an index answers this. Grouping by reach too makes SQLite choose that index.
-    grouped = found.order_by().values_list("state", "reach")
+    # One pass over an index answers this. Grouping by its first columns makes SQLite choose it.
+    grouped = found.order_by().values_list("kind", "state", "reach")
     counts: Counter[str] = Counter()
-    for state, _, every, folded, waiting in grouped.annotate(Count("pk"), Count("folded_into"), Count("waiting_since")):
+    for _, state, _, every, folded, waiting in grouped.annotate(Count("pk"), Count("folded_into"), Count("waiting_since")):
         counts[state] += every if state == State.MERGED else every - folded
         counts.update(all=every - folded, folded=folded, waiting=waiting)
     shown = (name for name in TABS if name == chosen or name not in NARROWER_TABS)

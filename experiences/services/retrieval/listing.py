@@ -50,10 +50,10 @@ def all_ids(found: QuerySet[Any]) -> list[int]:
     return sorted(json.loads(f"[{found.aggregate(ids=_Joined('pk'))['ids'] or ''}]"))
 
 
-def ids_by(found: QuerySet[Any], field: str) -> dict[Any, list[int]]:
-    """`all_ids` for each value of the field."""
-    rows = found.order_by().values_list(field).annotate(ids=_Joined("pk"))
-    return {value: sorted(json.loads(f"[{ids}]")) for value, ids in rows}
+def ids_by(found: QuerySet[Any], *fields: str) -> dict[tuple[Any, ...], list[int]]:
+    """The ids for each combination of the fields' values."""
+    rows = found.order_by().values_list(*fields).annotate(ids=_Joined("pk"))
+    return {row[:-1]: json.loads(f"[{row[-1]}]") for row in rows}
 
 
 def is_cut_short(ids: list[int]) -> bool:

@@ -111,7 +111,7 @@ def test_suspending_together_leaves_what_suspending_singly_does(reviewer, admin,
     recall.suspend_all(items, by=admin, reason=" 坏 ")
     assert stored() == singly
     assert Library.get().served_version == Library.get().version
-    undoing.undo(undoing.last_action(admin), by=admin)
+    undoing.undo_last(undoing.last_action(admin), by=admin)
     assert (rows(Experience, "version"), Alarm.objects.open().count()) == (before, 1)
 
 

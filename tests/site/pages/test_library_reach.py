@@ -34,7 +34,7 @@ def test_all_that_was_listed_changes_as_one_action_but_nothing_newer(finance, re
     approved(admin, "Six")
     assert "Changed the reach of 2. Left 1 that had changed" in press().text
     assert reaches() == ["Finance, Sales", "everyone", "Finance, Sales", "everyone", "everyone"]
-    undoing.undo(Action.objects.get(kind="reach"), by=reviewer)
+    undoing.undo_last(Action.objects.get(kind="reach"), by=reviewer)
     assert set(reaches()) == {"everyone"}
 
 
