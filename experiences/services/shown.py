@@ -4,7 +4,19 @@ import hashlib
 from collections.abc import Mapping
 from functools import singledispatch
 
-from experiences.models import AgentKey, Alarm, Concern, Episode, Evidence, Experience, Run, Session, Suggestion, Trial, User
+from experiences.models import (
+    AgentKey,
+    Alarm,
+    Concern,
+    Episode,
+    Evidence,
+    Experience,
+    Run,
+    Session,
+    Suggestion,
+    Trial,
+    User,
+)
 from experiences.services.errors import Conflict
 from experiences.services.intake.erasing import Erasure
 
