@@ -171,6 +171,7 @@ def _backdate(experience: Experience, when: datetime) -> None:
         experience.trials.all(),
         Decision.objects.filter(revision__experience=experience),
         Event.objects.filter(Q(experience=experience) | Q(session__in=sessions)),
+        Run.objects.filter(sessions__in=sessions),
         sessions,
     ):
         rows.filter(created_at__gt=when).update(created_at=when)
