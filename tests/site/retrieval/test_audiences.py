@@ -8,6 +8,7 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from experiences.models import Audience, Exposure, Reach, Retrieval, Revision, Run, TrialRun
+from experiences.search.index import SHORTLIST, VectorIndex
 from experiences.services import accounts, groups
 from experiences.services.desk import changes, reach, review, trials
 from experiences.services.operations import doctor, unanswered
@@ -344,3 +345,12 @@ def test_whatever_is_decided_each_audience_gets_all_of_its_own_and_nothing_else(
             allowed = Revision.objects.servable(audiences.audience_of(agent.key, run_id))
             expected = {tip for revision in allowed for tip in revision.lesson.tip_texts}
             assert set(tips(agent, run_id=run_id)) == expected, (turn, run_id)
+
+
+def test_a_large_index_leaves_hidden_texts_out_before_its_shortlist():
+    query, other = np.eye(16, dtype=np.float32)[:2]
+    index, copies = VectorIndex(), np.arange(1, SHORTLIST + 500)
+    index.add([(0, other, ["excel"]), *((pk, query, ["excel"]) for pk in copies.tolist())])
+    for app in ("", "excel"):
+        for only_this in ({"without": copies}, {"among": np.array([0])}):
+            assert [pk for pk, *_ in index.neighbours(query, 5, app, **only_this)] == [0]
