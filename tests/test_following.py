@@ -5,6 +5,7 @@ import pytest
 from experiences.lesson import Blank, Lesson
 from experiences.likeness.following import Verdict, verdict_on
 from experiences.readers.records import Action, EpisodeRecord, StepRecord
+from experiences.summarizing import draft_builtin
 
 FREEZE = ["Click 'View'", "Click 'Freeze Panes'", "Click 'Freeze Top Row'"]
 ITS_WAY, OTHER_WAY = "View, Freeze Panes, Freeze Top Row", "Layout, Lock, Header"
@@ -153,6 +154,28 @@ def test_each_lesson_is_compared_with_the_part_of_the_run_in_its_application():
     assert verdict_on(lesson(table), episodes).was_followed is False
     both = lesson([*table, "Switch to excel", *FREEZE], applications=["Word", "Excel"])
     assert verdict_on(both, episodes).was_followed is True
+
+
+@pytest.mark.parametrize("request_", ["Show the open orders", "显示未完成的订单"])
+@pytest.mark.parametrize(
+    "action",
+    [
+        Action("select", {"option": "Open"}),
+        Action("select_option", {"options": "Open"}, "Status"),
+        Action("keyboard_input", {"keys": "^l{TAB}abc{ENTER}"}),
+        Action("set_edit_text", {"text": "a, then b\n", "clear_current_text": True}, "Find"),
+        Action("click", {"button": "right", "pressed": "SHIFT"}, "Row"),
+        Action("drag", {"start_x": 1, "start_y": 1, "end_x": 2, "end_y": 2}),
+        Action("set_cell_values", {"sheet": "One"}, "Grid"),
+        Action("go_to_url", {"url": "https://example.com/a?b=1"}),
+        Action("write_file", {"path": "notes.txt"}),
+    ],
+    ids=lambda action: action.function,
+)
+def test_a_run_follows_the_plan_that_is_drafted_from_it(action, request_):
+    episode = run("Filters, Apply", request=request_)
+    episode.steps.insert(1, StepRecord([action], application="excel"))
+    assert verdict_on(draft_builtin(episode), [episode]).was_followed is True
 
 
 def test_a_pitfalls_steps_are_not_for_following():

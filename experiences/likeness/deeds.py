@@ -13,6 +13,8 @@ from experiences.summarizing.episodes import Attempt, attempts_of
 from experiences.summarizing.tools import tool_name, tool_use
 
 _ENTER_DOES_IT = re.compile("ok|go|search|submit|find|apply|确 定|搜 索|提 交|查 询")
+# The built-in step for a list with no name.
+_ONLY_SELECTS = re.compile(r"(?:执 行 )?select\w*(?: dropdown)?(?: option)?")
 # "Don't save" holds "Save", and is not it.
 _UNDOES = re.compile(r"(?:don t|do not|no|cancel|remove|clear|不|取 消|清 除)\b")
 
@@ -58,13 +60,14 @@ class Deed:
             return Match.POSSIBLE if confirms else Match.NONE
         if self.kind == "tool" or cue.kind == "run":
             return self._as_tool(cue)
+        if self.kind == "select" and _ONLY_SELECTS.fullmatch(cue.words):
+            return Match.POSSIBLE
         if cue.kind == "other":
             if cue.force == "firm" or not stands_in(self.name, cue.words):
                 return Match.NONE
             # "Insert" stands in "Insert a chart of the sales", and does little of it.
             return Match.SURE if 2 * length_of(self.name) > length_of(cue.words) else Match.POSSIBLE
-        is_unnamed = not self.name or cue.words == "select option"
-        if self.kind == "select" and is_unnamed and cue.words.startswith(("select ", "对 ")):
+        if self.kind == "select" and not self.name and cue.words.startswith("select "):
             return max([Match.POSSIBLE, *(self._as_click(name, cue) for name in cue.names)])
         return max((self._as_click(name, cue) for name in cue.names), default=Match.NONE)
 

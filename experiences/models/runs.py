@@ -132,6 +132,10 @@ class Exposure(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "revision"], name="one_exposure_per_text")]
+        # An experience's figures are counted from this alone.
+        indexes = [
+            models.Index(fields=["experience", "revision", "was_followed", "run"], name="exposure_figures")
+        ]
 
     def __str__(self) -> str:
         return f"Run {self.run_id} got revision {self.revision_id}"

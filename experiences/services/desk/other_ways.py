@@ -247,8 +247,8 @@ def _keeps_tips(lesson: Lesson, live: Lesson, without: set[str]) -> bool:
 def _make_head(experience: Experience, lesson: Lesson, composition: Composition) -> None:
     """A proposal that was taken back is used again, so that coming and going adds no revisions."""
     episode = Episode.objects.get(pk=composition.way.episode_id)
-    same = experience.revisions.filter(digest=lesson.digest, note=NOTE, decisions=None).exclude(episode=None)
-    if revision := same.first():
+    same = experience.revisions.filter(digest=lesson.digest, note=NOTE, decisions=None)
+    if revision := same.filter(episode__outcome=Outcome.SUCCESS).first():
         changes.set_head(experience, revision)
     else:
         authorship = Authorship(Revision.Origin.BUILTIN, note=NOTE, episode=episode, route=composition.route)

@@ -9,7 +9,7 @@ from experiences.services.desk import concerns
 
 FAILING_STEP = Concern.Kind.FAILING_STEP
 RUNS_WEIGHED = 10
-# Of the latest runs that followed it, this many must have failed there, and half of the last few.
+# Of the last few runs that followed it, this many must have failed at one step.
 FEWEST_RUNS, LAST_FEW = 3, 6
 # This many runs in a row that get past the step take the concern back.
 PASSED_AGAIN = 3

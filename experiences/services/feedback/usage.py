@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from experiences.lib.statistics import Rate
 from experiences.models import Alarm, Experience
 from experiences.services.feedback import alarms, recall
-
-RECENT_RUNS = 20
 
 
 @dataclass(frozen=True)
@@ -57,18 +55,19 @@ def usage_of(item: Experience) -> Usage | None:
 def following_of(item: Experience) -> Following | None:
     if not item.live:
         return None
-    same_advice = item.revisions.filter(advice_digest=item.live.advice_digest).values_list("pk", flat=True)
-    rows = item.exposures.filter(revision__in=list(same_advice))
-    counts = rows.aggregate(
-        followed=Count("run", distinct=True, filter=Q(was_followed=True)),
-        other_way=Count("run", distinct=True, filter=Q(was_followed=False)),
-        unknown=Count("run", distinct=True, filter=Q(was_followed=None)),
-    )
-    if not (counts["followed"] or counts["other_way"]):
+    same_advice = item.revisions.filter(advice_digest=item.live.advice_digest)
+    ids = list(same_advice.values_list("pk", flat=True))
+    rows = item.exposures.filter(revision__in=ids)
+    # A run has one row for each revision, and counting rows is much quicker.
+    runs = Count("run", distinct=True) if len(ids) > 1 else Count("*")
+    counts = dict(rows.values_list("was_followed").annotate(runs=runs).order_by())
+    followed, other_way = counts.get(True, 0), counts.get(False, 0)
+    if not (followed or other_way):
         return None
-    latest = rows.exclude(was_followed=None).latest_runs(RECENT_RUNS) if counts["other_way"] else []
-    lately = next((place for place, row in enumerate(latest) if row.was_followed), len(latest))
-    return Following(**counts, lately=lately)
+    # It is counted from the last run that followed it, as the rows of a popular text are too many to sort.
+    last = rows.filter(was_followed=True).order_by("-run").values_list("run", flat=True).first()
+    lately = rows.filter(was_followed=False, run__gt=last or 0).aggregate(runs=runs)["runs"]
+    return Following(followed, other_way, counts.get(None, 0), lately)
 
 
 # Their names when this module was `reach`.

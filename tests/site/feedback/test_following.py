@@ -58,7 +58,7 @@ def test_only_runs_that_followed_it_or_sent_no_session_are_credited(agent, item,
     assert alarms.success_of(item) == Rate(2, 3)
     page = desk.get(item.get_absolute_url()).text
     assert "Followed in 2 of 4 runs" in page
-    assert "1 more has no session that tells" in page
+    assert "1 more run could not be checked" in page
     assert "Went another way" in desk.get(strayed.get_absolute_url()).text
 
 
