@@ -4,10 +4,16 @@ The baseline is the same pages at a hundredth of that. `scale_library` makes bot
 """
 
 import argparse
+import atexit
+import re
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +38,11 @@ PAGES = f"""/ /review/ /review/?page=20 /review/folded/ /review/wordings/ /revie
 /runs/ /runs/?page=50 /runs/?outcome=failure
 /sessions/ /sessions/?page=50 /sessions/?app=app3&outcome=failure /sessions/?show=waiting /sessions/?q=freeze
 /sessions/?q=nowhere /sessions/40/ /try/?q=freeze+the+top+row /agents/ /settings/ /settings/people/""".split()
+ACTIONS = [
+    "/library/suspend/?app=app3",
+    "/library/reach/?app=app3&to=Finance",
+    "/library/suspend/?approver=admin",
+]
 
 
 def logged_in() -> Any:
@@ -71,15 +82,66 @@ def time_pages(pages: list[str], repeats: int) -> None:
         print(page, *(f"{figure:.0f}" for figure in figures), flush=True)
 
 
+def time_actions() -> None:
+    """Press each bulk button and then Undo, while another thread writes down answers as an agent's would be."""
+    from django.db import OperationalError, connection
+
+    from experiences.models import Action, AgentKey
+    from experiences.services.retrieval import runs
+
+    client, key = logged_in(), AgentKey.objects.first()
+
+    def timed(address: str, fields: dict[str, str]) -> str:
+        waits, done = [0.0], threading.Event()
+
+        def ask() -> None:
+            while not done.wait(0.2):
+                start = time.perf_counter()
+                with suppress(OperationalError):  # It gave up, and its wait shows that.
+                    runs.record(key, "", "Freeze the top row", "", [])
+                waits.append(time.perf_counter() - start)
+            connection.close()
+
+        agent = threading.Thread(target=ask)
+        agent.start()
+        start, start_busy = time.perf_counter(), time.thread_time()
+        client.post(address, fields)
+        took, busy = time.perf_counter() - start, time.thread_time() - start_busy
+        done.set()
+        agent.join()
+        return f"{took:.1f} s ({busy:.1f} s of processor; an agent waited {max(waits):.1f} s at most)"
+
+    for page in ACTIONS:
+        fields = dict(re.findall(r'name="(ids|seen)" value="([^"]*)"', client.get(page).text))
+        pressed = timed(page, fields | {"reason": "An audit"})
+        action = Action.objects.latest("pk")
+        undone = timed(f"/review/undo/action/{action.pk}/", {})
+        action.refresh_from_db()
+        if not action.is_undone:
+            sys.exit(f"{page} could not be undone.")
+        print(f"{page}: {action.count:,} in {pressed}. Undo: {undone}.", flush=True)
+
+
 def one_size(options: argparse.Namespace) -> None:
-    scratch.set_up(options.keep and options.keep.resolve() / str(options.size))
+    kept = options.keep and options.keep.resolve() / str(options.size)
+    if options.actions and kept and kept.exists():
+        # Actions add to the history, so they get a copy.
+        copy = Path(tempfile.mkdtemp(prefix="experience-benchmark-"))
+        atexit.register(shutil.rmtree, copy, ignore_errors=True)
+        kept = shutil.copytree(kept, copy / "home")
+    elif options.actions:
+        kept = None
+    scratch.set_up(kept)
     from experiences.models import Experience
 
     if not Experience.objects.exists():
         scale_library.teach_one()
     if Experience.objects.count() < options.size:
         scale_library.multiply(options.size)
-    time_pages([page for page in PAGES if options.only in page], options.repeats)
+    if options.actions:
+        time_actions()
+    else:
+        time_pages([page for page in PAGES if options.only in page], options.repeats)
 
 
 def main() -> None:
@@ -88,7 +150,10 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the libraries here, to use again")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the pages whose address holds this")
     parser.add_argument("--repeats", type=int, default=REPEATS)
+    parser.add_argument("--actions", action="store_true", help="time the bulk buttons instead of the pages")
     options = parser.parse_args()
+    if options.actions:
+        options.size = options.size or EXPERIENCES
     if options.size:
         one_size(options)
         return
@@ -96,7 +161,9 @@ def main() -> None:
     small, large = (
         subprocess.check_output([*command, str(n)], text=True) for n in (EXPERIENCES // 100, EXPERIENCES)
     )
-    print("| Page | p95, small | p95, large | Processor, large | First view, large | Queries, small and large |")
+    print(
+        "| Page | p95, small | p95, large | Processor, large | First view, large | Queries, small and large |"
+    )
     print("|---|---|---|---|---|---|")
     for before, after in zip(small.splitlines(), large.splitlines(), strict=True):
         (page, _, usual, _, few), (_, first, slow, busy, many) = before.split(), after.split()

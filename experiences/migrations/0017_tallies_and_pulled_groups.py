@@ -4,51 +4,50 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiences', '0016_reach_and_trials'),
+        ("experiences", "0016_reach_and_trials"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='agentkey',
-            name='pulled_groups',
+            model_name="agentkey",
+            name="pulled_groups",
             field=models.JSONField(null=True),
         ),
         migrations.AddField(
-            model_name='tally',
-            name='high',
+            model_name="tally",
+            name="high",
             field=models.FloatField(null=True),
         ),
         migrations.AddField(
-            model_name='tally',
-            name='low',
+            model_name="tally",
+            name="low",
             field=models.FloatField(null=True),
         ),
         migrations.AlterField(
-            model_name='tally',
-            name='last_served_at',
+            model_name="tally",
+            name="last_served_at",
             field=models.DateTimeField(null=True),
         ),
         migrations.AlterField(
-            model_name='tally',
-            name='runs',
+            model_name="tally",
+            name="runs",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddIndex(
-            model_name='tally',
-            index=models.Index(fields=['runs', 'experience'], name='tally_by_runs'),
+            model_name="tally",
+            index=models.Index(fields=["runs", "experience"], name="tally_by_runs"),
         ),
         migrations.AddIndex(
-            model_name='tally',
-            index=models.Index(fields=['low', 'experience'], name='tally_by_low'),
+            model_name="tally",
+            index=models.Index(fields=["low", "experience"], name="tally_by_low"),
         ),
         migrations.AddIndex(
-            model_name='tally',
-            index=models.Index(fields=['high', 'experience'], name='tally_by_high'),
+            model_name="tally",
+            index=models.Index(fields=["high", "experience"], name="tally_by_high"),
         ),
         migrations.AddIndex(
-            model_name='tally',
-            index=models.Index(fields=['last_served_at', 'experience'], name='tally_by_last_served_at'),
+            model_name="tally",
+            index=models.Index(fields=["last_served_at", "experience"], name="tally_by_last_served_at"),
         ),
     ]

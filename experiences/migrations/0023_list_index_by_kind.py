@@ -4,22 +4,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiences', '0022_indexes_for_lists'),
+        ("experiences", "0022_indexes_for_lists"),
     ]
 
     operations = [
         migrations.RemoveIndex(
-            model_name='experience',
-            name='experiences_kind_1f00d4_idx',
+            model_name="experience",
+            name="experiences_kind_1f00d4_idx",
         ),
         migrations.RemoveIndex(
-            model_name='experience',
-            name='listed_by_state',
+            model_name="experience",
+            name="listed_by_state",
         ),
         migrations.AddIndex(
-            model_name='experience',
-            index=models.Index(fields=['kind', 'state', 'reach', 'folded_into', 'waiting_since', 'trial', 'live', 'version'], name='listed_by_kind'),
+            model_name="experience",
+            index=models.Index(
+                fields=["kind", "state", "reach", "folded_into", "waiting_since", "trial", "live", "version"],
+                name="listed_by_kind",
+            ),
         ),
     ]

@@ -84,7 +84,9 @@ def _library_menu(name: str, label: str, anything: str) -> forms.CharField:
 
 
 def _orders() -> Options:
-    offered = (value for value in library_filters.ORDERS if value and (value != "group" or KeyGroup.objects.exists()))
+    offered = (
+        value for value in library_filters.ORDERS if value and (value != "group" or KeyGroup.objects.exists())
+    )
     return [(value, library_filters.ORDERS[value].label) for value in offered]
 
 

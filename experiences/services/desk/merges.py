@@ -22,7 +22,9 @@ def merged_into(ids: Iterable[int]) -> set[int]:
 
 def _undone_but_still_served(standing: set[tuple[int, int]]) -> set[tuple[int, int]]:
     """After a split, the merged advice is served until the text without it is approved."""
-    merged = Revision.objects.filter(MAY_BE_A_MERGE, note__startswith=borrowed.MERGED, experience__live__isnull=False)
+    merged = Revision.objects.filter(
+        MAY_BE_A_MERGE, note__startswith=borrowed.MERGED, experience__live__isnull=False
+    )
     pairs = set()
     for pk, into, note in merged.values_list("pk", "experience", "note"):
         source = note.removeprefix(borrowed.MERGED).strip(" .")

@@ -56,7 +56,9 @@ def preview(chosen: QuerySet[Experience], new: Reach | None) -> Preview:
         old = reaches.get(reach_id)
         found.moves.append(Move(old, sorted(ids), gain=_only_in(new, old), loss=_only_in(old, new)))
     found.moves.sort(key=lambda move: (not move.gain, -len(move.ids)))
-    if widening := list(islice((pk for move in found.moves if move.gain for pk in move.ids), MOST_LOOKED_INTO)):
+    if widening := list(
+        islice((pk for move in found.moves if move.gain for pk in move.ids), MOST_LOOKED_INTO)
+    ):
         rows = Experience.objects.filter(pk__in=widening)
         has_flags = Q(live__flags__0__isnull=False) | Q(trial__previous__flags__0__isnull=False)
         found.flagged = set(rows.filter(has_flags).values_list("pk", flat=True))

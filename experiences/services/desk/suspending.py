@@ -14,7 +14,7 @@ State = Experience.State
 
 # SQLite's writers do not queue: each tries again ten times a second. This leaves them a gap.
 SECONDS_BETWEEN_BATCHES = 0.1
-AT_ONCE = 2000
+AT_ONCE = 1000
 
 
 @actions.together()
@@ -46,7 +46,9 @@ def _suspend_some(ids: list[int], by: User, reason: str) -> list[int]:
     rows = Experience.objects.filter(pk__in=ids).select_related("live", "trial").only(*needed)
     items = [item for item in rows.order_by("pk") if item.served_id]
     # Undo must open an alarm again, which only the way for a single experience records.
-    alarmed = set(Alarm.objects.filter(experience__in=ids, closed_at=None).values_list("experience", flat=True))
+    alarmed = set(
+        Alarm.objects.filter(experience__in=ids, closed_at=None).values_list("experience", flat=True)
+    )
     for item in items:
         if item.pk in alarmed:
             review.suspend(item, by=by, reason=reason)

@@ -5,8 +5,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Case, Count, Max, OuterRef, Q, QuerySet, Subquery, Value, When, prefetch_related_objects
-from django.db.models import Exists
+from django.db.models import (
+    Case,
+    Count,
+    Exists,
+    F,
+    Max,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Value,
+    When,
+    prefetch_related_objects,
+)
 
 from experiences.lesson import application_key
 from experiences.models import (
@@ -55,7 +67,9 @@ def exposures_of(experiences: list[Experience]) -> QuerySet[Exposure]:
 def with_sides(exposures: QuerySet[Exposure]) -> QuerySet[Any]:
     """Adds `side`: "trial" or "comparison" for a run in a trial of that experience, and else None."""
     drawn = TrialRun.objects.filter(run=OuterRef("run"), trial__experience=OuterRef("experience"))
-    named = drawn.annotate(side=Case(When(has_new_text=True, then=Value("trial")), default=Value("comparison")))
+    named = drawn.annotate(
+        side=Case(When(has_new_text=True, then=Value("trial")), default=Value("comparison"))
+    )
     return exposures.annotate(side=Subquery(named.order_by("-pk").values("side")[:1]))
 
 
@@ -79,12 +93,16 @@ def _mark_stale_stores(machines: list[Machine], experience: Experience) -> None:
     decided = list(Decision.objects.filter(revision__experience=experience).order_by("version", "pk"))
     # A store never holds a text on trial, but the one before it.
     previous = dict(experience.trials.values_list("pk", "previous"))
-    reaches = Reach.objects.in_bulk({state.get("reach") for state in [now, *(d.before for d in decided)]} - {None})
+    reaches = Reach.objects.in_bulk(
+        {state.get("reach") for state in [now, *(d.before for d in decided)]} - {None}
+    )
     prefetch_related_objects([machine.key for machine in machines], "groups")
 
     def stored(state: StateBefore, groups: Collection[int]) -> int | None:
         reach, trial = state.get("reach"), state.get("trial")
-        if state.get("state") != Experience.State.APPROVED or (reach and reaches[reach].ids.isdisjoint(groups)):
+        if state.get("state") != Experience.State.APPROVED or (
+            reach and reaches[reach].ids.isdisjoint(groups)
+        ):
             return None
         return previous[trial] if trial else state["live"]
 
@@ -113,7 +131,9 @@ def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQ
         revised = Revision.objects.filter(number__gt=1).values("experience")
         earlier = _having(vouched, among=revised)
         heirs = merges.merged_into(_having(vouched, among=merged))
-        found = found.filter(Q(live__in=vouched.values("revision")) | Q(pk__in=earlier) | Q(pk__in=heirs))
+        # The sum keeps SQLite to one pass over an index. It would otherwise read each experience's row.
+        found = found.alias(served=F("live") + 0)
+        found = found.filter(Q(served__in=vouched.values("revision")) | Q(pk__in=earlier) | Q(pk__in=heirs))
     if app:
         found = found.filter(_is_served_for(app))
     return found.select_related("head", "live").order_by("pk") if app or key or approver else found.none()

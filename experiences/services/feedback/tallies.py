@@ -86,7 +86,9 @@ def _count(ids: list[int], unnamed: dict[int, datetime]) -> None:
         tally.last_served_at = max(filter(None, times), default=None)
         if _figures(tally) != _figures(old or Tally()):
             changed.append(tally)
-    Tally.objects.bulk_create(changed, update_conflicts=True, update_fields=FIGURES, unique_fields=["experience"])
+    Tally.objects.bulk_create(
+        changed, update_conflicts=True, update_fields=FIGURES, unique_fields=["experience"]
+    )
 
 
 def _from_runs(ids: list[int]) -> dict[int, Tally]:

@@ -108,7 +108,9 @@ def filtered(*, app: str = "", kind: str = "", group: str = "", **chosen: str) -
         found = found.filter(kind=kind)
     if group:
         found = found.filter(_is_for(group))
-    return found.filter(*(CHOICES[name][value][1]() for name, value in chosen.items() if value in CHOICES[name]))
+    return found.filter(
+        *(CHOICES[name][value][1]() for name, value in chosen.items() if value in CHOICES[name])
+    )
 
 
 def _is_for(group: str) -> Q:
@@ -123,16 +125,21 @@ def _is_for(group: str) -> Q:
 
 def in_order(found: QuerySet[Experience], sort: str) -> list[QuerySet[Experience]]:
     """The rows in parts, to be read one after another. An index can order each part, but not the whole."""
-    if sort == "group":
+    if sort == "group" and Reach.objects.exists():
         reaches = sorted(Reach.objects.prefetch_related("groups"), key=lambda reach: str(reach).casefold())
         places = Case(*(When(reach=reach, then=place) for place, reach in enumerate(reaches)), default=0)
         limited = Q(reach__isnull=False)
-        return [found.filter(limited).order_by(places, "-version"), found.exclude(limited).order_by("-version")]
+        return [
+            found.filter(limited).order_by(places, "-version"),
+            found.exclude(limited).order_by("-version"),
+        ]
     order = ORDERS.get(sort, ORDERS[""])
     if not order.by:
         return [found.order_by("-version")]
     sign, figure = "-" * order.by.startswith("-"), f"tally__{order.by.lstrip('-')}"
-    having = found.filter(**{f"{figure}__isnull": False}).order_by(sign + figure, f"{sign}tally__experience_id")
+    having = found.filter(**{f"{figure}__isnull": False}).order_by(
+        sign + figure, f"{sign}tally__experience_id"
+    )
     lacking = found.filter(**{figure: None}).order_by("-version")
     return [lacking, having] if order.lacking_first else [having, lacking]
 

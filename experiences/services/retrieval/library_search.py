@@ -80,7 +80,9 @@ def search(
     if not (typed := Typed(text)):
         tabs = _tabs(found, tab)
         rows, total = found.filter(in_tab).order_by("-version"), tabs.get(tab, ("", 0))[1]
-        return Results(rows, total, tabs, False, ids=library_filters.Ids(library_filters.in_order(rows, sort)))
+        return Results(
+            rows, total, tabs, False, ids=library_filters.Ids(library_filters.in_order(rows, sort))
+        )
 
     # The chosen tab is searched by itself, so that the others cannot crowd it out.
     ranked = _matches(found, in_tab, typed, are_few=tab not in LARGE_TABS)
@@ -114,7 +116,9 @@ def _tabs(found: QuerySet[Experience], chosen: str) -> listing.Tabs:
     # One pass over an index answers this. Grouping by its first columns makes SQLite choose it.
     grouped = found.order_by().values_list("kind", "state", "reach")
     counts: Counter[str] = Counter()
-    for _, state, _, every, folded, waiting in grouped.annotate(Count("pk"), Count("folded_into"), Count("waiting_since")):
+    for _, state, _, every, folded, waiting in grouped.annotate(
+        Count("pk"), Count("folded_into"), Count("waiting_since")
+    ):
         counts[state] += every if state == State.MERGED else every - folded
         counts.update(all=every - folded, folded=folded, waiting=waiting)
     shown = (name for name in TABS if name == chosen or name not in NARROWER_TABS)

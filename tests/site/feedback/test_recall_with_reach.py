@@ -3,7 +3,18 @@
 import pytest
 from django.db import transaction
 
-from experiences.models import Action, AgentKey, Alarm, Change, Decision, Event, Experience, Library, Reach, Run
+from experiences.models import (
+    Action,
+    AgentKey,
+    Alarm,
+    Change,
+    Decision,
+    Event,
+    Experience,
+    Library,
+    Reach,
+    Run,
+)
 from experiences.services import accounts, groups
 from experiences.services.desk import actions, reach, review, suspending, trials, undoing
 from experiences.services.errors import Refused
@@ -16,7 +27,9 @@ def limited(item, by, *names):
 
 
 def on_trial(item, by, **text):
-    return review.approve(item, by=by, seen=item.version, edited=lesson(tips=["New"], **text), trial_percent=50)
+    return review.approve(
+        item, by=by, seen=item.version, edited=lesson(tips=["New"], **text), trial_percent=50
+    )
 
 
 def pulled(name, *group_names):

@@ -1,5 +1,6 @@
 """Sorting and filtering the Library, and the tallies behind that."""
 
+import math
 from datetime import timedelta
 
 import pytest
@@ -13,6 +14,7 @@ from experiences.services import groups, worker
 from experiences.services.desk import reach, review
 from experiences.services.feedback import alarms, outcomes, tallies
 from experiences.services.retrieval import listing, runs, serving, text_filter
+from experiences.views import lists
 from tests.site.helpers import approved, lesson
 
 
@@ -43,10 +45,17 @@ def listed(client, query):
 def library(reviewer):
     served(approved(reviewer, "proven sheet"), 95, 5, days_ago=1)
     limit(served(approved(reviewer, "lucky sheet"), 1, days_ago=10), reviewer, "Sales")
-    limit(served(approved(reviewer, "poor page", "WINWORD.EXE"), 4, 16, days_ago=40), reviewer, "Finance", "Sales")
+    limit(
+        served(approved(reviewer, "poor page", "WINWORD.EXE"), 4, 16, days_ago=40),
+        reviewer,
+        "Finance",
+        "Sales",
+    )
     served(approved(reviewer, "unlucky sheet"), 0, 1, 1, days_ago=100)
     fresh = approved(reviewer, "fresh sheet")
-    review.approve(fresh, by=reviewer, seen=fresh.version, edited=lesson("fresh sheet", tips=["New"]), trial_percent=20)
+    review.approve(
+        fresh, by=reviewer, seen=fresh.version, edited=lesson("fresh sheet", tips=["New"]), trial_percent=20
+    )
     tallies.count_all()
 
 
@@ -92,6 +101,7 @@ def test_rows_show_their_figures_and_reach_and_trial_only_where_there_is_one(lib
 
 def test_a_team_with_no_groups_or_trials_is_offered_neither(reviewer, desk):
     approved(reviewer)
+    assert listed(desk, "sort=group") == "Freeze"
     page = desk.get("/library/").text
     assert not any(sign in page for sign in ('name="group"', 'name="trial"', 'name="item"', "By group"))
 
@@ -100,6 +110,13 @@ def test_a_sorted_search_is_not_limited_to_the_newest_matches(library, desk, mon
     monkeypatch.setattr(listing, "MOST_MATCHES", 2)
     monkeypatch.setattr(text_filter, "BATCH", 1)
     assert listed(desk, "q=sheet&sort=most-used") == "proven unlucky"
+
+
+@pytest.mark.parametrize(("sort", "size"), [("best", 3), ("least-used", 2), ("group", 1)])
+def test_pages_follow_on_from_each_other(library, desk, monkeypatch, sort, size):
+    whole = listed(desk, f"sort={sort}")
+    monkeypatch.setattr(lists, "PAGE_SIZE", size)
+    assert " ".join(listed(desk, f"sort={sort}&page={n + 1}") for n in range(math.ceil(5 / size))) == whole
 
 
 def test_the_queries_do_not_grow_with_the_rows(library, desk, reviewer):

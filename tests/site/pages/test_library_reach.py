@@ -55,12 +55,20 @@ def test_the_page_says_what_widens_what_crosses_and_what_is_left(finance, review
     reach.change(risky, finance, by=reviewer, seen=risky.version)
     approved(reviewer)
     page = desk.get("/library/reach/?to=everyone").text
-    for said in ("Everyone outside Finance", "Salaries", "1 with flagged text", "1 is for everyone", "Give 1 to"):
+    for said in (
+        "Everyone outside Finance",
+        "Salaries",
+        "1 with flagged text",
+        "1 is for everyone",
+        "Give 1 to",
+    ):
         assert said in page
     assert "would cross" not in desk.get("/library/reach/?to=Finance").text
 
 
-@pytest.mark.parametrize(("query", "said"), [("to=Fnance", "no group “Fnance”"), ("to=everyone&to=Sales", "not both")])
+@pytest.mark.parametrize(
+    ("query", "said"), [("to=Fnance", "no group “Fnance”"), ("to=everyone&to=Sales", "not both")]
+)
 def test_a_reach_that_cannot_be_meant_is_named(finance, reviewer, desk, query, said):
     item = approved(reviewer)
     assert said in desk.get(f"/library/reach/?{query}").text
