@@ -145,7 +145,10 @@ class AlarmQuerySet(models.QuerySet["Alarm"]):
     def open(self) -> "AlarmQuerySet":
         """Alarms about advice that is still served, which no person has closed."""
         served = F("experience__live__advice_digest")
-        return self.filter(closed_at=None, experience__state="approved", revision__advice_digest=served)
+        # Asked for the approved ones, SQLite would start from all of those and not from the few alarms.
+        unserved = ["pending", "rejected", "suspended", "merged"]
+        unclosed = self.filter(closed_at=None, revision__advice_digest=served)
+        return unclosed.exclude(experience__state__in=unserved)
 
 
 class Alarm(models.Model):
