@@ -25,7 +25,12 @@ def _is_served(experience: str, revision: str) -> Q:
         experience__live__advice_digest=F("advice_digest"),
     )
     is_its_advice = Q(**{revision: F(f"{experience}__live")}) | Exists(same_advice)
-    return Q(is_its_advice, **{f"{experience}__state": Experience.State.APPROVED})
+    return is_its_advice & is_approved(f"{experience}__state")
+
+
+def is_approved(state: str) -> Q:
+    """By the other states, or SQLite would start from its index of states and read every approved row."""
+    return ~Q(**{f"{state}__in": [each for each in Experience.State if each != Experience.State.APPROVED]})
 
 
 class Concern(models.Model):

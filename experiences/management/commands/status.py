@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 
 from experiences.management.base import ProductCommand
 from experiences.services.desk import watching
-from experiences.services.operations import status, waits
+from experiences.services.operations import health, status, waits
 from experiences.services.retrieval import approved_index
 
 LABELS = {
@@ -26,9 +26,9 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
-        not_compared = watching.glance()
+        not_compared = watching.glance(has_worker=health.pulse().worker_is_up)
         counts = status.counts()
-        report = {**counts, "indexed": approved_index.indexed_count()}
+        report = {**counts, "indexed": approved_index.indexed_count(), "awaiting_comparison": not_compared}
         if json:
             self.print_json(report)
             return

@@ -8,7 +8,7 @@ from django.utils import timezone
 from experiences.lesson import application_key
 from experiences.lib.textfiles import storable
 from experiences.models import Action, Application, Change, Concern, Event, Experience, Library, User
-from experiences.models.concerns import ConcernQuerySet
+from experiences.models.concerns import ConcernQuerySet, is_approved
 from experiences.models.experiences import ExperienceQuerySet
 from experiences.services import activity
 from experiences.services.desk.actions import ROWS_AT_ONCE, Kind
@@ -26,7 +26,7 @@ def application_named(name: str) -> Application | None:
 def sendable(application: Application) -> ExperienceQuerySet:
     """Its approved lessons, less those that wait for another look already."""
     waiting = Concern.objects.open().filter(kind=KIND).values("experience")
-    return Experience.objects.approved().filter(applications=application).exclude(pk__in=waiting)
+    return Experience.objects.filter(is_approved("state"), applications=application).exclude(pk__in=waiting)
 
 
 @transaction.atomic

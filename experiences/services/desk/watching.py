@@ -1,5 +1,6 @@
 """Looking through what has changed, for rivals and for pitfalls that are outlived."""
 
+import time
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -13,7 +14,7 @@ from experiences.services.retrieval import review_index, vectors
 
 AT_ONCE = 50
 # What a command compares by itself, where no worker has done so yet.
-MOST_AT_A_GLANCE = 200
+MOST_AT_A_GLANCE, SECONDS_OF_A_GLANCE = 200, 2
 
 _EXPERIENCES = Experience.objects.select_related("head", "live", "reach")
 
@@ -44,17 +45,24 @@ def look_at(changed: Iterable[Experience]) -> None:
     _check(changed, Neighbours())
 
 
-def glance() -> int:
+def glance(*, has_worker: bool = False) -> int:
     """Compare the latest changes by their words, with no model or index. Returns how many it left out.
 
-    The worker still looks at all of them.
+    The worker still looks at all of them, and one that is busy with a long backlog is left to it.
     """
     library, neighbours = Library.get(), Neighbours(by_words=True)
     changed = _changed(library.looked_to_version)
-    _check(list(changed.order_by("-version")[:MOST_AT_A_GLANCE]), neighbours)
+    left, until = changed.count(), time.process_time() + SECONDS_OF_A_GLANCE
+    if has_worker and left > MOST_AT_A_GLANCE:
+        return left
+    for experience in changed.order_by("-version")[:MOST_AT_A_GLANCE]:
+        if time.process_time() > until:
+            return left
+        _check([experience], neighbours)
+        left -= 1
     links = Evidence.objects.filter(pk__gt=library.looked_to_evidence or 0).order_by("-pk")
-    _check_pitfalls_beside(links.values_list("experience", flat=True)[:MOST_AT_A_GLANCE], neighbours)
-    return max(0, changed.count() - MOST_AT_A_GLANCE)
+    _check_pitfalls_beside(links.values_list("experience", flat=True)[:AT_ONCE], neighbours)
+    return left
 
 
 def look_at_outcomes(since: datetime) -> None:
