@@ -106,7 +106,7 @@ def check(experience: Experience, neighbours: Neighbours) -> None:
     if not (found or noted):
         return
     # A pair with one that is no longer served stays, unlisted, so that it is back at once after an undo.
-    ended = [pair.pk for pair in noted if _has_ended(pair)]
+    ended = [pair.pk for pair in noted if _has_ended(pair, found)]
     with transaction.atomic():
         Library.lock()
         now = dict(
@@ -122,9 +122,9 @@ def check(experience: Experience, neighbours: Neighbours) -> None:
                 _noted(experience, rival)
 
 
-def partners_of(experience: Experience) -> set[int]:
-    """Those that it is paired with. When it goes, each may have room for another rival."""
-    pairs = _about(experience).filter(closed_at=None).values_list("experience", "other")
+def partners_of(experience: Experience, *, still_listed: bool = False) -> set[int]:
+    noted = _about(experience).open() if still_listed else _about(experience).filter(closed_at=None)
+    pairs = noted.values_list("experience", "other")
     return {pk for pair in pairs for pk in pair} - {experience.pk}
 
 
@@ -160,15 +160,14 @@ def _is_settled(experience: Experience, text: Revision | None, other: Experience
     return kept.exclude(closed_at=None).exists()
 
 
-def _has_ended(pair: Concern) -> bool:
+def _has_ended(pair: Concern, found: list[Experience]) -> bool:
     ours, theirs = pair.experience, pair.other
     if not (theirs and ours.served_id and theirs.served_id):
         return False
     assert ours.live and theirs.live
-    is_open = Concern.objects.open().filter(pk=pair.pk).exists()
-    return not (
-        is_open and overlap(ours.reach, theirs.reach) and are_rivals(taught(ours.live), taught(theirs.live))
-    )
+    if not (overlap(ours.reach, theirs.reach) and Concern.objects.open().filter(pk=pair.pk).exists()):
+        return True
+    return not (ours in found or theirs in found or are_rivals(taught(ours.live), taught(theirs.live)))
 
 
 def _about(experience: Experience) -> ConcernQuerySet:

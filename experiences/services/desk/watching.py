@@ -90,7 +90,10 @@ def _check(changed: list[Experience], neighbours: Neighbours) -> None:
     for experience in changed:
         partners = rivals.partners_of(experience)
         outlived.check(experience, neighbours)
-        for each in [experience, *_EXPERIENCES.in_bulk(partners).values()]:
+        rivals.check(experience, neighbours)
+        # One that has lost a rival may have room for another.
+        freed = partners and partners - rivals.partners_of(experience, still_listed=True)
+        for each in _EXPERIENCES.in_bulk(freed).values():
             rivals.check(each, neighbours)
 
 
