@@ -10,7 +10,7 @@ from experiences.services.desk import review, trials
 from experiences.services.feedback import outcomes, run_search
 from experiences.services.feedback.trial_results import result_of
 from experiences.services.operations import overview
-from tests.site.helpers import Agent, draft
+from tests.site.helpers import Agent, approved, draft
 
 
 @pytest.fixture
@@ -116,3 +116,12 @@ def test_the_list_of_runs_filters_and_corrects_a_run_with_no_session(
     assert url in desk.get("/runs/").text
     desk.post(url, {"outcome": "success"})
     assert listed(outcome="success") == ["reported <b>"]
+
+
+def test_the_trial_of_a_change_shows_what_differs(reviewer, desk):
+    item = approved(reviewer)
+    edited = item.current.lesson.changed(plan=["Press Alt+W"])
+    review.approve(item, by=reviewer, seen=item.version, edited=edited, trial_percent=10)
+    shown = text_of(desk.get(item.get_absolute_url()))
+    assert "10% of runs get revision 2. The others get the previous text, revision 1." in shown
+    assert re.search(r"How the two texts differ.*Freeze Panes.*Too early to tell", shown)
