@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
@@ -33,7 +33,7 @@ def page_of(
     """With `rows`, only ids are read from `found`, and `rows` gives the full records of this page."""
     if rows is not None and isinstance(found, QuerySet):
         found = found.values_list("pk", flat=True)
-    paginator = Paginator(found, size or PAGE_SIZE)
+    paginator = Paginator(cast(Any, found), size or PAGE_SIZE)
     if total is not None:
         paginator.count = total
     page: Page[Any] = paginator.get_page(request.GET.get("page"))

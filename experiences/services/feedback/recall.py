@@ -159,7 +159,7 @@ def _having(decided: QuerySet[Decision], *, among: QuerySet[Any, Any]) -> QueryS
 
 
 def _is_served_for(app: str) -> Q:
-    """`applications` follows the latest text, so a proposal's served text and a trial's other text are read."""
+    """`applications` follows the latest text, so any other text that is served has to be read."""
 
     def naming_it(rows: QuerySet[Experience], text: str) -> list[int]:
         named = rows.values_list("pk", f"{text}__content__applications")

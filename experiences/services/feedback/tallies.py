@@ -82,7 +82,7 @@ def _count(ids: list[int], unnamed: dict[int, datetime]) -> None:
     for pk in ids:
         tally, old = counted.get(pk) or Tally(experience_id=pk), stored.get(pk)
         # Old retrievals are deleted, so the stored time may be the only trace of the last one.
-        times = (tally.last_served_at, unnamed.get(pk), old and old.last_served_at)
+        times = (tally.last_served_at, unnamed.get(pk), old.last_served_at if old else None)
         tally.last_served_at = max(filter(None, times), default=None)
         if _figures(tally) != _figures(old or Tally()):
             changed.append(tally)

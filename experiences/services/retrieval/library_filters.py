@@ -150,6 +150,9 @@ class Ids:
 
     parts: list[QuerySet[Experience]]
 
+    def __len__(self) -> int:
+        return sum(part.count() for part in self.parts)
+
     def __getitem__(self, wanted: slice) -> list[int]:
         start, stop, ids = wanted.start, wanted.stop, []
         for part in self.parts:

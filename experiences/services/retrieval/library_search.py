@@ -155,8 +155,8 @@ def _sorted(matches: list[int], found: QuerySet[Experience], typed: Typed, sort:
     changing = _with_proposals(found).values_list("pk", "live__search_text")
     served = {pk for pk, text in changing if typed.is_in(fold(text))}
     likely = found.filter(text_filter.may_hold(typed, "search_text", is_casefolded=True) | Q(pk__in=served))
-    parts = [part.values_list("pk", "search_text") for part in library_filters.in_order(likely, sort)]
-    texts = chain.from_iterable(map(text_filter.in_batches, parts))
+    readings = [part.values_list("pk", "search_text") for part in library_filters.in_order(likely, sort)]
+    texts = chain.from_iterable(map(text_filter.in_batches, readings))
     holding = (pk for pk, text in texts if pk in served or typed.is_in(fold(text)))
     return list(islice(holding, listing.MOST_MATCHES))
 
