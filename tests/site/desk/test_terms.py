@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from experiences.models import Audience, Change, Concern, Decision, Event, Experience, Reach, Revision, Trial
 from experiences.services import accounts, groups
 from experiences.services.desk import (
+    actions,
     concerns,
     folding,
     history,
@@ -226,6 +227,17 @@ def test_a_bulk_change_and_its_undo_write_what_single_ones_do_in_a_fixed_number_
     few, more = written(2, in_bulk), written(6, in_bulk)
     assert few[:2] == single[:2]
     assert few == more
+
+
+def test_many_suspensions_are_undone_together_with_their_trials(on_trial, reviewer):
+    items, before = [on_trial, approve(draft(), reviewer, reach=of("Finance"))], snapshot()
+    with actions.together():
+        for item in items:
+            review.suspend(item, by=reviewer, reason="Harmful")
+    undo(reviewer)
+    assert (snapshot(), sides()) == (before, ("New", "Old"))
+    undone = Decision.objects.filter(verdict="undone")
+    assert [(each.reason, each.before["state"]) for each in undone] == [("Was suspended.", "suspended")] * 2
 
 
 def test_an_action_that_an_earlier_release_recorded_can_be_undone(reviewer):
