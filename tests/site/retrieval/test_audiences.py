@@ -211,7 +211,9 @@ def test_each_part_of_a_request_has_its_own_reach_and_trial(agent, reviewer):
 
 def test_a_subtask_on_trial_is_planned_only_for_its_side(agent, reviewer, halves):  # noqa: F811
     review.approve(halves[0], by=reviewer, seen=halves[0].version)
-    item = review.approve(halves[1], by=reviewer, seen=halves[1].version, trial_percent=50)
+    # No search finds this text, so it can come only as the other half's partner.
+    text = lesson("Append the sentence", "WINWORD.EXE")
+    item = review.approve(halves[1], by=reviewer, seen=halves[1].version, edited=text, trial_percent=50)
     new, old = run_on(item, agent, True), run_on(item, agent, False)
     plans = [
         agent.post("plan", request=WHOLE.format("Q4"), top_k=1, run_id=name).json() for name in (new, old)
