@@ -108,7 +108,7 @@ class ExposureQuerySet(models.QuerySet["Exposure"]):
 
     def latest_runs(self, count: int) -> list["Exposure"]:
         """The newest first, and one for each run."""
-        rows = self.select_related("episode").order_by("-pk")[: 2 * count]
+        rows = cast("list[Exposure]", list(self.select_related("episode").order_by("-pk")[: 2 * count]))
         return list({row.run_id: row for row in rows}.values())[:count]
 
 

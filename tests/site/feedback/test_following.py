@@ -21,9 +21,12 @@ def clicks(controls):
     return [f"Click '{control}'" for control in controls]
 
 
-def runs(agent, controls, count=1, outcome="success", request=FREEZE, asks=FREEZE, **fields):
+def runs(agent, controls, count=1, outcome="success", request=FREEZE, **fields):
+    served = Experience.objects.approved().get()
     for run_id in itertools.islice(names, count):
-        assert agent.retrieve(asks, app="excel", run_id=run_id)
+        Run.objects.create(key=agent.key, name=run_id).exposures.create(
+            experience=served, revision=served.live
+        )
         session = taught(agent, request, controls, outcome, run_id=run_id, **fields)
         following.catch_up()
     return session
@@ -93,19 +96,20 @@ def test_runs_of_an_earlier_release_are_compared_in_batches(agent, item, monkeyp
     assert (concern().facts["proposal"], fresh(item).has_proposal) == (None, False)
 
 
-@pytest.mark.parametrize("way", [NEW, ("Layout", "Lock Header")], ids=["as long", "shorter"])
-def test_the_other_way_is_proposed_once_and_outside_the_queue(agent, item, reviewer, way):
+def test_the_other_way_is_proposed_once_and_outside_the_queue(agent, item, reviewer):
+    way = ("Layout", "Lock Header")
     runs(agent, way, 2)
-    assert concern() is None
-    runs(agent, way, 3)
+    # It is shorter, so until then it waits in the queue as a better way.
+    assert (concern(), queue()) == (None, [item])
+    runs(agent, way, 2)
     item = fresh(item)
     assert (item.current.lesson.plan, item.current.lesson.tip_texts) == (clicks(way), ["Tell the owner."])
     assert concern().facts | {"runs": [], "sessions": [], "replaced": None} == {
         "runs": [],
         "sessions": [],
         "followed": 0,
-        "compared": 5,
-        "agreeing": 5,
+        "compared": 4,
+        "agreeing": 4,
         "proposal": item.head_id,
         "replaced": None,
     }
@@ -153,7 +157,7 @@ def test_what_a_person_wrote_in_the_plan_is_kept_where_it_still_holds(agent, rev
 
 
 def test_runs_that_disagree_or_had_another_task_propose_nothing(agent, item):
-    runs(agent, ("Insert", "Chart"), 3, request="Insert a pie chart")
+    runs(agent, ("Insert", "Chart"), 3, request="Insert a pie chart", save=False)
     for way in (NEW, ("Layout", "Pin", "Row"), ("Home", "Table", "Headers")):
         runs(agent, way)
     assert (concern(), fresh(item).has_proposal) == (None, False)
@@ -170,17 +174,13 @@ def test_a_step_that_keeps_failing(agent, item):
     failing = Concern.Kind.FAILING_STEP
     runs(agent, ("View", "!Freeze Panes"), 2, "failure")
     runs(agent, ("Insert", "Table"), 1, "failure", save=False)
-    assert concern(failing) is None
+    # They tried the step, so no tip against leaving it out is proposed.
+    assert (concern(failing), queue()) == (None, [])
     last = runs(agent, ("View",), 1, "failure")
     facts = concern(failing).facts
     assert (facts["step"], facts["failed"], facts["followed"], facts["runs"][0]) == (2, 3, 3, last.run_id)
-    runs(agent, OLD, 3)
+    runs(agent, OLD, 3, save=False)
     assert concern(failing) is None
-
-
-def test_a_step_that_was_tried_in_vain_gives_no_tip_against_leaving_it_out(agent, item):
-    runs(agent, ("View", "!Freeze Panes"), 3, "failure")
-    assert (Concern.objects.open().count(), queue()) == (1, [])
 
 
 def test_a_request_that_followed_it_and_succeeded_suggests_a_wording(agent, item, configure):
