@@ -36,9 +36,11 @@ def concerns(request: Request) -> HttpResponse:
     if kind and not counts.get(kind):
         # Its last item has been dealt with, and others may wait.
         return redirect("concerns")
-    listing = needs_a_look.Listing({kind: counts[kind]} if kind else counts)
+    chosen = {kind: counts[kind]} if kind else counts
+    page = Paginator(range(sum(chosen.values())), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
-        "page": Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page,
+        "listed": needs_a_look.listed(chosen, page.start_index() - 1, page.end_index()),
         "kind": kind,
         "kinds": [(name, label, counts[name]) for name, label in needs_a_look.KINDS.items() if counts[name]],
         "look_count": sum(counts.values()),

@@ -70,23 +70,14 @@ def counts() -> dict[str, int]:
     return {str(kind): found.get(kind, 0) for kind in KINDS}
 
 
-class Listing:
-    """A sequence for a paginator. Only the items of the slice that is asked for are read."""
-
-    def __init__(self, counted: dict[str, int]) -> None:
-        self._counted = counted
-
-    def __len__(self) -> int:
-        return sum(self._counted.values())
-
-    def __getitem__(self, part: slice) -> list[Item]:
-        rows: list[Alarm | Concern] = []
-        start, stop = part.start, part.stop
-        for kind, count in self._counted.items():
-            if count and start < count and stop > 0:
-                rows += _rows(kind, max(start, 0), stop)
-            start, stop = start - count, stop - count
-        return _items(rows)
+def listed(counted: dict[str, int], start: int, stop: int) -> list[Item]:
+    """A slice of the list of those kinds. `counted` is from `counts`."""
+    rows: list[Alarm | Concern] = []
+    for kind, count in counted.items():
+        if count and start < count and stop > 0:
+            rows += _rows(kind, max(start, 0), stop)
+        start, stop = start - count, stop - count
+    return _items(rows)
 
 
 def about(experience: Experience) -> list[Item]:
