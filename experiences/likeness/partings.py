@@ -42,6 +42,9 @@ def parting_of(failure: Sketch, plan: Sketch, successes: Sequence[Sketch]) -> Pa
         is_telling = move.names_its_target and not (move.only_points or move.is_incidental)
         if not is_telling or move.sign not in by_all or move.sign in theirs:
             continue
+        if any(f"{move.sign}|".startswith(f"{tried}|") for tried in failure.route.failures):
+            # The failed run did not leave this step out: it took it, and got an error.
+            return None
         rest = _moves_after(plan.moves[place - 1] if place else None, failure)
         ahead = {later.sign for later in plan.moves[place + 1 :]}
         if move.only_leads_on and ahead & theirs:

@@ -178,6 +178,7 @@ def test_a_pitfall_is_listed_when_its_task_succeeds_and_can_be_retired(agent, de
     assert [(item.state, item.kind, item.is_clean) for item in Experience.objects.in_queue()] == [
         ("pending", "procedure", True)
     ]
+    assert "leave out" not in Experience.objects.in_queue().get().search_text
     undo(reviewer)
     assert listed() == {"outlived": 1}
 
