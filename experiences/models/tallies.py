@@ -10,6 +10,8 @@ class Tally(models.Model):
 
     experience = models.OneToOneField("Experience", models.CASCADE, primary_key=True, related_name="tally")
     runs = models.PositiveIntegerField(default=0)
+    # Those that went another way.
+    strayed = models.PositiveIntegerField(default=0, db_default=0)
     # Of the runs that it is credited with: those with a verdict, and those that succeeded.
     judged = models.PositiveIntegerField(default=0)
     successes = models.PositiveIntegerField(default=0)

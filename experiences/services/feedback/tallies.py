@@ -13,7 +13,7 @@ BETWEEN_LOOKS = timedelta(seconds=1)
 # A row gets its time a moment before it is committed.
 OVERLAP = timedelta(seconds=5)
 BETWEEN_SWEEPS = timedelta(hours=6)
-FIGURES = ("runs", "judged", "successes", "low", "high", "last_served_at")
+FIGURES = ("runs", "strayed", "judged", "successes", "low", "high", "last_served_at")
 
 
 @dataclass
@@ -94,8 +94,12 @@ def _count(ids: list[int], unnamed: dict[int, datetime]) -> None:
 def _from_runs(ids: list[int]) -> dict[int, Tally]:
     """A run counts once, however many of an experience's texts it got."""
     got = Exposure.objects.filter(experience__in=ids)
-    used = got.values_list("experience").annotate(Count("run", distinct=True), Max("created_at"))
-    tallies = {pk: Tally(experience_id=pk, runs=runs, last_served_at=last) for pk, runs, last in used}
+    used = got.values("experience_id").annotate(
+        runs=Count("run", distinct=True),
+        strayed=Count("run", distinct=True, filter=Q(was_followed=False)),
+        last_served_at=Max("created_at"),
+    )
+    tallies = {figures["experience_id"]: Tally(**figures) for figures in used}
     credited = got.credited().exclude(run__outcome=Outcome.UNKNOWN).values_list("experience")
     succeeded = Count("run", distinct=True, filter=Q(run__outcome=Outcome.SUCCESS))
     for pk, judged, successes in credited.annotate(all=Count("run", distinct=True), succeeded=succeeded):

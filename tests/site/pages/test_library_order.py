@@ -158,6 +158,7 @@ def test_the_worker_fills_an_old_library_and_then_follows_every_change(reviewer,
     assert counted() == (4, Rate(2, 4))
     run.exposures.update(was_followed=False, compared_at=timezone.now())
     assert counted() == (4, Rate(2, 3))
+    assert Tally.objects.get().strayed == 1
     run.delete()
     job.sweep_due = timezone.now()
     assert counted() == (3, Rate(2, 3))
