@@ -90,7 +90,7 @@ function causeOf(reply, text) {
 }
 
 function keepHeld(next, freshParts) {
-  for (const part of [...freshParts.body.children]) byId(part.id).replaceWith(part);
+  for (const part of [...freshParts.body.children]) byId(part.id)?.replaceWith(part);
   document.title = next.title;
   htmx.process(document.body);
   htmx.trigger(document.body, "htmx:afterSettle");

@@ -63,10 +63,11 @@ def _(facts: dict) -> Mapping[str, object]:
 def _(item: Experience) -> Mapping[str, object]:
     state = f"folded into experience {item.folded_into_id}" if item.folded_into_id else item.state
     waits = " with a proposed change" if item.has_proposal else ""
+    trial = f"on trial (trial {item.trial_id})" if item.trial_id else "not on trial"
     return {
         f"experience {item.pk}": f"{state} at revision {item.current.number}{waits}",
         f"the reach of experience {item.pk}": item.reach or "everyone",
-        f"the trial of experience {item.pk}": f"number {item.trial_id}" if item.trial_id else "none",
+        f"the text of experience {item.pk}": trial,
     }
 
 

@@ -81,9 +81,9 @@ def _parts(lesson: Lesson) -> dict[str, list[str]]:
         "Kind": [lesson.kind],
         "Applications": [", ".join(lesson.applications)],
         "Other wordings": lesson.wordings,
-        "Tips": lesson.tip_texts,
-        **{name: [text] for name, text in example.items()},
         "Plan": lesson.plan,
+        "Tips": lesson.tip_texts,
+        **{name: [text] for name, text in example.items() if name not in ITEMS},
         "Blanks": list(map(_in_words, lesson.blanks)),
     }
 

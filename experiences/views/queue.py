@@ -24,6 +24,7 @@ def queue(request: Request) -> HttpResponse:
         Experience.objects.in_queue()
         .with_recalls()
         .select_related("head__author", "claimed_by", "endorsed_by", "resembles")
+        .prefetch_related("reach__groups", "trial")
     )
     unsaved = Episode.objects.filter(state=Episode.State.UNSAVED, session__save_answer=None)
     context = {

@@ -23,6 +23,7 @@ State = Experience.State
 Verdict = Decision.Verdict
 
 NOTHING_TO_SERVE = "This has no steps and no tips, so an agent would get nothing. Add some, or reject it."
+ANOTHER_SHARE = "For another share, end the trial on its page and approve the text again."
 
 
 def write(lesson: Lesson, *, by: User) -> Experience:
@@ -236,9 +237,8 @@ def _approve_named(
     now = terms.present(experience)
     wanted = Terms(now.reach if reach is KEEP else reach, now.percent if percent is KEEP else percent)
     if wanted.percent not in (None, now.percent):
-        raise Refused(
-            f"This text is approved already, {now}. A trial begins with the approval of a new text."
-        )
+        way = ANOTHER_SHARE if now.percent else "A trial begins with the approval of a new text."
+        raise Refused(f"This text is approved already, {now}. {way}")
     if wanted == now:
         raise Refused(f"This text is approved already{f', {now}' if now.is_limited else ''}.")
     if wanted.reach != now.reach:

@@ -16,6 +16,8 @@ MOST_ASKED_AGAIN = 50
 class OpenGap(Gap):
     # A draft or a change for this task that waits for review, so that nobody writes a second one.
     waiting: Experience | None
+    # An experience that answers it for other groups, whose reach could be widened.
+    elsewhere: Experience | None
 
 
 @dataclass
@@ -36,10 +38,10 @@ def since(moment: datetime, count: int) -> Unanswered:
             if all(answer.matches for answer in answers):
                 found.answered += 1
                 continue
-            waiting = _waiting_for(gap)
+            waiting, elsewhere = _waiting_for(gap), _for_other_groups(gap)
         except (Refused, EmbeddingError):  # An agent that asked now would get nothing either.
-            waiting = None
-        found.gaps.append({**gap, "waiting": waiting})
+            waiting = elsewhere = None
+        found.gaps.append({**gap, "waiting": waiting, "elsewhere": elsewhere})
         if len(found.gaps) == count:
             break
     return found
@@ -56,6 +58,14 @@ def _askers(gap: Gap, moment: datetime) -> set[Audience]:
     is_grouped = KeyGroup.objects.exists()
     keys = AgentKey.objects.filter(pk__in=asked.values("key")) if is_grouped else []
     return set(map(audiences.in_every_trial, [*map(audiences.groups_of, keys)] or [EVERYONE]))
+
+
+def _for_other_groups(gap: Gap) -> Experience | None:
+    if not (groups := list(KeyGroup.objects.all())):
+        return None
+    anybody = audiences.in_every_trial(audiences.of_groups(groups))
+    matches = serving.retrieve(gap["request"], app=gap["application"], audience=anybody).matches
+    return Experience.objects.get(pk=matches[0].revision.experience_id) if matches else None
 
 
 def _waiting_for(gap: Gap) -> Experience | None:

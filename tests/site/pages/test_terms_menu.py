@@ -59,6 +59,30 @@ def test_a_conflict_keeps_what_was_chosen_and_takes_the_rest_from_the_newer_deci
     assert chosen(press(desk, item, **untouched | {"group": "Sales"})) == ("Sales", None)
 
 
+def test_a_late_reviewer_is_told_the_terms_that_were_chosen(desk, reviewer, from_finance):
+    review.approve(from_finance, by=reviewer, seen=from_finance.version, trial_percent=20)
+    page = press(desk, from_finance, everyone="yes").text
+    assert "It is now approved for Finance, on trial in 20% of runs, at revision 1." in page
+    # There is nothing left to approve, so the warning waits with the menu for an edit.
+    assert 'id="crossings" class="crossings-for if-edited"' in page
+
+
+def test_the_queue_says_whom_bulk_approval_would_serve(desk, reviewer, from_finance):
+    assert "For Finance" in desk.get("/review/").text
+    item = review.approve(from_finance, by=reviewer, seen=from_finance.version, trial_percent=20)
+    review.edit(item, lesson(tips=["Mine"]), by=reviewer, seen=item.version)
+    assert "On trial, 20%" in desk.get("/review/").text
+
+
+def test_the_overview_offers_another_groups_lesson_and_not_a_second_one(desk, agent, reviewer, from_finance):
+    review.approve(from_finance, by=reviewer, seen=from_finance.version)
+    assert not agent.retrieve(from_finance.head.request)
+    page = desk.get("/").text
+    assert "answered only for Finance" in page
+    assert f"{from_finance.get_absolute_url()}#reach" in page
+    assert "Write one" not in page
+
+
 def test_saving_an_edit_keeps_what_was_chosen(desk):
     of("财务 & HR")
     answer = press(desk, draft(), "save", tip=["Mine"], group="财务 & HR", trial="10")
