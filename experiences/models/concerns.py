@@ -5,7 +5,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from experiences.models.accounts import User
-from experiences.models.experiences import Experience, Revision
+from experiences.models.experiences import Experience, Revision, is_approved
 
 
 class ConcernQuerySet(models.QuerySet["Concern"]):
@@ -26,11 +26,6 @@ def _is_served(experience: str, revision: str) -> Q:
     )
     is_its_advice = Q(**{revision: F(f"{experience}__live")}) | Exists(same_advice)
     return is_its_advice & is_approved(f"{experience}__state")
-
-
-def is_approved(state: str) -> Q:
-    """By the other states, or SQLite would start from its index of states and read every approved row."""
-    return ~Q(**{f"{state}__in": [each for each in Experience.State if each != Experience.State.APPROVED]})
 
 
 class Concern(models.Model):

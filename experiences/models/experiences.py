@@ -174,9 +174,18 @@ class Experience(models.Model):
         return self.live_id is not None and self.head_id != self.live_id
 
     @property
+    def has_held_proposal(self) -> bool:
+        """Its head is a change that "Needs a look" proposes, which is not in the queue."""
+        return self.has_proposal and self.waiting_since is None and not self.folded_into_id
+
+    @property
     def can_be_rejected(self) -> bool:
-        """A change that "Needs a look" proposes is not in the queue, and can be rejected all the same."""
-        return self.waiting_since is not None or (self.has_proposal and not self.folded_into_id)
+        return self.waiting_since is not None or self.has_held_proposal
+
+
+def is_approved(state: str = "state") -> Q:
+    """By the other states, or SQLite would start from its index of states and read every approved row."""
+    return ~Q(**{f"{state}__in": [each for each in Experience.State if each != Experience.State.APPROVED]})
 
 
 class RevisionQuerySet(models.QuerySet["Revision"]):

@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods
 
 from experiences.models import Experience, KeyGroup, Library, Reach, Role
+from experiences.models.experiences import is_approved
 from experiences.services import groups
 from experiences.services.desk import crossings, reach, reach_preview
 from experiences.services.errors import Refused
@@ -53,7 +54,7 @@ def _found_by(filters: LibraryFilters) -> QuerySet[Experience]:
         found = library_search.search(text, **given)
         return found.rows.exclude(pk__in=found.near)
     narrowing = {name: value for name, value in given.items() if name not in ("state", "sort")}
-    return library_filters.filtered(**narrowing).filter(library_search.APPROVED)
+    return library_filters.filtered(**narrowing).filter(is_approved())
 
 
 def _confirmation(request: Request, chosen: QuerySet[Experience]) -> dict[str, Any]:

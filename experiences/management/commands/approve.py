@@ -64,6 +64,8 @@ class Command(ProductCommand):
         else:
             if not options["with_secrets"]:
                 _refuse_secrets(ids)
+            if options["trial"] is None and (reach is not KEEP or percent is not KEEP):
+                _refuse_held_proposals(ids)
             report = review.BulkReport(review.decide_named(ids, by=by, reach=reach, trial_percent=percent))
         waits = {
             item.pk for item in report.decided if item.waiting_since or terms.first_approval_to_widen(item)
@@ -120,6 +122,17 @@ def _spread_by(ids: list[int], reach: Reach | Keep | None) -> dict[int, list[str
     named = (Experience.objects.filter(pk=pk).first() for pk in ids)
     items = filter(None, named) if ids else Experience.objects.in_queue()
     return {item.pk: review.cautions_of_terms(item, reach) for item in items}
+
+
+def _refuse_held_proposals(ids: list[int]) -> None:
+    """Somebody who only means to promote a trial or change a reach may not know of the worker's proposal."""
+    for pk in ids:
+        item = Experience.objects.approved().filter(pk=pk).first()
+        if item and item.has_held_proposal:
+            raise Refused(
+                f"This would also approve the new plan that “Needs a look” proposes for experience {pk}. "
+                "Approve or reject that first, or use the experience's page. Nothing was approved."
+            )
 
 
 def _refuse_secrets(ids: list[int]) -> None:

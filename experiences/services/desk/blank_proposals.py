@@ -1,5 +1,7 @@
 """Blanks for lessons that were written without them, and what each blank was in past runs."""
 
+from django.db.models import F
+
 from experiences import blanks
 from experiences.models import Episode, Experience, User
 from experiences.services import configuration
@@ -23,8 +25,9 @@ def propose(experience: Experience, *, by: User, seen: int) -> Experience:
 
 
 def propose_for_all(*, by: User) -> int:
-    """For each approved experience with nothing waiting, unless blanks were proposed for it before."""
-    settled = Experience.objects.approved().filter(waiting_since=None).exclude(revisions__note=NOTE)
+    """For each approved experience with nothing proposed, unless blanks were proposed for it before."""
+    settled = Experience.objects.approved().filter(waiting_since=None, head=F("live"))
+    settled = settled.exclude(revisions__note=NOTE)
     count = 0
     for pk in list(settled.exclude(head__content__has_key="blanks").values_list("pk", flat=True)):
         try:

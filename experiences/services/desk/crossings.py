@@ -54,8 +54,8 @@ def sources_of(crossings: Iterable[Crossing]) -> str:
     return "; ".join(dict.fromkeys(crossing.source for crossing in crossings))
 
 
-def may_cross(experiences: QuerySet[Experience], reach: Reach | None) -> set[int]:
-    """The ids of all those that have crossings, and of some that have none. It holds for any `reach`."""
+def may_cross(experiences: QuerySet[Experience]) -> set[int]:
+    """The ids of all those that have crossings, and of some that have none, whatever their reach."""
     ours = {"experience": OuterRef("pk")}
     in_a_group = Q(key__groups__isnull=False)
     has_group_text = (

@@ -5,7 +5,7 @@ from django.db.models import F
 from experiences.models import Action, Decision, Event, Experience, Reach, Revision, Trial, User
 from experiences.models.experiences import StateBefore
 from experiences.services import activity
-from experiences.services.desk.terms import Terms, present
+from experiences.services.desk.terms import KEEP, Keep, Terms, present
 from experiences.services.errors import Refused
 
 Verdict = Decision.Verdict
@@ -79,19 +79,27 @@ def endorse_widening(experience: Experience, terms: Terms, by: User) -> None:
     experience.endorsed_by_id = of_the_proposal
 
 
-def decide_reach_of_all(
-    items: list[Experience], reach: Reach | None, by: User, *, version: int, action_id: int
+def add_to_all(
+    items: list[Experience],
+    verdict: Verdict,
+    by: User,
+    *,
+    version: int,
+    action_id: int,
+    reason: str = "",
+    reach: Reach | Keep | None = KEEP,
 ) -> None:
-    """What `add_decision` writes for a change of reach, for many at once. They are as they were before it."""
+    """`add_decision`, for the served texts of many at once. `items` are as they were before it."""
     Decision.objects.bulk_create(
         Decision(
             revision_id=item.live_id or 0,
-            verdict=Verdict.REACH,
-            by=by,
+            verdict=verdict,
+            by_id=by.pk,
+            reason=reason,
             version=version,
             before=state_of(item),
             action_id=action_id,
-            reach=reach,
+            reach_id=item.reach_id if reach is KEEP else reach.pk if reach else None,
             percent=item.trial.percent if item.trial else None,
             trial_id=item.trial_id,
         )

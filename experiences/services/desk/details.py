@@ -24,13 +24,6 @@ class Details:
     flags: list[Flag]
     needs_two: bool
     has_model: bool
-    # The first of two approvals: of its head, and of giving the served text to more runs.
-    first_approval: Decision | None
-    first_approval_to_widen: Decision | None
-    # A caution, if its proposal was made during a trial that has been ended.
-    ended_trial: str
-    # What the text that its trial's other runs get seems to hold, such as "a password".
-    secret_in_comparison: str
     # The episode that the model is drafting again, or failed to.
     redrafting: Episode | None
     # Rejected or suspended experiences for the same task.
@@ -47,6 +40,13 @@ class Details:
     values_seen: dict[str, list[str]]
     comments: Iterable[Event]
     model_calls: Iterable[ModelCall]
+    # The first of two approvals: of its head, and of giving the served text to more runs.
+    first_approval: Decision | None = None
+    first_approval_to_widen: Decision | None = None
+    # A caution, if its proposal was made during a trial that has been ended.
+    ended_trial: str = ""
+    # What the text that its trial's other runs get seems to hold, such as "a password".
+    secret_in_comparison: str = ""
 
 
 def details_of(item: Experience) -> Details:

@@ -291,7 +291,7 @@ def _refuse_unless_mergeable(other: Experience, into: Experience) -> None:
     changes.refuse_if_folded(other)
     if other.pk == into.pk or into.folded_into_id or into.is_turned_down:
         raise Refused("Merge into another draft or approved experience.")
-    if other.trial_id:
+    if other.trial_id and other.served_id:
         raise Refused("It is on trial. Promote or end its trial first.")
     if other.current.kind != into.current.kind:
         raise Refused("A pitfall and a procedure cannot be merged.")

@@ -7,10 +7,14 @@ from experiences.models import Decision, Revision
 from experiences.models.experiences import MAY_BE_A_MERGE
 from experiences.services.desk import borrowed
 
+# How the reason begins when a lesson gives way to its rival. That is stored as a merge, but lends no advice.
+REPLACED = "Replaced by experience"
+
 
 def merged_into(ids: Iterable[int]) -> set[int]:
     """The experiences that got advice from any of those, through any number of merges."""
     standing = Decision.objects.standing_merges().filter(revision__experience__folded_into__isnull=False)
+    standing = standing.exclude(reason__startswith=REPLACED)
     merges = set(standing.values_list("revision__experience", "revision__experience__folded_into"))
     merges |= _undone_but_still_served(merges)
     found: set[int] = set()
@@ -38,7 +42,8 @@ def _adds_to_what_is_served(revision_id: int) -> bool:
     experience = revision.experience
     before = experience.revisions.filter(number__lt=revision.number).latest("number")
     added = _words(revision.lesson) - _words(before.lesson)
-    return bool(experience.live and added & _words(experience.live.lesson))
+    served = [experience.live, experience.trial.previous if experience.trial else None]
+    return any(added & _words(text.lesson) for text in served if text)
 
 
 def _words(lesson: Lesson) -> set[str]:

@@ -180,7 +180,9 @@ def _groups_by_key(ids: set[int | None]) -> defaultdict[int | None, Groups]:
 
 
 def _texts_of_head(experience: Experience) -> set[str]:
-    return {line.text for line in lines_of(Revision.objects.get(head_of=experience).lesson)}
+    """Empty for a draft that was erased while a model was writing for it."""
+    heads = Revision.objects.filter(head_of=experience)
+    return {line.text for head in heads for line in lines_of(head.lesson)}
 
 
 def _digest(text: str) -> str:

@@ -112,7 +112,7 @@ def check(experience: Experience) -> None:
 def withdraw(concern: Concern) -> None:
     """Put back the text that its proposal replaced, unless a person has worked on that proposal since."""
     experience = Experience.objects.get(pk=concern.experience_id)
-    if concern.facts.get("proposal") != experience.head_id or not _is_held(experience):
+    if concern.facts.get("proposal") != experience.head_id or not experience.has_held_proposal:
         return
     with changes.changing(experience) as experience:
         earlier = experience.revisions.filter(pk=concern.facts.get("replaced") or 0).first()
@@ -128,10 +128,6 @@ def withdraw(concern: Concern) -> None:
 def _live(experience: Experience) -> Lesson:
     assert experience.live
     return experience.live.lesson
-
-
-def _is_held(experience: Experience) -> bool:
-    return experience.has_proposal and experience.waiting_since is None
 
 
 def _latest_successes(experience: Experience) -> list[Exposure]:
@@ -173,7 +169,7 @@ def _proposal(experience: Experience, finding: Finding, concern: Concern | None)
     """Propose the way, if that overwrites nobody's work. Returns the facts that say what was done."""
     facts = concern.facts if concern else {}
     head = experience.current
-    is_ours = _is_held(experience) and facts.get("proposal") == head.pk
+    is_ours = experience.has_held_proposal and facts.get("proposal") == head.pk
     as_it_is = {key: facts.get(key) if is_ours else None for key in ("proposal", "replaced")}
     # Only runs that were saved may lend their text.
     saved = experience.evidence.filter(episode__in=[way.episode_id for way in finding.agreeing])

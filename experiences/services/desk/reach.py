@@ -114,8 +114,8 @@ def _change_all(items: list[Experience], reach: Reach | None, by: User) -> None:
     ids = [item.pk for item in items]
     before = actions.read(Experience, ids)
     version = changes.change_serving(ids, reach=reach, endorsed_by=None)
-    # The log comes first, as the key that undoes takes a later line for a later action.
+    # The log is written first, since Undo is refused for an action that has later lines.
     texts = [(item.pk, item.live.pk, item.live.number) for item in items if item.live]
     decisions.log_all(texts, Event.Verb.REACH, by, f"Now {Terms(reach)}.")
     action_id = actions.keep_each(by, Kind.REACH, before)
-    decisions.decide_reach_of_all(items, reach, by, version=version, action_id=action_id)
+    decisions.add_to_all(items, Decision.Verdict.REACH, by, version=version, action_id=action_id, reach=reach)

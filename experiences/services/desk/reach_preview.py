@@ -62,7 +62,7 @@ def preview(chosen: QuerySet[Experience], new: Reach | None) -> Preview:
         rows = Experience.objects.filter(pk__in=widening)
         has_flags = Q(live__flags__0__isnull=False) | Q(trial__previous__flags__0__isnull=False)
         found.flagged = set(rows.filter(has_flags).values_list("pk", flat=True))
-        found.may_cross = crossings.may_cross(rows, new) - found.flagged
+        found.may_cross = crossings.may_cross(rows) - found.flagged
     return found
 
 

@@ -11,7 +11,7 @@ from experiences.models import Concern, Decision, Experience, Library, Reach, Re
 from experiences.models.concerns import ConcernQuerySet
 from experiences.models.reach import widens
 from experiences.services import activity
-from experiences.services.desk import decisions, terms
+from experiences.services.desk import decisions, merges, terms
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.changes import changing
 from experiences.services.desk.neighbours import Neighbours
@@ -22,12 +22,9 @@ from experiences.services.errors import Refused
 MOST_RIVALS = 3
 
 
-def rivals_of(experience: Experience, *, any_reach: bool = False) -> list[Experience]:
-    """The approved lessons that its present text competes with, unless a person has kept both.
-
-    `any_reach` is for a page on which its reach has yet to be chosen.
-    """
-    return _rivals(experience, experience.current, Neighbours(), any_reach=any_reach)
+def rivals_of(experience: Experience) -> list[Experience]:
+    """The approved lessons that its present text competes with, unless a person has kept both."""
+    return _rivals(experience, experience.current, Neighbours())
 
 
 def overlap(first: Reach | None, second: Reach | None) -> bool:
@@ -78,7 +75,7 @@ def replace(old: Experience, new: Experience, *, by: User, seen: int | None = No
     with recording(by, Kind.REPLACEMENT, new.pk, old.pk), changing(old, seen) as old:
         _require_served(old, Experience.objects.get(pk=new.pk))
         assert old.live
-        reason = f"Replaced by experience {new.pk}."
+        reason = f"{merges.REPLACED} {new.pk}."
         decisions.decide(old, old.live, Decision.Verdict.MERGED, by, reason)
         old.state, old.folded_into, old.waiting_since = Experience.State.MERGED, new, None
     return old
@@ -128,14 +125,12 @@ def partners_of(experience: Experience, *, still_listed: bool = False) -> set[in
     return {pk for pair in pairs for pk in pair} - {experience.pk}
 
 
-def _rivals(
-    experience: Experience, text: Revision, neighbours: Neighbours, *, any_reach: bool = False
-) -> list[Experience]:
+def _rivals(experience: Experience, text: Revision, neighbours: Neighbours) -> list[Experience]:
     found = (
         other
         for other in neighbours.of(text)
         if other.live
-        and (any_reach or overlap(experience.reach, other.reach))
+        and overlap(experience.reach, other.reach)
         and are_rivals(taught(text), taught(other.live))
         and not _is_settled(experience, text, other)
     )

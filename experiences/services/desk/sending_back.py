@@ -8,8 +8,8 @@ from django.utils import timezone
 from experiences.lesson import application_key
 from experiences.lib.textfiles import storable
 from experiences.models import Action, Application, Change, Concern, Event, Experience, Library, User
-from experiences.models.concerns import ConcernQuerySet, is_approved
-from experiences.models.experiences import ExperienceQuerySet
+from experiences.models.concerns import ConcernQuerySet
+from experiences.models.experiences import ExperienceQuerySet, is_approved
 from experiences.services import activity
 from experiences.services.desk.actions import ROWS_AT_ONCE, Kind
 from experiences.services.desk.decisions import require_reviewer
@@ -26,7 +26,7 @@ def application_named(name: str) -> Application | None:
 def sendable(application: Application) -> ExperienceQuerySet:
     """Its approved lessons, less those that wait for another look already."""
     waiting = Concern.objects.open().filter(kind=KIND).values("experience")
-    return Experience.objects.filter(is_approved("state"), applications=application).exclude(pk__in=waiting)
+    return Experience.objects.filter(is_approved(), applications=application).exclude(pk__in=waiting)
 
 
 @transaction.atomic

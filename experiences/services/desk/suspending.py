@@ -67,18 +67,5 @@ def _suspend_together(items: list[Experience], by: User, reason: str) -> None:
     texts = [(item.pk, item.live.pk, item.live.number) for item in items if item.live]
     decisions.log_all(texts, Event.Verb.SUSPENDED, by, storable(reason))
     action_id = actions.keep_each(by, actions.Kind.SUSPENSION, before)
-    Decision.objects.bulk_create(
-        Decision(
-            revision_id=item.live_id or 0,
-            verdict=Decision.Verdict.SUSPENDED,
-            by_id=by.pk,
-            reason=reason,
-            version=version,
-            before=decisions.state_of(item),
-            action_id=action_id,
-            reach_id=item.reach_id,
-            percent=item.trial.percent if item.trial else None,
-            trial_id=item.trial_id,
-        )
-        for item in items
-    )
+    verdict = Decision.Verdict.SUSPENDED
+    decisions.add_to_all(items, verdict, by, version=version, action_id=action_id, reason=reason)

@@ -53,7 +53,11 @@ def end(experience: Experience, *, by: User, seen: int, reason: str = "") -> Exp
         recording(by, Kind.END_OF_A_TRIAL, experience.pk, also=[Alarm, Concern]),
         changing(experience, seen, of_the_text=False) as experience,
     ):
-        trial, has_proposal = _running(experience), experience.has_proposal
+        trial = _running(experience)
+        if experience.has_held_proposal:
+            # Its item in "Needs a look" goes with the text on trial, so nobody would ever decide it.
+            changes.set_head(experience, trial.revision)
+        has_proposal = experience.has_proposal
         reason, left = reason.replace("\0", "").strip(), Terms(experience.reach)
         decisions.decide(experience, trial.revision, Verdict.ENDED, by, reason, terms=left, trial=trial)
         move_on(experience, None)

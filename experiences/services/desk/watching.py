@@ -10,6 +10,7 @@ from experiences.models import Concern, Evidence, Experience, Library, Revision,
 from experiences.models.experiences import ExperienceQuerySet
 from experiences.services.desk import outlived, rivals
 from experiences.services.desk.neighbours import Neighbours
+from experiences.services.faults import passed_over
 from experiences.services.retrieval import review_index, vectors
 
 AT_ONCE = 50
@@ -76,9 +77,7 @@ def look_at_outcomes(since: datetime) -> None:
     sessions = set(judged.values_list("sessions", flat=True))
     ids = {pk for (pk,) in got}
     ids |= {pk for pk, facts in listed.values_list("experience", "facts") if sessions & {*facts["sessions"]}}
-    neighbours = Neighbours()
-    for pitfall in _EXPERIENCES.in_bulk(ids).values():
-        outlived.check(pitfall, neighbours)
+    _check_pitfalls(_EXPERIENCES.in_bulk(ids).values(), Neighbours())
 
 
 def _changed(since: int) -> ExperienceQuerySet:
@@ -89,12 +88,13 @@ def _changed(since: int) -> ExperienceQuerySet:
 def _check(changed: list[Experience], neighbours: Neighbours) -> None:
     for experience in changed:
         partners = rivals.partners_of(experience)
-        outlived.check(experience, neighbours)
-        rivals.check(experience, neighbours)
-        # One that has lost a rival may have room for another.
-        freed = partners and partners - rivals.partners_of(experience, still_listed=True)
-        for each in _EXPERIENCES.in_bulk(freed).values():
-            rivals.check(each, neighbours)
+        _check_pitfalls([experience], neighbours)
+        with passed_over(f"the rivals of experience {experience.pk}"):
+            rivals.check(experience, neighbours)
+            # One that has lost a rival may have room for another.
+            freed = partners and partners - rivals.partners_of(experience, still_listed=True)
+            for each in _EXPERIENCES.in_bulk(freed).values():
+                rivals.check(each, neighbours)
 
 
 def _look_at_new_runs(library: Library) -> bool:
@@ -115,8 +115,16 @@ def _look_at_new_runs(library: Library) -> bool:
 
 def _check_pitfalls_beside(ids: Iterable[int], neighbours: Neighbours) -> None:
     if _has_pitfalls():
-        homes = _EXPERIENCES.in_bulk(set(ids)).values()
-        for pitfall in {each for home in homes for each in outlived.pitfalls_beside(home, neighbours)}:
+        pitfalls: set[Experience] = set()
+        for home in _EXPERIENCES.in_bulk(set(ids)).values():
+            with passed_over(f"the pitfalls beside experience {home.pk}"):
+                pitfalls.update(outlived.pitfalls_beside(home, neighbours))
+        _check_pitfalls(pitfalls, neighbours)
+
+
+def _check_pitfalls(pitfalls: Iterable[Experience], neighbours: Neighbours) -> None:
+    for pitfall in pitfalls:
+        with passed_over(f"the runs since pitfall {pitfall.pk}"):
             outlived.check(pitfall, neighbours)
 
 

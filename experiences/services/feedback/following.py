@@ -4,7 +4,6 @@ An exposure with no `compared_at` waits for the worker. That covers a retrieval 
 session, and the sessions of earlier releases.
 """
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
@@ -19,9 +18,8 @@ from experiences.likeness.following import Verdict, verdict_on
 from experiences.likeness.requests import are_opposed, skeleton
 from experiences.models import Episode, EpisodeSketch, Experience, Exposure, Library, Outcome, Revision
 from experiences.services.desk import other_ways, wordings
+from experiences.services.faults import passed_over
 from experiences.services.feedback import alarms, failing_steps
-
-logger = logging.getLogger(__name__)
 
 EXPOSURES_AT_ONCE, RUNS_AT_ONCE = 500, 25
 # A longer run is left to the worker, so that no upload holds the library's lock for long.
@@ -68,9 +66,9 @@ def compare_next() -> bool:
     touched = {row.experience_id for run in list(by_run)[:RUNS_AT_ONCE] for row in _settle(run, by_run[run])}
     touched |= set(erased.values_list("experience", flat=True))
     for experience in Experience.objects.approved().filter(pk__in=touched).select_related("head", "live"):
-        other_ways.check(experience)
-        failing_steps.check(experience)
-        alarms.check(experience)
+        for check in (other_ways.check, failing_steps.check, alarms.check):
+            with passed_over(f"the runs of experience {experience.pk}"):
+                check(experience)
     return True
 
 
@@ -91,19 +89,18 @@ def _settle(run_id: int, ids: list[int]) -> list[Exposure]:
             row.compared_at = timezone.now()
             row.save(update_fields=["was_followed", "episode", "failed_step", "compared_at"])
             if verdict.is_exact and row.episode and row.created_at > timezone.now() - OLDEST_WORDING:
-                _suggest_wording(row.revision, row.episode)
+                with passed_over(f"the wording of run {run_id}"), transaction.atomic():
+                    _suggest_wording(row.revision, row.episode)
     return rows
 
 
 def _compare(rows: Sequence[Exposure], episodes: Sequence[Episode]) -> list[Verdict]:
     """Sets what is found on each row, and saves none."""
-    try:
+    # One odd log must neither fail its upload nor hold up the runs behind it.
+    verdicts = [Verdict()] * len(rows)
+    with passed_over(f"the comparison of run {rows[0].run_id} with its plans"):
         records = [episode.to_record() for episode in episodes]
         verdicts = [verdict_on(row.revision.lesson, records, _source_of(row.revision)) for row in rows]
-    except (ValueError, TypeError, LookupError, AttributeError):
-        # One odd log must neither fail its upload nor hold up the runs behind it.
-        logger.exception("Run %s could not be compared with the plans that it got.", rows[0].run_id)
-        verdicts = [Verdict()] * len(rows)
     for row, verdict in zip(rows, verdicts, strict=True):
         row.was_followed, row.failed_step = verdict.was_followed, verdict.failed_step
         row.episode = None if verdict.episode is None else episodes[verdict.episode]

@@ -33,11 +33,10 @@ from experiences.models import (
     TrialRun,
     User,
 )
-from experiences.models.experiences import ExperienceQuerySet, StateBefore
+from experiences.models.experiences import ExperienceQuerySet, StateBefore, is_approved
 from experiences.models.reach import widens
 from experiences.services.desk import actions, decisions, merges, review, suspending
 from experiences.services.errors import Refused
-from experiences.services.retrieval import library_search
 
 Verdict = Decision.Verdict
 # A change of reach counts too, if it widens.
@@ -116,7 +115,7 @@ def _mark_stale_stores(machines: list[Machine], experience: Experience) -> None:
 
 def matching(*, app: str = "", key: str = "", approver: str = "") -> ExperienceQuerySet:
     """The approved experiences that match every filter given. With no filter, nothing matches."""
-    found = Experience.objects.filter(library_search.APPROVED)
+    found = Experience.objects.filter(is_approved())
     # Only these can have passed their advice on.
     merged = Decision.objects.filter(verdict=Verdict.MERGED).values("revision__experience")
     if key:

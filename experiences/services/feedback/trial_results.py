@@ -1,5 +1,6 @@
 """What a trial's runs say. The sides are compared as they were drawn, whether or not a plan was followed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,6 +9,7 @@ from django.db import transaction
 from experiences.lib.sequential import Comparison
 from experiences.models import Concern, Decision, Library, Run, Trial, TrialRun
 from experiences.services.desk import concerns
+from experiences.services.faults import passed_over
 from experiences.services.feedback.run_figures import RunFigures, figures_of
 
 TRIAL = Concern.Kind.TRIAL
@@ -56,8 +58,7 @@ def check_since(moment: datetime) -> None:
     if not Trial.objects.running().exists():
         return
     judged = TrialRun.objects.filter(run__in=Run.objects.filter(judged_at__gte=moment))
-    for trial in Trial.objects.running().filter(pk__in=judged.values("trial")):
-        check(trial)
+    _check_each(Trial.objects.running().filter(pk__in=judged.values("trial")))
 
 
 def check_after_decisions(since_version: int) -> None:
@@ -65,8 +66,7 @@ def check_after_decisions(since_version: int) -> None:
     for concern in Concern.objects.filter(kind=TRIAL, closed_at=None).select_related("experience"):
         if concern.facts.get("trial") != concern.experience.trial_id:
             concern.delete()
-    for trial in Trial.objects.running().filter(experience__version__gt=since_version):
-        check(trial)
+    _check_each(Trial.objects.running().filter(experience__version__gt=since_version))
 
 
 def check(trial: Trial) -> None:
@@ -88,6 +88,12 @@ def check(trial: Trial) -> None:
             concerns.note(TRIAL, running.experience, _facts(result))
         else:
             concerns.take_back(TRIAL, running.experience)
+
+
+def _check_each(trials: Iterable[Trial]) -> None:
+    for trial in trials:
+        with passed_over(f"trial {trial.pk}"):
+            check(trial)
 
 
 def _facts(result: Result) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from experiences.models import Episode, Evidence, Experience, Revision, Screenshot, Step
 from experiences.services.desk.routes import routes_of
@@ -20,7 +20,7 @@ _HAS_FEW = ~Exists(Evidence.objects.filter(experience=OuterRef("experience"))[SE
 
 def candidates(before: datetime) -> QuerySet[Screenshot]:
     """The old ones, less those that are plainly needed. A `Keeper` must still be asked about them."""
-    is_shown = Q(head_of__isnull=False) | Q(live_of__isnull=False)
+    is_shown = Q(head_of__isnull=False) | Q(live_of__isnull=False) | Q(experience__trial__previous=F("pk"))
 
     def needed(episode: str, state: str) -> Q:
         evidence = _evidence().filter(_HAS_FEW, episode=OuterRef(episode))
@@ -57,8 +57,9 @@ def _evidence() -> QuerySet[Evidence]:
 def _first_episodes(experience: Experience) -> list[int]:
     """Those that its page shows or links to first, then the earliest, of those that have screenshots."""
     routes = routes_of(experience)
+    previous = experience.trial.previous if experience.trial else None
     on_its_page = [
-        *(revision.episode_id for revision in (experience.head, experience.live) if revision),
+        *(revision.episode_id for revision in (experience.head, experience.live, previous) if revision),
         *(row.episode.pk for row in [*routes.worked, *routes.failed]),
         *(source.episode_id for source in routes.lent),
     ]

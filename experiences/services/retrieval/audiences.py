@@ -11,11 +11,6 @@ from experiences.services.retrieval.restrictions import RunningTrial
 _groups_of = Prepared(lambda key: KeyGroup.objects.filter(keys=key).order_by())
 
 
-def audience_of(key: AgentKey, run_id: str = "") -> Audience:
-    """A request with no `run_id` is in no trial, since nobody could tell how it went."""
-    return in_trials(groups_of(key), draw(key, run_id))
-
-
 def groups_of(key: AgentKey) -> Audience:
     """Read for each request, so that a change holds at once in every process."""
     return of_groups(_groups_of(key.pk))
@@ -26,7 +21,10 @@ def of_groups(groups: Iterable[KeyGroup]) -> Audience:
 
 
 def draw(key: AgentKey, run_id: str) -> dict[RunningTrial, bool]:
-    """For each running trial, whether this run gets its new text. The same run always draws the same."""
+    """For each running trial, whether this run gets its new text. The same run always draws the same.
+
+    A request with no `run_id` is in no trial, since nobody could tell how it went.
+    """
     trials = restrictions.current().trials.values() if run_id else ()
     return {trial: _lot(trial.salt, key, run_id) < trial.percent for trial in trials}
 

@@ -6,7 +6,8 @@ from itertools import chain, islice
 
 from django.db.models import Count, F, Q, QuerySet
 
-from experiences.models import Experience, Revision
+from experiences.models import Concern, Experience, Revision
+from experiences.models.experiences import is_approved
 from experiences.search import Scored
 from experiences.search.typed import Typed, fold
 from experiences.services.retrieval import (
@@ -35,13 +36,13 @@ MOST_MISSES = 6
 
 # Both hold for most rows.
 # As negations, they keep SQLite from reading all of those through an index to sort them.
-APPROVED = ~Q(state__in=[state for state in State if state != State.APPROVED])
+_APPROVED = is_approved()
 _UNFOLDED = ~Q(folded_into__isnull=False)
-_HAS_PROPOSAL = Q(waiting_since__isnull=False, live__isnull=False) & ~Q(head=F("live"))
+_HAS_PROPOSAL = Q(live__isnull=False) & ~Q(head=F("live"))
 
 # Each tab's label and rows. "waiting" is Review's queue, so it has the changes proposed to approved ones too.
 TABS = {
-    "approved": ("Approved", APPROVED),
+    "approved": ("Approved", _APPROVED),
     "waiting": ("In review", Q(waiting_since__isnull=False)),
     "pending": ("Drafts", Q(state=State.PENDING) & _UNFOLDED),
     "suspended": ("Suspended", Q(state=State.SUSPENDED) & _UNFOLDED),
@@ -109,7 +110,8 @@ def search(
 
 def shown_revision(item: Experience) -> Revision:
     """The text that stands for it in the Library. A change that is only proposed does not."""
-    return item.live if item.live and item.has_proposal and item.waiting_since else item.current
+    is_apart = item.has_proposal and (item.waiting_since or item.served_id)
+    return item.live if item.live and is_apart else item.current
 
 
 def _tabs(found: QuerySet[Experience], chosen: str) -> listing.Tabs:
@@ -131,7 +133,11 @@ def _few(rows: Q) -> Q:
 
 
 def _with_proposals(found: QuerySet[Experience]) -> QuerySet[Experience]:
-    return found.filter(_few(_HAS_PROPOSAL))
+    """A proposal waits in the queue or in "Needs a look", and an index finds those of each."""
+    held = Concern.objects.filter(kind=Concern.Kind.NOT_FOLLOWED, closed_at=None).values("experience")
+    proposing = Experience.objects.filter(_HAS_PROPOSAL)
+    waiting = proposing.filter(waiting_since__isnull=False).values("pk")
+    return found.filter(pk__in=waiting.union(proposing.filter(pk__in=held).values("pk"), all=True))
 
 
 def _matches(found: QuerySet[Experience], which: Q, typed: Typed, *, are_few: bool) -> list[int]:

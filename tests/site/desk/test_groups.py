@@ -88,7 +88,7 @@ def test_widening_names_every_line_from_the_group_but_not_a_persons_own(reviewer
         texts = {each.text for each in crossings.crossings_of(item, wider)}
         assert {"Freeze the top row", "Click 'View' once"} <= texts
         assert not texts & {"Mine.", "Mine too"}
-    assert crossings.may_cross(Experience.objects.all(), None) == {item.pk}
+    assert crossings.may_cross(Experience.objects.all()) == {item.pk}
 
 
 @pytest.mark.parametrize("is_hand_written", [False, True])

@@ -1,10 +1,10 @@
 import pytest
 
 from experiences.models import Experience
-from experiences.services.desk import folding, review
+from experiences.services.desk import folding, review, rivals
 from experiences.services.feedback import recall
 from experiences.services.intake import erasing
-from tests.site.helpers import approved, command, taught
+from tests.site.helpers import approved, command, draft, taught
 
 pytestmark = pytest.mark.usefixtures("embedder")
 
@@ -53,3 +53,24 @@ def test_after_a_split_it_finds_the_advice_for_as_long_as_that_is_served(merged,
 def test_suspending_by_approver_follows_merges_too(reviewer, admin):
     into = merge(approved(reviewer, "Keep the header in view"), approved(admin), admin)
     assert list(recall.matching(approver="reviewer")) == [into]
+
+
+def test_a_lesson_is_not_recalled_for_the_rival_that_it_replaced(reviewer, admin):
+    old, new = approved(reviewer, tips=["Never use the ribbon."]), approved(admin)
+    rivals.replace(old, new, by=admin)
+    assert list(recall.matching(approver="reviewer")) == []
+
+
+def test_it_finds_advice_that_only_the_other_runs_of_a_trial_still_get(merged, reviewer):
+    _, theirs, into = merged
+    folding.split(theirs, by=reviewer)
+    into.refresh_from_db()
+    review.approve(into, by=reviewer, seen=into.version, trial_percent=50)
+    assert list(recall.matching(key="machine-1")) == [into]
+
+
+def test_one_that_was_suspended_on_trial_can_be_merged(reviewer):
+    item = draft("Keep the header in view")
+    review.approve(item, by=reviewer, seen=item.version, trial_percent=50)
+    review.suspend(item, by=reviewer, reason="Wrong")
+    assert "Keep the header in view" in merge(item, approved(reviewer), reviewer).live.lesson.wordings

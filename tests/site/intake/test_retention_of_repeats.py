@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from experiences.models import Experience, Screenshot, Session
-from experiences.services.desk import review
+from experiences.models import Episode, Experience, Screenshot, Session
+from experiences.services.desk import improving, review
 from experiences.services.intake import kept_screenshots, retention
 from tests.site.helpers import summarise_all
 from tests.ufo_logs import png
@@ -52,3 +52,21 @@ def test_those_that_its_page_links_to_are_kept_first(agent, reviewer, configure,
     kept = {"first", "other route", "repeat 0", "repeat 1", "repeat 2", "same screen"}
     assert sweep_later() == sweep_later() == kept
     assert Screenshot.objects.count() == kept_screenshots.SESSIONS_KEPT
+
+
+def test_those_of_the_text_that_a_trial_may_go_back_to_are_kept(agent, reviewer, configure):
+    run(agent, "first")
+    item = Experience.objects.get()
+    review.approve(item, by=reviewer, seen=item.version)
+    for number in range(5):
+        run(agent, f"repeat {number}")
+    for name, percent in (("Panes", None), ("Lock", 50)):
+        run(agent, name, ["Window", name, "Top Row"])
+        item.refresh_from_db()
+        episode = Episode.objects.get(session__run__name=name)
+        item = improving.take_route(item, episode.pk, by=reviewer, seen=item.version)
+        item = review.approve(item, by=reviewer, seen=item.version, trial_percent=percent)
+    # It is no longer among the routes that the page lists.
+    item.evidence.filter(episode=item.trial.previous.episode).delete()
+    configure(EXPERIENCE_SCREENSHOT_DAYS=30)
+    assert "Panes" in sweep_later()

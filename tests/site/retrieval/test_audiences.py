@@ -21,6 +21,10 @@ from tests.site.retrieval.test_ufo_store import pull, pulled_requests, requests_
 FREEZE, PRINT, PAY = "Freeze the top row", "Print the minutes on both sides", "Post the monthly payroll"
 
 
+def audience_of(key, run_id):
+    return audiences.in_trials(audiences.groups_of(key), audiences.draw(key, run_id))
+
+
 @pytest.fixture(autouse=True)
 def serving_agents(configure, embedder):
     configure(RAG_EXPERIENCE=True)
@@ -72,7 +76,7 @@ def try_change(item, by, percent=50, **fields):
 def run_on(item, agent, is_new, name="run"):
     """A run id that is drawn for that side."""
     names = (f"{name} {number}" for number in range(10_000))
-    return next(n for n in names if (item.trial_id in audiences.audience_of(agent.key, n).trials) == is_new)
+    return next(n for n in names if (item.trial_id in audience_of(agent.key, n).trials) == is_new)
 
 
 def tips(agent, request=FREEZE, **options):
@@ -125,7 +129,7 @@ def test_a_draw_is_fixed_per_run_keeps_its_share_and_is_new_for_each_trial(agent
     assert on.count({first, second}) / 1500 == pytest.approx(0.09, abs=0.05)
     assert drawn[:50] == [audiences.draw(agent.key, str(number)) for number in range(50)]
     assert drawn[:50] != [audiences.draw(finance.key, str(number)) for number in range(50)]
-    assert audiences.audience_of(agent.key, "") == Audience()
+    assert audience_of(agent.key, "") == Audience()
 
 
 def test_both_sides_of_a_change_are_recorded_with_the_text_they_got(agent, reviewer, either_search):
@@ -344,7 +348,7 @@ def test_whatever_is_decided_each_audience_gets_all_of_its_own_and_nothing_else(
                     item, by=reviewer, seen=item.version, trial_percent=chance.choice([None, 50, 50])
                 )
         for run_id in ("", f"run {turn % 3}"):
-            allowed = Revision.objects.servable(audiences.audience_of(agent.key, run_id))
+            allowed = Revision.objects.servable(audience_of(agent.key, run_id))
             expected = {tip for revision in allowed for tip in revision.lesson.tip_texts}
             assert set(tips(agent, run_id=run_id)) == expected, (turn, run_id)
 
