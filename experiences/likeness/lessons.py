@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from experiences.blanks import Fit, Request, example_wordings, names_in, pieces_of
+from experiences.blanks import Fit, Request, as_wording, example_wordings, names_in, pieces_of
 from experiences.blanks.steps import uses_in
 from experiences.lesson import Lesson
 from experiences.likeness.composing import wordings_from
 from experiences.likeness.controls import Controls
-from experiences.likeness.requests import same_task
+from experiences.likeness.requests import are_opposed, same_task
 from experiences.likeness.slots import Place
 from experiences.likeness.tasks import CONFIRMED, Comparison, Task
 from experiences.summarizing.outlines import Source, refusal
@@ -55,6 +55,13 @@ def agreement_with(task: Task, group: Sequence[Task]) -> float:
     # A vague request must not bring two opposites together.
     is_opposed = best and any(each.agreement >= CONFIRMED and each.are_opposites for each in comparisons)
     return 0.0 if is_opposed else best
+
+
+def could_be_a_wording(request: str, lesson: Lesson) -> bool:
+    """It must hold each blank, or it would leave one open and keep its own run's value."""
+    needed = set(names_in(lesson.request, lesson.blanks))
+    held = set(names_in(as_wording(request, lesson), lesson.blanks))
+    return needed <= held and not are_opposed(request, example_wordings(lesson)[0])
 
 
 def would_serve(lesson: Lesson, run: Lesson) -> bool:

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from experiences.lesson import Lesson
 from experiences.likeness.sketches import Sketch
-from experiences.models import Episode, Evidence, Experience, Library, Outcome, Revision
+from experiences.models import Episode, Evidence, Experience, Exposure, Library, Outcome, Revision
 from experiences.models.sessions import EpisodeQuerySet
 from experiences.services import configuration
 from experiences.services.desk import (
@@ -79,6 +79,8 @@ def finish(
     if (target := episode.redraft_of) and not target.folded_into_id:
         changes.propose(target, lesson, authorship, seen=None)
         return
+    # What a run that went another way says about the lessons that it got depends on where it is filed.
+    Exposure.objects.filter(run=episode.session.run_id or 0, was_followed=False).update(compared_at=None)
     sketch = sketch or task_runs.sketch_of(episode)
     own = own_experience(episode)
     is_unchanged = own is not None and _has_drafted(own, lesson, authorship)
@@ -108,9 +110,11 @@ def held(episode: Episode) -> EpisodeQuerySet:
 
 def _alikes_of(episode: Episode, marked: Marked, sketch: Sketch) -> list[Experience]:
     if vectors.search_embedder().is_ready():
-        return same_task.look_alikes(marked.as_asked, sketch.route, sketch.lesson)
-    Episode.objects.filter(pk=episode.pk).update(awaits_folding=True)
-    return same_task.asking_the_same(marked.as_asked)
+        alikes = same_task.look_alikes(marked.as_asked, sketch.route, sketch.lesson)
+    else:
+        Episode.objects.filter(pk=episode.pk).update(awaits_folding=True)
+        alikes = same_task.asking_the_same(marked.as_asked)
+    return alikes or same_task.carried_out(episode, marked.as_asked, sketch.lesson)
 
 
 def _redraft(episode: Episode, target: Experience) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from experiences import blanks
 from experiences.lesson import Lesson, Tip
@@ -29,7 +29,7 @@ from experiences.models import (
     Revision,
 )
 from experiences.services import activity, configuration
-from experiences.services.desk import changes, concerns, improving, run_values
+from experiences.services.desk import changes, concerns, improving, run_values, wordings
 from experiences.services.desk.changes import Authorship
 
 NOT_FOLLOWED = Concern.Kind.NOT_FOLLOWED
@@ -79,7 +79,16 @@ class Finding:
             "followed": len(self.compared) - len(self.strayed),
             "compared": len(self.compared),
             "agreeing": len(self.agreeing) if self.agrees else 0,
+            "unsaved": self.agrees and all(each.state == Episode.State.UNSAVED for each in self.strayed),
+            "draft": self.draft_id(),
         }
+
+    def draft_id(self) -> int | None:
+        """The waiting draft that holds most of the runs that agree, if they got one of their own."""
+        episodes = [way.episode_id for way in self.agreeing] if self.agrees else []
+        drafts = Experience.objects.in_queue().filter(live=None, evidence__episode__in=episodes)
+        by_runs = drafts.annotate(held=Count("pk")).order_by("-held", "pk")
+        return by_runs.values_list("pk", flat=True).first()
 
 
 def check(experience: Experience) -> None:
@@ -109,6 +118,12 @@ def check(experience: Experience) -> None:
             concerns.note(NOT_FOLLOWED, fresh, finding.facts() | _proposal(fresh, finding, concern))
 
 
+def replaced_by(approved: list[Experience]) -> list[Experience]:
+    """Those that are listed with one of these as the draft of their other way."""
+    listed = Concern.objects.open().filter(kind=NOT_FOLLOWED, facts__draft__in=[each.pk for each in approved])
+    return [concern.experience for concern in listed.select_related("experience__head", "experience__live")]
+
+
 def withdraw(concern: Concern) -> None:
     """Put back the text that its proposal replaced, unless a person has worked on that proposal since."""
     experience = Experience.objects.get(pk=concern.experience_id)
@@ -131,25 +146,33 @@ def _live(experience: Experience) -> Lesson:
 
 
 def _latest_successes(experience: Experience) -> list[Exposure]:
-    """A run that got it for another task says nothing, and one with a draft of its own is in the queue."""
-    is_filed_here = Exists(Evidence.objects.filter(experience=experience, episode=OuterRef("episode")))
+    """A run that got it for another task says nothing, and nor does one that another lesson accounts for."""
+    links = Evidence.objects.filter(episode=OuterRef("episode"))
+    is_filed_here = Exists(links.filter(experience=experience))
+    is_filed_elsewhere = Exists(links.filter(experience__state=Experience.State.APPROVED))
+    is_settled = Q(episode__state__in=[Episode.State.UNSAVED, Episode.State.SUMMARISED])
     rows = experience.exposures.of_served_advice().filter(
-        Q(was_followed=True) | Q(is_filed_here | Q(episode__state=Episode.State.UNSAVED), was_followed=False),
+        Q(was_followed=True) | Q(is_filed_here | (is_settled & ~is_filed_elsewhere), was_followed=False),
         episode__outcome=Outcome.SUCCESS,
     )
     if looked_at := concerns.looked_at(NOT_FOLLOWED, experience):
         rows = rows.filter(created_at__gt=looked_at)
-    lesson = _live(experience)
+    latest = rows.latest_runs(3 * RUNS_WEIGHED)
+    filed = experience.evidence.filter(episode__in=[row.episode_id for row in latest])
+    its_own = set(filed.values_list("episode", flat=True))
+    lesson = _with_suggested_wordings(experience)
     return [
         row
-        for row in rows.latest_runs(3 * RUNS_WEIGHED)
+        for row in latest
         if row.episode
-        and (
-            row.was_followed
-            or row.episode.state != Episode.State.UNSAVED
-            or blanks.fit(row.episode.request, lesson).is_sure
-        )
+        and (row.was_followed or row.episode_id in its_own or blanks.fit(row.episode.request, lesson).is_sure)
     ][:RUNS_WEIGHED]
+
+
+def _with_suggested_wordings(experience: Experience) -> Lesson:
+    lesson = _live(experience)
+    suggested = experience.suggestions.open().order_by("-pk").values_list("text", flat=True)
+    return lesson.changed(wordings=[*lesson.wordings, *suggested[: wordings.MOST_SUGGESTED]])
 
 
 def _way_of(episode: Episode) -> Way:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from experiences import blanks
 from experiences.lesson import Lesson, application_key
 from experiences.likeness import Route
-from experiences.likeness.lessons import agreement_with, tasks_of, would_serve
+from experiences.likeness.following import verdict_on
+from experiences.likeness.lessons import agreement_with, could_be_a_wording, tasks_of, would_serve
 from experiences.likeness.tasks import Task
-from experiences.models import EpisodeSketch, Experience, Revision
+from experiences.models import Episode, EpisodeSketch, Experience, Outcome, Revision
 from experiences.readers.records import EpisodeRecord
 from experiences.services.retrieval import review_index, vectors
 
@@ -41,6 +43,28 @@ def asking_the_same(record: EpisodeRecord) -> list[Experience]:
         found = found.filter(applications__key=application_key(name))
     found = found.select_related("head", "live").order_by("pk")
     return _in_same_applications(record, found[: review_index.CANDIDATES])
+
+
+def carried_out(episode: Episode, record: EpisodeRecord, draft: Lesson) -> list[Experience]:
+    """The lessons that its run got, and succeeded by doing just what they say, whatever its words were.
+
+    Its request is suggested as their wording. Once a person has dismissed that, it is another task.
+    """
+    if episode.outcome != Outcome.SUCCESS or episode.session.run_id is None:
+        return []
+    got = Experience.objects.approved().filter(exposures__run=episode.session.run_id)
+    found = []
+    for experience in _in_same_applications(record, dict.fromkeys(got.select_related("head", "live"))):
+        lesson = (experience.live or experience.current).lesson
+        dismissed = experience.suggestions.filter(dismissed=True)
+        if (
+            verdict_on(lesson, [episode.to_record()]).is_exact
+            and could_be_a_wording(record.request, lesson)
+            and would_serve(lesson, draft)
+            and not dismissed.filter(text=blanks.as_wording(record.request, lesson)).exists()
+        ):
+            found.append(experience)
+    return found
 
 
 def _in_same_applications(record: EpisodeRecord, experiences: Iterable[Experience]) -> list[Experience]:

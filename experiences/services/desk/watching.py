@@ -8,7 +8,7 @@ from django.db.models import Max
 
 from experiences.models import Concern, Evidence, Experience, Library, Revision, Run
 from experiences.models.experiences import ExperienceQuerySet
-from experiences.services.desk import outlived, rivals
+from experiences.services.desk import other_ways, outlived, rivals
 from experiences.services.desk.neighbours import Neighbours
 from experiences.services.faults import passed_over
 from experiences.services.retrieval import review_index, vectors
@@ -86,6 +86,9 @@ def _changed(since: int) -> ExperienceQuerySet:
 
 
 def _check(changed: list[Experience], neighbours: Neighbours) -> None:
+    for overtaken in other_ways.replaced_by(changed):
+        with passed_over(f"the runs of experience {overtaken.pk}"):
+            other_ways.check(overtaken)
     for experience in changed:
         partners = rivals.partners_of(experience)
         _check_pitfalls([experience], neighbours)

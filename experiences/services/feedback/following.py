@@ -15,7 +15,8 @@ from django.utils import timezone
 from experiences import blanks
 from experiences.lesson import Lesson
 from experiences.likeness.following import Verdict, verdict_on
-from experiences.likeness.requests import are_opposed, skeleton
+from experiences.likeness.lessons import could_be_a_wording
+from experiences.likeness.requests import skeleton
 from experiences.models import Episode, EpisodeSketch, Experience, Exposure, Library, Outcome, Revision
 from experiences.services.desk import other_ways, wordings
 from experiences.services.faults import passed_over
@@ -129,12 +130,8 @@ def _suggest_wording(revision: Revision, episode: Episode) -> None:
 
 
 def _is_new_wording(request: str, lesson: Lesson, known: Lesson) -> bool:
-    """It must hold each blank, or it would leave one open and keep its own run's value."""
-    wording = blanks.as_wording(request, lesson)
-    needed = set(blanks.names_in(lesson.request, lesson.blanks))
     return (
-        needed <= set(blanks.names_in(wording, lesson.blanks))
-        and skeleton(wording) not in map(skeleton, known.all_wordings)
+        could_be_a_wording(request, lesson)
+        and skeleton(blanks.as_wording(request, lesson)) not in map(skeleton, known.all_wordings)
         and not blanks.fit(request, known).found.is_aligned
-        and not are_opposed(request, blanks.example_wordings(lesson)[0])
     )

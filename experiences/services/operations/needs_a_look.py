@@ -50,8 +50,11 @@ class Item:
     sessions: list[Session] = field(default_factory=list)
     step: str = ""
     can_approve: bool = False
+    # For one that is no longer followed: the draft that the other way has got in the queue.
+    draft: Experience | None = None
     # For one that was sent back: its runs since then, and how many wait with it.
     since: Rate = field(default_factory=lambda: Rate(0, 0))
+    strayed_since: int = 0
     batch_size: int = 0
 
     @property
@@ -123,6 +126,10 @@ def _item(concern: Concern) -> Item:
     elif concern.kind == Kind.NOT_FOLLOWED and second_look.has_new_way(concern):
         item.sides = [Side(ours, served, ours.current), Side(ours, ours.current, served)]
         item.can_approve = second_look.can_take_new_way(concern)
+    elif concern.kind == Kind.NOT_FOLLOWED and (pk := concern.facts.get("draft")):
+        item.draft = Experience.objects.in_queue().filter(pk=pk, live=None).select_related("head").first()
+        if draft := item.draft:
+            item.sides = [Side(ours, served, draft.current), Side(draft, draft.current, served)]
     elif concern.kind == Kind.FAILING_STEP:
         item.step = "".join(served.lesson.plan[concern.facts.get("step", 0) - 1 :][:1])
     return item
@@ -137,19 +144,22 @@ def _add_sessions(concerns: list[tuple[Item, Concern]]) -> None:
 
 
 def _add_runs_since(concerns: list[tuple[Item, Concern]]) -> None:
-    """Runs that went another way say nothing for the lesson, so they are left out."""
-    exposures = Exposure.objects.credited().filter(
+    """Runs that went another way say nothing for the lesson, so they are counted apart."""
+    exposures = Exposure.objects.filter(
         experience__concerns__in=[row.pk for _, row in concerns],
         created_at__gt=F("experience__concerns__created_at"),
     )
     counted: dict[int, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for pk, outcome, count in exposures.values_list("experience", "run__outcome").annotate(
-        Count("run", distinct=True)
+    each_run = Count("run", distinct=True)
+    for pk, outcome, count in (
+        exposures.credited().values_list("experience", "run__outcome").annotate(each_run)
     ):
         counted[pk][outcome] = count
+    strayed = dict(exposures.filter(was_followed=False).values_list("experience").annotate(each_run))
     batches = {row.created_at: row for _, row in concerns}
     sizes = {moment: sending_back.batch_of(row).count() for moment, row in batches.items()}
     for item, row in concerns:
         runs = counted[row.experience_id]
         item.since = Rate(runs[Outcome.SUCCESS], runs[Outcome.SUCCESS] + runs[Outcome.FAILURE])
+        item.strayed_since = strayed.get(row.experience_id, 0)
         item.batch_size = sizes[row.created_at]

@@ -5,8 +5,8 @@ import pytest
 from experiences.lesson import Tip
 from experiences.lib.statistics import Rate
 from experiences.models import Concern, Experience, Exposure, Revision, Run, Session
-from experiences.services.desk import changes, other_ways, review
-from experiences.services.feedback import alarms, following, outcomes
+from experiences.services.desk import changes, other_ways, review, watching, wordings
+from experiences.services.feedback import alarms, following, outcomes, tallies
 from experiences.services.intake import erasing
 from tests.site.helpers import approved, command, lesson, taught, with_blanks
 
@@ -110,6 +110,8 @@ def test_the_other_way_is_proposed_once_and_outside_the_queue(agent, item, revie
         "followed": 0,
         "compared": 4,
         "agreeing": 4,
+        "unsaved": False,
+        "draft": None,
         "proposal": item.head_id,
         "replaced": None,
     }
@@ -119,6 +121,45 @@ def test_the_other_way_is_proposed_once_and_outside_the_queue(agent, item, revie
     review.approve(item, by=reviewer, seen=item.version)
     runs(agent, way)
     assert (concern(), queue(), alarms.success_of(item)) == (None, [], Rate(1, 1))
+
+
+def test_a_way_with_a_draft_of_its_own_is_listed_with_that_draft(agent, item, desk, reviewer):
+    runs(agent, ("View", "Delete Panes", "Lock Header"), 3)
+    (draft,) = queue()
+    assert (concern().facts["draft"], fresh(item).has_proposal) == (draft.pk, False)
+    page = desk.get("/review/look/").text
+    assert f'href="{draft.get_absolute_url()}">Review the new way' in page
+    assert "Delete Panes" in page
+    review.approve(draft, by=reviewer, seen=draft.version)
+    watching.glance()
+    assert [each.kind for each in Concern.objects.open()] == [Concern.Kind.RIVALS]
+
+
+def test_a_request_that_once_followed_it_counts_when_it_goes_another_way(agent, item):
+    request = "Keep the headings in view as I scroll"
+    runs(agent, OLD, request=request)
+    assert (queue(), [str(each) for each in item.suggestions.all()]) == ([], [request])
+    runs(agent, NEW, 3, request=request)
+    assert concern().facts["agreeing"] == 3
+
+
+def test_a_run_in_words_that_were_dismissed_or_are_opposite_keeps_its_draft(agent, item):
+    request = "Keep the headings in view as I scroll"
+    wordings.suggest(item, [request])
+    wordings.dismiss(item.suggestions.get())
+    runs(agent, OLD, request=request)
+    runs(agent, OLD, request="Unfreeze the top row")
+    assert len(queue()) == 2
+
+
+def test_lists_say_that_runs_went_another_way_and_why_nothing_is_proposed(agent, item, desk):
+    desk.post("/library/send-back/", {"app": "excel", "count": 1})
+    runs(agent, NEW, 3, save=False)
+    tallies.count_all()
+    page = desk.get("/review/look/").text
+    assert "3 went another way since" in page
+    assert "Save one of their sessions" in page
+    assert "3 went another way" in desk.get("/library/").text
 
 
 def test_it_is_taken_back_when_runs_follow_again(agent, item):
