@@ -38,6 +38,7 @@ on("submit", "form", (form, event) => {
 });
 
 on("click", "a[href^='#']", (link) => document.querySelector(`details${link.hash}`)?.setAttribute("open", ""));
+document.getElementById(location.hash.slice(1))?.closest("details")?.setAttribute("open", "");
 
 on("click", "[data-copy]", async (button) => {
   const code = button.parentElement.querySelector("code");

@@ -30,12 +30,15 @@ from experiences.views.undoable import announce
 def runs(request: Request, pk: int) -> HttpResponse:
     item = get_object_or_404(Experience, pk=pk)
     page = page_of(request, recall.with_sides(recall.exposures_of([item])).prefetch_related("run__sessions"))
-    return render(request, "recall/runs.html", {"item": item, "page": page})
+    earlier = recall.earlier_texts(item)
+    rows = [(exposure, earlier.get(exposure.run_id, [])) for exposure in page]
+    return render(request, "recall/runs.html", {"item": item, "page": page, "rows": rows})
 
 
 @require_safe
 def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
-    exposures = recall.with_sides(recall.exposures_of([get_object_or_404(Experience, pk=pk)]))
+    item = get_object_or_404(Experience, pk=pk)
+    exposures, earlier = recall.with_sides(recall.exposures_of([item])), recall.earlier_texts(item)
     columns = [
         "created_at",
         "run__name",
@@ -49,8 +52,10 @@ def runs_csv(request: Request, pk: int) -> StreamingHttpResponse:
         "side",
     ]
     header = ["time", "run_id", "key", "revision", "outcome", "outcome_source", "steps", "how_known"]
-    header += ["followed", "trial_side"]
-    return csv_download(f"experience-{pk}-runs.csv", header, exposures.values_list(*columns).iterator())
+    header += ["followed", "trial_side", "earlier_revisions"]
+    found = exposures.values_list("run", *columns).iterator()
+    rows = ((*row, " ".join(map(str, earlier.get(run, [])))) for run, *row in found)
+    return csv_download(f"experience-{pk}-runs.csv", header, rows)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -63,6 +63,16 @@ def exposures_of(experiences: list[Experience]) -> QuerySet[Exposure]:
     return rows.select_related("run__key", "revision").order_by("-pk")
 
 
+def earlier_texts(experience: Experience) -> dict[int, list[int]]:
+    """The numbers of the revisions that runs got before their last one, as when a trial ends under them."""
+    twice = experience.exposures.values("run").annotate(texts=Count("pk")).filter(texts__gt=1).values("run")
+    got: dict[int, list[int]] = {}
+    rows = experience.exposures.filter(run__in=twice).order_by("pk")
+    for run, number in rows.values_list("run", "revision__number"):
+        got.setdefault(run, []).append(number)
+    return {run: numbers[:-1] for run, numbers in got.items()}
+
+
 def with_sides(exposures: QuerySet[Exposure]) -> QuerySet[Any]:
     """Adds `side`: "trial" or "comparison" for a run in a trial of that experience, and else None."""
     drawn = TrialRun.objects.filter(run=OuterRef("run"), trial__experience=OuterRef("experience"))

@@ -1,7 +1,10 @@
 """Recall where there are groups and trials, and suspending many at once."""
 
+import csv
+
 import pytest
 from django.db import transaction
+from django.urls import reverse
 
 from experiences.models import (
     Action,
@@ -19,6 +22,7 @@ from experiences.services import accounts, groups
 from experiences.services.desk import actions, reach, review, suspending, trials, undoing
 from experiences.services.errors import Refused
 from experiences.services.feedback import recall
+from experiences.services.retrieval import runs
 from tests.site.helpers import approved, draft, lesson
 
 
@@ -41,6 +45,18 @@ def pulled(name, *group_names):
 
 def stale(item):
     return [m.key.name for m in recall.machines_of(Experience.objects.get(pk=item.pk)) if m.holds_stale]
+
+
+def test_a_run_that_outlasts_a_trial_is_listed_with_both_texts(desk, reviewer):
+    item = on_trial(approved(reviewer), reviewer)
+    key, old, new = pulled("pc"), item.trial.previous, item.live
+    for name, text in [("both", new), ("one", old), ("both", old)]:
+        runs.record(key, name, "Freeze", "", [(text, 1.0)])
+    address = reverse("runs", args=[item.pk])
+    assert desk.get(address).text.count("revision 1, and before it 2") == 1
+    sheet = b"".join(desk.get(reverse("runs-csv", args=[item.pk])).streaming_content).decode()
+    rows = {row["run_id"]: row["earlier_revisions"] for row in csv.DictReader(sheet.splitlines())}
+    assert rows == {"both": "2", "one": ""}
 
 
 def test_only_a_store_that_could_hold_it_is_stale(reviewer):
@@ -74,7 +90,7 @@ def test_runs_are_listed_on_both_sides_followed_or_not(reviewer, desk):
         item.exposures.create(run=run, revision=text, was_followed=followed)
         item.trial.runs.create(run=run, has_new_text=text == item.live)
     lines = desk.get(f"/experiences/{item.pk}/runs.csv").getvalue().decode().splitlines()
-    assert [line.split(",")[-2:] for line in lines[1:]] == [["True", "comparison"], ["False", "trial"]]
+    assert [line.split(",")[-3:-1] for line in lines[1:]] == [["True", "comparison"], ["False", "trial"]]
     page = desk.get(f"/experiences/{item.pk}/runs/").text
     assert "got the text on trial" in page and "trial's comparison" in page
 
