@@ -126,6 +126,9 @@ def _session(graph: Path) -> Any:
 
 def load(name: str) -> OnnxModel | TorchModel:
     """The fastest way to run that model, downloading and exporting it if need be. Raises NoModel."""
+    # The export would find this out too, but only after ten seconds of importing torch.
+    if Path(name).is_absolute() and not Path(name).is_dir():
+        raise NoModel("there is no such folder")
     folder = export_folder(name)
     problem = "" if (folder / RESULT).exists() else _export(name, folder)
     if not problem:

@@ -76,6 +76,11 @@ def test_a_folder_without_a_model_is_named(tmp_path, exported_to):
     assert not model.is_ready()
 
 
+def test_a_mistyped_folder_is_called_missing(tmp_path):
+    with pytest.raises(EmbeddingError, match="mistyped could not be loaded: there is no such folder"):
+        Embedder(str(tmp_path / "mistyped")).embed(["Ready"])
+
+
 def test_a_download_is_not_waited_for_and_a_failed_one_is_tried_again(monkeypatch):
     arrived, attempts = threading.Event(), []
 

@@ -145,6 +145,7 @@ def test_axe_finds_nothing_serious_on_any_page(open_page, embedder, scheme):
         demo.tour_lesson()[0].get_absolute_url(),
         "/library/suspend/?app=excel",
         "/runs/?q=contents",
+        "/review/look/",
         demo.sights()["trial"].get_absolute_url(),
         *(f"/experiences/{Alarm.objects.get().experience_id}/{p}" for p in ("", "runs/")),
     ]
