@@ -15,7 +15,8 @@ def new_salt() -> str:
 
 class TrialQuerySet(models.QuerySet["Trial"]):
     def running(self) -> "TrialQuerySet":
-        return self.filter(running_in__state="approved")
+        # With "iexact", SQLite starts from the few trials, and not from the index of every approved row.
+        return self.filter(running_in__state__iexact="approved")
 
 
 class Trial(models.Model):
