@@ -39,7 +39,7 @@ def main() -> None:
     for name, counts in sorted(packages.items()):
         print_row(name, counts)
     print_row("Total", sum(packages.values(), Counter()))
-    print("Code that runs only in a child process counts as not covered. CI does not measure browser tests.")
+    print("Code that runs only in a child process counts as not covered.")
 
 
 if __name__ == "__main__":
