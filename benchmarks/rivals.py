@@ -60,8 +60,7 @@ def measure(path: Path, show_misses: bool) -> None:
     behind = approve_each(rows[:MOST_LESSONS])
     review_index.embed_missing()
     started = time.process_time()
-    while watching.look_further():
-        pass
+    watching.catch_up()
     each = 1000 * (time.process_time() - started) / len(behind)
     pairs = list(Concern.objects.open().select_related("revision", "other_revision"))
     false = [pair for pair in pairs if behind[pair.experience_id]["group"] != behind[pair.other_id]["group"]]

@@ -32,7 +32,9 @@ SECONDS_BETWEEN_SAME_ERRORS = 3600
 SECONDS_BETWEEN_DEMAND_COUNTS = 60
 SECONDS_BETWEEN_HEARTBEATS = 15
 SECONDS_BETWEEN_OUTCOME_CHECKS = 2
-SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_BETWEEN_LOOKS, LOOKED_AT_IN_A_TURN = 0.2, 10
+# While the search for rivals is behind, it rests this much more after each batch.
+REST_PER_SECOND_OF_LOOKING, LONGEST_REST_SECONDS = 3, 5
 # The pause before a model that is down is tried again. It doubles after each failure.
 FIRST_PROBE_SECONDS, LONGEST_PROBE_SECONDS = 10.0, 600.0
 
@@ -52,6 +54,7 @@ class Recurring:
     # Only one job uses each of these.
     index_files: set[tuple[object, ...]] = field(default_factory=set)
     demand_counted_at: float = -math.inf
+    search: watching.Search = field(default_factory=lambda: watching.Search(LOOKED_AT_IN_A_TURN))
     # The fingerprint of the model that made the job rest longer. Another model ends that rest.
     rests_for: str = ""
     checked_to: datetime = field(default_factory=lambda: timezone.now() - timedelta(days=7))
@@ -151,9 +154,14 @@ def _check_trials(job: Recurring) -> None:
 
 
 def _watch_library(job: Recurring) -> None:
-    """It rests after each batch, so that the first search of a large library leaves room for other jobs."""
+    """It rests after each batch, so that the first search of a large library does not slow agents down."""
     started, version = timezone.now(), Library.get().version
-    if watching.look_further() and version != job.version:
+    is_behind = job.search.look_further()
+    job.pause = SECONDS_BETWEEN_LOOKS
+    if is_behind:
+        worked = (timezone.now() - started).total_seconds()
+        job.pause += min(REST_PER_SECOND_OF_LOOKING * worked, LONGEST_REST_SECONDS)
+    if is_behind and version != job.version:
         watching.look_at_latest(job.version)
     watching.look_at_outcomes(job.checked_to)
     job.version, job.checked_to = version, started - timedelta(seconds=5)
@@ -185,8 +193,7 @@ def drain(progress: Callable[[int], None] = lambda left: None) -> None:
         while drafting.fold_next(wait_for_download=True):
             pass
         jobs()["order queue"]()
-        while watching.look_further():
-            pass
+        watching.catch_up()
         jobs()["watch library"]()
     following.catch_up()
     with suppress(Refused):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Max
@@ -20,16 +21,36 @@ MOST_AT_A_GLANCE, SECONDS_OF_A_GLANCE = 200, 2
 _EXPERIENCES = Experience.objects.select_related("head", "live", "reach")
 
 
-def look_further() -> bool:
-    """Look through the next changes. Returns whether more are left. It runs the embedding model."""
-    library = Library.get()
-    start = library.looked_to_version
-    last_of_batch = _changed(start).order_by("version").values_list("version", flat=True)[AT_ONCE:].first()
-    end = min(last_of_batch or library.version, library.version)
-    if end > start:
-        look_at(_changed(start).filter(version__lte=end))
-        Library.objects.filter(looked_to_version=start).update(looked_to_version=end)
-    return _look_at_new_runs(library) or end < library.version
+@dataclass
+class Search:
+    """Goes through the changes in order. The database holds the last version that it has finished."""
+
+    at_once: int = AT_ONCE
+    # The last one looked at. A bulk change gives thousands one version, so a batch may end within it.
+    last_version: int = 0
+    last_id: int = 0
+
+    def look_further(self) -> bool:
+        """Look through the next changes. Returns whether more are left. It runs the embedding model."""
+        library = Library.get()
+        start = library.looked_to_version
+        ahead = _changed(start).filter(version__lte=library.version)
+        ahead = ahead.exclude(version=self.last_version, pk__lte=self.last_id)
+        upcoming = list(ahead.order_by("version", "pk")[: self.at_once + 1])
+        batch, left = upcoming[: self.at_once], upcoming[self.at_once :]
+        if batch:
+            look_at(batch)
+            self.last_version, self.last_id = batch[-1].version, batch[-1].pk
+        end = left[0].version - 1 if left else library.version
+        if end > start:
+            Library.objects.filter(looked_to_version=start).update(looked_to_version=end)
+        return _look_at_new_runs(library) or bool(left)
+
+
+def catch_up() -> None:
+    search = Search()
+    while search.look_further():
+        pass
 
 
 def look_at_latest(since: int) -> None:

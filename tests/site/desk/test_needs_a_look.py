@@ -2,9 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from experiences.models import Concern, Episode, Event, Experience, Reach, Revision, Run
+from experiences.models import Concern, Episode, Event, Experience, Library, Reach, Revision, Run
 from experiences.services import groups, worker
-from experiences.services.desk import concerns, drafting, reach, review, rivals, undoing, watching
+from experiences.services.desk import changes, concerns, drafting, reach, review, rivals, undoing, watching
 from experiences.services.feedback import following, outcomes
 from experiences.services.operations import needs_a_look
 from tests.site.helpers import approved, command, draft, summarise_all, taught
@@ -18,8 +18,7 @@ RIBBON, SHORTCUT = "Always use the ribbon.", "Never use the ribbon."
 
 def listed():
     """What needs a look, once the worker has had its turn."""
-    while watching.look_further():
-        pass
+    watching.catch_up()
     worker.jobs()["watch library"]()
     return {kind: count for kind, count in needs_a_look.counts().items() if count}
 
@@ -309,3 +308,20 @@ def test_a_longer_list_takes_no_more_queries_and_a_viewer_gets_no_buttons(as_use
     queries_with("a")
 
     assert queries_with("b") == queries_with("c", "d")
+
+
+def test_a_bulk_change_is_looked_through_in_batches_that_miss_none(reviewer, monkeypatch):
+    ids = [approved(reviewer, request).pk for request in ("Print it", "Zoom in", "Add a sheet")]
+    watching.catch_up()
+    before = Library.get().looked_to_version
+    changes.change_serving(ids, reach=Reach.objects.of(groups.named(["Finance"])))
+    batches = []
+    monkeypatch.setattr(watching, "look_at", lambda batch: batches.append([each.pk for each in batch]))
+    search = watching.Search(at_once=2)
+
+    assert search.look_further()
+    # A worker that starts now must not take that version for finished.
+    assert Library.get().looked_to_version == before
+    assert not search.look_further()
+    assert batches == [ids[:2], ids[2:]]
+    assert Library.get().looked_to_version == Library.get().version

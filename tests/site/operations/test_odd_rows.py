@@ -27,10 +27,10 @@ def test_the_search_for_rivals_gets_past_one_lesson(reviewer, monkeypatch, caplo
 
     monkeypatch.setattr(rivals, "check", check_unless_odd)
     with pytest.raises(OperationalError):
-        watching.look_further()
+        watching.Search().look_further()
     assert Library.get().looked_to_version == 0
     error = RuntimeError("Odd")
-    assert not watching.look_further()
+    assert not watching.Search().look_further()
     assert (Concern.objects.open().count(), Library.get().looked_to_version) == (1, Library.get().version)
     assert f"Passed over the rivals of experience {odd.pk}" in caplog.text
 

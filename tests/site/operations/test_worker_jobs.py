@@ -1,3 +1,4 @@
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -46,3 +47,19 @@ def test_the_released_class_names_still_give_their_jobs():
         worker._update_store,
         worker._embed_store,
     ]
+
+
+@pytest.mark.parametrize(("is_behind", "seconds", "rest"), [(False, 1, 0.2), (True, 1, 3.2), (True, 60, 5.2)])
+def test_a_long_search_for_rivals_leaves_most_of_the_time_to_agents(
+    clock, monkeypatch, is_behind, seconds, rest
+):
+    def look_further(search):
+        clock.now += seconds
+        return is_behind
+
+    start = datetime(2026, 1, 1, tzinfo=UTC)
+    monkeypatch.setattr(worker, "timezone", SimpleNamespace(now=lambda: start + timedelta(seconds=clock.now)))
+    monkeypatch.setattr(worker.watching.Search, "look_further", look_further)
+    job = worker.jobs()["watch library"]
+    job()
+    assert job.due - clock.now == pytest.approx(rest)

@@ -328,7 +328,7 @@ def answer_alarm(agent, other):
 @case
 def answer_concern(agent, other):
     item, _ = approved(other), approved(other, tips=["Another"])
-    watching.look_further()
+    watching.Search().look_further()
     return Case("/review/look/", "Keep both", meanwhile=lambda: edit(item, other))
 
 
