@@ -5,11 +5,13 @@ from django.db.models import F
 from experiences.models import Action, Decision, Event, Experience, Reach, Revision, Trial, User
 from experiences.models.experiences import StateBefore
 from experiences.services import activity
+from experiences.services.desk import actions, changes
 from experiences.services.desk.terms import KEEP, Keep, Terms, present
 from experiences.services.errors import Refused
 
 Verdict = Decision.Verdict
 
+_KINDS = {Verdict.REACH: Action.Kind.REACH, Verdict.SUSPENDED: Action.Kind.SUSPENSION}
 _UNDONE: dict[str, str] = {
     Verdict.REACH: "Took back the change of reach.",
     Verdict.ENDED: "The trial goes on.",
@@ -79,17 +81,24 @@ def endorse_widening(experience: Experience, terms: Terms, by: User) -> None:
     experience.endorsed_by_id = of_the_proposal
 
 
-def add_to_all(
+def decide_all(
     items: list[Experience],
     verdict: Verdict,
     by: User,
     *,
-    version: int,
-    action_id: int,
+    columns: dict[str, object],
+    detail: str,
     reason: str = "",
     reach: Reach | Keep | None = KEEP,
 ) -> None:
-    """`add_decision`, for the served texts of many at once. `items` are as they were before it."""
+    """Give `columns` to many served experiences, and record it as `decide` would. It needs the lock."""
+    ids = [item.pk for item in items]
+    before = actions.read(Experience, ids)
+    version = changes.change_serving(ids, endorsed_by=None, **columns)
+    # The log is written first, since Undo is refused for an action that has later lines.
+    texts = [(item.pk, item.live.pk, item.live.number) for item in items if item.live]
+    log_all(texts, activity.Verb(verdict.value), by, detail)
+    action_id = actions.keep_each(by, _KINDS[verdict], before)
     Decision.objects.bulk_create(
         Decision(
             revision_id=item.live_id or 0,

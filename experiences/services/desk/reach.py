@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from experiences.models import Decision, Event, Experience, Library, Reach, User
+from experiences.models import Decision, Experience, Library, Reach, User
 from experiences.models.reach import widens
-from experiences.services.desk import actions, changes, decisions, terms
+from experiences.services.desk import actions, decisions, terms
 from experiences.services.desk.actions import Kind, recording
 from experiences.services.desk.changes import changing
 from experiences.services.desk.terms import Terms
@@ -99,7 +99,10 @@ def _change_some(versions: dict[int, int], reach: Reach | None, by: User, report
         else:
             due.append(item)
     if due:
-        _change_all(due, reach, by)
+        detail = f"Now {Terms(reach)}."
+        decisions.decide_all(
+            due, Decision.Verdict.REACH, by, columns={"reach": reach}, detail=detail, reach=reach
+        )
         report.changed += [item.pk for item in due]
 
 
@@ -108,14 +111,3 @@ def _with_flags(ids: list[int]) -> dict[int, Experience]:
     own = "state version reach waiting_since endorsed_by trial__percent".split()
     rows = Experience.objects.select_related("live", "trial__previous")
     return rows.only(*own, "live__number", "live__flags", "trial__previous__flags").in_bulk(ids)
-
-
-def _change_all(items: list[Experience], reach: Reach | None, by: User) -> None:
-    ids = [item.pk for item in items]
-    before = actions.read(Experience, ids)
-    version = changes.change_serving(ids, reach=reach, endorsed_by=None)
-    # The log is written first, since Undo is refused for an action that has later lines.
-    texts = [(item.pk, item.live.pk, item.live.number) for item in items if item.live]
-    decisions.log_all(texts, Event.Verb.REACH, by, f"Now {Terms(reach)}.")
-    action_id = actions.keep_each(by, Kind.REACH, before)
-    decisions.add_to_all(items, Decision.Verdict.REACH, by, version=version, action_id=action_id, reach=reach)

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.db.models import F
 
 from experiences.lib.textfiles import storable
-from experiences.models import Alarm, Decision, Event, Evidence, Experience, Library, User
+from experiences.models import Alarm, Decision, Evidence, Experience, Library, User
 from experiences.services.desk import actions, changes, decisions, review
 
 State = Experience.State
@@ -53,19 +53,7 @@ def _suspend_some(ids: list[int], by: User, reason: str) -> list[int]:
         if item.pk in alarmed:
             review.suspend(item, by=by, reason=reason)
     if plain := [item for item in items if item.pk not in alarmed]:
-        _suspend_together(plain, by, reason)
+        columns: dict[str, object] = {"state": State.SUSPENDED, "claimed_by": None, "claimed_until": None}
+        verdict = Decision.Verdict.SUSPENDED
+        decisions.decide_all(plain, verdict, by, columns=columns, detail=storable(reason), reason=reason)
     return [item.pk for item in items]
-
-
-def _suspend_together(items: list[Experience], by: User, reason: str) -> None:
-    ids = [item.pk for item in items]
-    before = actions.read(Experience, ids)
-    version = changes.change_serving(
-        ids, state=State.SUSPENDED, endorsed_by=None, claimed_by=None, claimed_until=None
-    )
-    # The log is written first, since Undo is refused for an action that has later lines.
-    texts = [(item.pk, item.live.pk, item.live.number) for item in items if item.live]
-    decisions.log_all(texts, Event.Verb.SUSPENDED, by, storable(reason))
-    action_id = actions.keep_each(by, actions.Kind.SUSPENSION, before)
-    verdict = Decision.Verdict.SUSPENDED
-    decisions.add_to_all(items, verdict, by, version=version, action_id=action_id, reason=reason)
