@@ -188,14 +188,11 @@ def _rows(text: str, limits: Limits) -> Iterator[Row]:
 
 def _groups(row: Row) -> tuple[str, ...]:
     """A name that cannot be read is an error, since leaving it out could leave the text for everyone."""
-    names = [name for key, value in row.items() if key.strip().lower() == "groups" for name in _listed(value)]
+    given = [value for key, value in row.items() if key.strip().lower() == "groups" and value != ""]
+    names = [name for value in given for name in as_list(value)]
     if not all(type(name) in (str, int) and str(name).strip() for name in names):
         raise ReadError('groups must be a list of names, such as ["Finance"]. Leave it out for everyone.')
     return tuple(map(str, names))
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value in (None, "") else [value]
 
 
 def _lesson(row: Row) -> Lesson:

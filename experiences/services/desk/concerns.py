@@ -12,12 +12,12 @@ Kind = Concern.Kind
 
 
 @transaction.atomic
-def note(kind: Kind, experience: Experience, facts: dict[str, Any], other: Experience | None = None) -> None:
+def note(kind: Kind, experience: Experience, facts: dict[str, Any]) -> None:
     """Raise it, or bring the open one's facts up to date. It is about the text `experience.live`."""
     Library.lock()
-    if not Concern.objects.open().filter(kind=kind, experience=experience, other=other).update(facts=facts):
+    if not Concern.objects.open().filter(kind=kind, experience=experience).update(facts=facts):
         Concern.objects.create(
-            kind=kind, experience=experience, revision_id=experience.live_id or 0, other=other, facts=facts
+            kind=kind, experience=experience, revision_id=experience.live_id or 0, facts=facts
         )
 
 

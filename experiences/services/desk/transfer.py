@@ -11,13 +11,14 @@ from django.db.models import Count, F, QuerySet
 from experiences import exchange
 from experiences.lesson import Lesson
 from experiences.lib.textfiles import storable
-from experiences.models import AgentKey, Audience, Experience, KeyGroup, Library, Reach, Revision, Trial, User
+from experiences.models import AgentKey, Experience, KeyGroup, Library, Reach, Revision, Trial, User
 from experiences.models.reach import widens
 from experiences.readers.records import Unreadable
 from experiences.services import activity, configuration
 from experiences.services import groups as key_groups
 from experiences.services.desk import changes, crossings, review, secrets
 from experiences.services.errors import Refused
+from experiences.services.retrieval import audiences
 from experiences.ufo import read_store
 
 EXPORT_BATCH = 500
@@ -114,7 +115,7 @@ def import_experiences(
 def export_experiences(format: str, groups: Sequence[KeyGroup] = ()) -> Iterator[str]:
     """What is approved for everyone or for one of `groups`, piece by piece, in one of `exchange.FORMATS`."""
     # A text on trial is not servable to this audience. A file could not hold it to a share of runs.
-    audience = Audience(frozenset(group.pk for group in groups))
+    audience = audiences.of_groups(groups)
     return exchange.FORMATS[format].write(_entries(Revision.objects.servable(audience)))
 
 
